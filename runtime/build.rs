@@ -1,0 +1,38 @@
+//! Links this package's own sources into the static executables that the compiler adds programs to.
+//!
+//! There is one image for each object layout, with and without support for the tracer, so that
+//! neither choice costs a branch at run time.
+
+use std::{env, path::PathBuf, process::Command};
+
+fn main() {
+    println!("cargo::rerun-if-changed=src");
+    println!("cargo::rerun-if-changed=image.ld");
+    println!("cargo::rustc-check-cfg=cfg(image, headed, traced)");
+
+    let variable = |name| env::var(name).unwrap_or_else(|_| panic!("cargo sets {name}"));
+    let out = PathBuf::from(variable("OUT_DIR"));
+    let images: [(&str, &[&str]); 4] = [
+        ("bare", &[]),
+        ("bare-traced", &["traced"]),
+        ("headed", &["headed"]),
+        ("headed-traced", &["headed", "traced"]),
+    ];
+    let builds = images.map(|(name, switches)| {
+        Command::new(variable("RUSTC"))
+            .args(["src/lib.rs", "--crate-name=garter_runtime", "--crate-type=bin"])
+            .args(["--edition=2024", "--target=x86_64-unknown-linux-gnu", "--cfg=image"])
+            .args(switches.iter().map(|switch| format!("--cfg={switch}")))
+            .args(["-Copt-level=3", "-Clto", "-Ccodegen-units=1", "-Cpanic=abort"])
+            .args(["-Cdebuginfo=line-tables-only", "-Crelocation-model=static"])
+            .args(["-Clinker=rust-lld", "-Clinker-flavor=ld.lld", "-Clink-arg=-Timage.ld"])
+            .arg(format!("--remap-path-prefix={}=runtime", variable("CARGO_MANIFEST_DIR")))
+            .arg("-o")
+            .arg(out.join(name))
+            .spawn()
+            .expect("rustc starts")
+    });
+    for mut build in builds {
+        assert!(build.wait().expect("rustc ends").success(), "the runtime did not link");
+    }
+}

@@ -1,0 +1,44 @@
+//! Everything that runs inside a Garter process, and the definitions that others need to read one.
+//!
+//! These sources are built twice. As an ordinary library they give the compiler and the tracer
+//! [`abi`] and [`print`]. With `--cfg image` (see `build.rs`) they are a static executable that
+//! lacks only a program; [`image`] hands out its bytes.
+
+#![no_std]
+#![cfg_attr(image, no_main)]
+
+pub mod abi;
+pub mod print;
+
+// The library build compiles these too, so that the lints see them, but only an image runs them.
+#[cfg_attr(not(image), allow(dead_code))]
+mod collectors;
+#[cfg_attr(not(image), allow(dead_code))]
+mod heap;
+#[cfg_attr(not(image), allow(dead_code))]
+mod machine;
+#[cfg_attr(not(image), allow(dead_code))]
+mod process;
+
+/// The runtime as a static ELF. A `traced` one announces its steps to a debugger.
+#[cfg(not(image))]
+pub fn image(layout: abi::Layout, traced: bool) -> &'static [u8] {
+    match (layout, traced) {
+        (abi::Layout::Bare, false) => include_bytes!(concat!(env!("OUT_DIR"), "/bare")),
+        (abi::Layout::Bare, true) => include_bytes!(concat!(env!("OUT_DIR"), "/bare-traced")),
+        (abi::Layout::Headed, false) => include_bytes!(concat!(env!("OUT_DIR"), "/headed")),
+        (abi::Layout::Headed, true) => include_bytes!(concat!(env!("OUT_DIR"), "/headed-traced")),
+    }
+}
+
+/// The collectors' own text by path, for a debugger that steps into them.
+#[cfg(not(image))]
+pub const SOURCES: &[(&str, &str)] = &[
+    ("collectors/mod.rs", include_str!("collectors/mod.rs")),
+    ("collectors/mark_compact.rs", include_str!("collectors/mark_compact.rs")),
+    ("collectors/sizing.rs", include_str!("collectors/sizing.rs")),
+    ("heap/mod.rs", include_str!("heap/mod.rs")),
+    ("heap/object.rs", include_str!("heap/object.rs")),
+    ("heap/roots.rs", include_str!("heap/roots.rs")),
+    ("heap/marks.rs", include_str!("heap/marks.rs")),
+];

@@ -1,0 +1,169 @@
+//! The assembly where Linux and compiled code meet Rust, and what `core` expects a C library to have.
+
+use super::{Runtime, report};
+use crate::abi::memory_map::{HEAP, PROGRAM_CODE, STACK_BOTTOM};
+use crate::abi::Value;
+use crate::machine::memory::state;
+use core::arch::{global_asm, naked_asm};
+
+static mut RUNTIME: Runtime = Runtime::new();
+
+/// Moves to the fixed stack and clears every register, so that nothing the kernel chose at random
+/// can reach the program.
+#[unsafe(no_mangle)]
+#[unsafe(naked)]
+extern "C" fn _start() -> ! {
+    naked_asm!(
+        ".cfi_startproc",
+        ".cfi_undefined rip",
+        "lea rdi, [rip + {runtime}]",
+        "call {start}",
+        "mov rsp, {stack_bottom}",
+        ".irp register, eax, ebx, ecx, edx, esi, edi, ebp, r8d, r9d, r10d, r12d, r13d",
+        "xor \\register, \\register",
+        ".endr",
+        "mov r15, {heap}",
+        // A tracer first gets control at step 0.
+        "mov r14d, 1",
+        "mov r11d, {main}",
+        "call r11",
+        "ud2",
+        ".cfi_endproc",
+        runtime = sym RUNTIME,
+        start = sym start,
+        stack_bottom = const STACK_BOTTOM.0,
+        heap = const HEAP.0,
+        main = const PROGRAM_CODE.0,
+    )
+}
+
+extern "C" fn start(runtime: &mut Runtime) {
+    runtime.start();
+}
+
+/// Defines the symbol that compiled code calls for each method of [`Runtime`].
+///
+/// `entry_rsp` is written last and cleared first. While it is set, the tracer takes the program's
+/// registers from the state.
+macro_rules! services {
+    ($($symbol:ident => $method:ident($($argument:ident),*);)*) => {$(
+        const _: () = {
+            #[unsafe(no_mangle)]
+            #[unsafe(naked)]
+            #[unsafe(link_section = ".text.garter_services")]
+            extern "C" fn $symbol() {
+                naked_asm!(
+                    ".cfi_startproc",
+                    "mov [{top}], r15",
+                    ".if {traced}",
+                    "mov [{counter}], r14",
+                    "mov [{births}], r13",
+                    // Rust may push this register, and the stack must not depend on the counter.
+                    "xor r14d, r14d",
+                    ".endif",
+                    "mov [{entry_rbp}], rbp",
+                    "mov [{entry_rsp}], rsp",
+                    "push rbp",
+                    ".cfi_def_cfa_offset 16",
+                    ".cfi_offset rbp, -16",
+                    "mov rbp, rsp",
+                    ".cfi_def_cfa_register rbp",
+                    "and rsp, -16",
+                    "lea rcx, [rip + {runtime}]",
+                    "call {serve}",
+                    "leave",
+                    ".cfi_def_cfa rsp, 8",
+                    "mov r15, [{top}]",
+                    ".if {traced}",
+                    "mov r14, [{counter}]",
+                    ".endif",
+                    "mov qword ptr [{entry_rsp}], 0",
+                    "ret",
+                    ".cfi_endproc",
+                    traced = const cfg!(traced) as u8,
+                    top = const state!(top).address().0,
+                    counter = const state!(control.counter).address().0,
+                    births = const state!(trace.births).address().0,
+                    entry_rbp = const state!(entry_rbp).address().0,
+                    entry_rsp = const state!(entry_rsp).address().0,
+                    runtime = sym RUNTIME,
+                    serve = sym $method,
+                )
+            }
+
+            #[used]
+            static KEEP: extern "C" fn() = $symbol;
+        };
+
+        extern "C" fn $method(a: Value, b: Value, c: Value, runtime: &mut Runtime) -> Value {
+            let [$($argument,)* ..] = [a, b, c];
+            runtime.$method($($argument),*)
+        }
+    )*};
+}
+
+services! {
+    garter_reserve => reserve(words);
+    garter_collect => collect();
+    garter_print => print(value);
+    garter_write => write(value);
+    garter_equal => equal(a, b);
+    garter_same_string => same_string(a, b);
+    garter_length => length(value);
+    garter_array_words => array_words(length);
+    garter_array => array(length, fill);
+    garter_concat_words => concat_words(a, b);
+    garter_concat => concat(a, b);
+    garter_input => input();
+    garter_print_stack => print_stack();
+    garter_fail => fail(fault, a, b);
+    garter_exit => exit(status);
+}
+
+global_asm!(
+    ".globl memcpy, memset, memcmp, bcmp, rust_eh_personality",
+    ".section .text.garter_libc, \"ax\", @progbits",
+    "memcpy:",
+    "    mov rax, rdi",
+    "    mov rcx, rdx",
+    "    rep movsb",
+    "    ret",
+    // A loop, because a debugger would have to step through `rep stosb` a byte at a time.
+    "memset:",
+    "    mov rax, rdi",
+    "    movd xmm0, esi",
+    "    punpcklbw xmm0, xmm0",
+    "    pshuflw xmm0, xmm0, 0",
+    "    pshufd xmm0, xmm0, 0",
+    "2:  cmp rdx, 32",
+    "    jb 3f",
+    "    movups [rdi], xmm0",
+    "    movups [rdi + 16], xmm0",
+    "    add rdi, 32",
+    "    sub rdx, 32",
+    "    jmp 2b",
+    "3:  sub rdx, 1",
+    "    jb 4f",
+    "    mov [rdi + rdx], sil",
+    "    jmp 3b",
+    "4:  ret",
+    "memcmp:",
+    "bcmp:",
+    "    xor r8d, r8d",
+    "    xor eax, eax",
+    "6:  cmp r8, rdx",
+    "    je 7f",
+    "    movzx eax, byte ptr [rdi + r8]",
+    "    movzx ecx, byte ptr [rsi + r8]",
+    "    inc r8",
+    "    sub eax, ecx",
+    "    jz 6b",
+    "7:",
+    "rust_eh_personality:",
+    "    ret",
+);
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    report::wrecked_heap()
+}

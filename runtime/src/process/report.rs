@@ -1,0 +1,200 @@
+//! Ends the process with an error: what went wrong, the source line, and the calls that led there.
+
+use super::scratch::Scratch;
+use super::stream::Stream::{self, Error};
+use crate::abi::memory_map::MAX_GROWN_HEAP_WORDS;
+use crate::abi::{Event, Fault, Header, Kind, Place, Slice, Status, Value};
+use crate::collectors::OutOfMemory;
+use crate::heap::roots::{self, Frame};
+use crate::machine::memory::{Variable, config, table};
+use crate::machine::{step::announce, system};
+use crate::print::Abridged;
+use core::cell::RefCell;
+use core::fmt::{self, Arguments, Display, Write};
+
+const VALUE_BYTES: usize = 100;
+const BACKTRACE_LINES: usize = 8;
+
+pub fn fault(scratch: &mut Scratch, fault: Fault, a: Value, b: Value) -> ! {
+    let length = super::equal::object_of(a, Kind::Tuple).map_or(0, |(_, shape)| shape.length);
+    let fields = Count(length, "field");
+    let given = |noun| Count(b.0 >> 1, noun);
+    let scratch = RefCell::new(scratch);
+    let (a_value, b_value) = (a, b);
+    let (a, b) = (Shown(a, &scratch), Shown(b, &scratch));
+    let fail = |message: Arguments| -> ! { exit(Status::RunTimeError, message, None) };
+    let overflow = |operator| -> ! {
+        fail(format_args!("arithmetic overflow: {a} {operator} {b} does not fit in 63 bits"))
+    };
+    match fault {
+        Fault::ExpectedNumber => fail(format_args!("expected a number, but got {a}")),
+        Fault::ExpectedBoolean => fail(format_args!("expected a boolean, but got {a}")),
+        Fault::ExpectedTuple => fail(format_args!("expected a tuple, but got {a}")),
+        Fault::ExpectedFunction => fail(format_args!("expected a function, but got {a}")),
+        Fault::ExpectedString => fail(format_args!("expected a string, but got {a}")),
+        Fault::Arity => {
+            let header = a_value.target().map(|closure| Variable::<Header>::at(closure).get());
+            let takes = Count(header.map_or(0, Header::arity).into(), "argument");
+            fail(format_args!("arity mismatch: the function takes {takes}, but got {b}"))
+        }
+        Fault::Pattern => {
+            fail(format_args!("expected a tuple of {}, but got {a}", given("field")))
+        }
+        Fault::MixedTypes => {
+            fail(format_args!("invalid argument: {a} and {b} are of different types"))
+        }
+        Fault::AddOverflow => overflow('+'),
+        Fault::SubtractOverflow => overflow('-'),
+        Fault::MultiplyOverflow => overflow('*'),
+        Fault::DivideOverflow => overflow('/'),
+        Fault::DivisionByZero => fail(format_args!("division by zero: the dividend was {a}")),
+        Fault::Index if (b_value.0 as i64) < 0 => {
+            fail(format_args!("index too small: {b}, but fields are numbered from 0"))
+        }
+        Fault::Index => fail(format_args!("index too large: {b}, but {a} has {fields}")),
+        Fault::NegativeLength => fail(format_args!("index too small: a length cannot be {a}")),
+        Fault::NoInput => exit(
+            Status::RunTimeError,
+            format_args!("no input left: the program has read all {}", given("value")),
+            Some("pass another with --input VALUE"),
+        ),
+        Fault::StackOverflow => exit(
+            Status::RunTimeError,
+            format_args!("stack overflow: {} calls deep", roots::frames().count()),
+            Some("check that the recursion reaches its base case"),
+        ),
+    }
+}
+
+pub fn out_of_memory(shortage: OutOfMemory) -> ! {
+    let OutOfMemory::Full { needed_words, free_words, heap_words } = shortage else {
+        memory_refused()
+    };
+    let help = if config().fixed_heap_words != 0 {
+        "give a larger --heap, or leave it out to let the heap grow"
+    } else {
+        const { assert!(MAX_GROWN_HEAP_WORDS * 8 == 2 << 30) };
+        "the heap stops growing at 2 GiB; --heap can set a larger one"
+    };
+    let needed = Count(needed_words, "word");
+    exit(
+        Status::OutOfMemory,
+        format_args!("out of memory: needs {needed}, but {free_words} of {heap_words} are free"),
+        Some(help),
+    )
+}
+
+pub fn string_too_long(bytes: u64) -> ! {
+    let message = format_args!("out of memory: a string of {bytes} bytes is past the limit of 4 GiB");
+    exit(Status::OutOfMemory, message, None)
+}
+
+pub fn memory_refused() -> ! {
+    exit(
+        Status::OutOfMemory,
+        format_args!("out of memory: the operating system refused to provide more"),
+        Some("try a smaller --heap, or raise `ulimit -v`"),
+    )
+}
+
+pub extern "C" fn wrecked_heap() -> ! {
+    let message = format_args!("the heap is broken: a pointer leads to no object");
+    exit(Status::CollectorFault, message, None)
+}
+
+pub fn function_name(frame: Frame) -> &'static str {
+    text(place(frame).function_name)
+}
+
+fn exit(status: Status, message: Arguments, help: Option<&str>) -> ! {
+    Stream::Output.flush();
+    let report_offset = Error.written().get();
+    writeln!(Error, "error: {message}");
+    if let Some(frame) = roots::frames().next() {
+        quote_source(place(frame));
+    }
+    if let Some(help) = help {
+        writeln!(Error, "help: {help}");
+    }
+    if roots::frames().nth(1).is_some() {
+        backtrace();
+    }
+    Error.flush();
+    announce(Event::Fail { status: status as u64, report_offset });
+    system::exit(status as u8)
+}
+
+fn quote_source(place: &Place) {
+    let gutter = place.line.max(1).ilog10() as usize + 1;
+    let excerpt = text(config().source).get(place.excerpt.range()).unwrap_or_default();
+    writeln!(Error, "{:gutter$}--> {}", "", Location(place));
+    writeln!(Error, "{:gutter$} |", "");
+    writeln!(Error, "{} | {}", place.line, Harmless(excerpt));
+    let (indent, underline) = (place.indent as usize, place.underline as usize);
+    writeln!(Error, "{:gutter$} | {:indent$}{:^<underline$}", "", "", "");
+}
+
+/// One line for each run of identical calls: the first few runs, and the last.
+fn backtrace() {
+    writeln!(Error, "backtrace:");
+    let mut frames = roots::frames().peekable();
+    let (mut lines, mut omitted) = (0, 0);
+    while let Some(frame) = frames.next() {
+        let mut calls = 1;
+        while frames.next_if(|next| next.call.place == frame.call.place).is_some() {
+            calls += 1;
+        }
+        lines += 1;
+        if lines >= BACKTRACE_LINES && frames.peek().is_some() {
+            omitted += calls;
+            continue;
+        }
+        if omitted > 0 {
+            writeln!(Error, "  … {} more", Count(omitted, "call"));
+        }
+        write!(Error, "  {} at {}", function_name(frame), Location(place(frame)));
+        if calls > 1 {
+            write!(Error, " ({calls} times)");
+        }
+        writeln!(Error);
+    }
+}
+
+fn place(frame: Frame) -> &'static Place {
+    &table(config().places)[frame.call.place as usize]
+}
+
+fn text(slice: Slice) -> &'static str {
+    str::from_utf8(table(slice)).unwrap_or_default()
+}
+
+struct Shown<'a>(Value, &'a RefCell<&'a mut Scratch>);
+struct Count(u64, &'static str);
+struct Location<'a>(&'a Place);
+/// Text whose control characters cannot reach the terminal.
+struct Harmless<'a>(&'a str);
+
+impl Display for Shown<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut out = Abridged { out, room: VALUE_BYTES };
+        self.1.borrow_mut().print(self.0, true, &mut out).or_else(|_| out.write_str("a value"))
+    }
+}
+
+impl Display for Count {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} {}{}", self.0, self.1, if self.0 == 1 { "" } else { "s" })
+    }
+}
+
+impl Display for Location<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}:{}:{}", Harmless(text(config().file_name)), self.0.line, self.0.column)
+    }
+}
+
+impl Display for Harmless<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.chars().try_for_each(|c| out.write_char(if c.is_control() { ' ' } else { c }))
+    }
+}
