@@ -32,7 +32,12 @@ pub struct Abridged<W> {
 }
 
 /// Leaves `walk` empty, even if `out` fails.
-pub fn print(value: Value, style: Style, walk: &mut impl Walk, out: &mut impl Write) -> fmt::Result {
+pub fn print(
+    value: Value,
+    style: Style,
+    walk: &mut impl Walk,
+    out: &mut impl Write,
+) -> fmt::Result {
     let mut printer = Printer { style, walk, out };
     let mut result = printer.begin(value);
     while let (Some(index), Some(tuple)) = (printer.walk.pop(), printer.walk.pop()) {

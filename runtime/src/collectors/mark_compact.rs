@@ -23,7 +23,10 @@ pub fn collect(heap: &mut Heap, worklist: &mut Worklist) -> Result<(), Refused> 
 }
 
 /// Wrong on purpose: objects move, and the pointers to them are left behind.
-pub fn collect_without_redirecting(heap: &mut Heap, worklist: &mut Worklist) -> Result<(), Refused> {
+pub fn collect_without_redirecting(
+    heap: &mut Heap,
+    worklist: &mut Worklist,
+) -> Result<(), Refused> {
     let collection = Collection::begin(heap);
     mark(&collection, worklist)?;
     let top = forward(&collection, heap);

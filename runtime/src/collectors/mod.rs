@@ -17,7 +17,11 @@ pub struct Allocator {
 
 pub enum OutOfMemory {
     /// The heap is as large as it may be.
-    Full { needed_words: u64, free_words: u64, heap_words: u64 },
+    Full {
+        needed_words: u64,
+        free_words: u64,
+        heap_words: u64,
+    },
     Refused,
 }
 

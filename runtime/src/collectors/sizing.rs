@@ -29,7 +29,11 @@ pub fn wanted_words(heap: &Heap, needed_words: u64) -> u64 {
     let live = heap.used_words() + needed_words;
     let watched = TRACED && state!(collections).get() <= WATCHABLE_COLLECTIONS;
     let wanted = if watched {
-        if live * 4 <= heap.size_words() * 3 { 0 } else { (live * 3 / 2).next_multiple_of(WATCHABLE_WORDS) }
+        if live * 4 <= heap.size_words() * 3 {
+            0
+        } else {
+            (live * 3 / 2).next_multiple_of(WATCHABLE_WORDS)
+        }
     } else {
         let stack_words = STACK_BOTTOM.words_from(state!(entry_rsp).get());
         let floor = if config().stress != 0 { 0 } else { WORKING_WORDS.min(heap.size_words() * 2) };

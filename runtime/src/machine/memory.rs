@@ -51,7 +51,9 @@ pub fn config() -> &'static Config {
 /// One of the arrays that the [`Config`] leads to. `T` is the type that the field's comment names.
 pub fn table<T>(slice: Slice) -> &'static [T] {
     // SAFETY: the compiler wrote that many aligned `T`s there, in read-only memory.
-    unsafe { core::slice::from_raw_parts(slice.address as usize as *const T, slice.length as usize) }
+    unsafe {
+        core::slice::from_raw_parts(slice.address as usize as *const T, slice.length as usize)
+    }
 }
 
 pub fn slot(address: Address) -> Variable<Value> {
@@ -122,7 +124,10 @@ impl Region {
     pub fn cover(&mut self, bytes: u64) -> Result<(), Refused> {
         if bytes > self.mapped_bytes {
             let wanted = bytes.next_multiple_of(PAGE_BYTES);
-            system::map(self.start.plus_bytes(self.mapped_bytes as i64), wanted - self.mapped_bytes)?;
+            system::map(
+                self.start.plus_bytes(self.mapped_bytes as i64),
+                wanted - self.mapped_bytes,
+            )?;
             self.mapped_bytes = wanted;
         }
         Ok(())

@@ -25,7 +25,20 @@ pub fn announce(event: Event) {
 
 /// The number that the next announcement will have.
 pub fn next_step() -> u64 {
-    state!(control.target_step).get() - state!(control.counter).get() + 1
+    let step: u64;
+    // SAFETY: reads two words of the state. Both depend on where the tracer last stopped, so this
+    // is assembly to keep either from being left in a register.
+    unsafe {
+        asm!(
+            "mov {step}, [{target}]",
+            "sub {step}, [{counter}]",
+            step = out(reg) step,
+            target = const state!(control.target_step).address().0,
+            counter = const state!(control.counter).address().0,
+            options(nostack),
+        );
+    }
+    step + 1
 }
 
 #[inline(always)]

@@ -1,8 +1,8 @@
 //! The assembly where Linux and compiled code meet Rust, and what `core` expects a C library to have.
 
 use super::{Runtime, report};
-use crate::abi::memory_map::{HEAP, PROGRAM_CODE, STACK_BOTTOM};
 use crate::abi::Value;
+use crate::abi::memory_map::{HEAP, PROGRAM_CODE, STACK_BOTTOM};
 use crate::machine::memory::state;
 use core::arch::{global_asm, naked_asm};
 

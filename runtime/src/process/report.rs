@@ -37,9 +37,7 @@ pub fn fault(scratch: &mut Scratch, fault: Fault, a: Value, b: Value) -> ! {
             let takes = Count(header.map_or(0, Header::arity).into(), "argument");
             fail(format_args!("arity mismatch: the function takes {takes}, but got {b}"))
         }
-        Fault::Pattern => {
-            fail(format_args!("expected a tuple of {}, but got {a}", given("field")))
-        }
+        Fault::Pattern => fail(format_args!("expected a tuple of {}, but got {a}", given("field"))),
         Fault::MixedTypes => {
             fail(format_args!("invalid argument: {a} and {b} are of different types"))
         }
@@ -85,7 +83,8 @@ pub fn out_of_memory(shortage: OutOfMemory) -> ! {
 }
 
 pub fn string_too_long(bytes: u64) -> ! {
-    let message = format_args!("out of memory: a string of {bytes} bytes is past the limit of 4 GiB");
+    let message =
+        format_args!("out of memory: a string of {bytes} bytes is past the limit of 4 GiB");
     exit(Status::OutOfMemory, message, None)
 }
 

@@ -1,6 +1,8 @@
 //! Working memory for walks over values, kept off the heap so that they never cause a collection.
 
-use crate::abi::memory_map::{HEAP, PROGRAM_DATA, SCRATCH_STACK, SCRATCH_TABLE, SCRATCH_UNDO, entry_for};
+use crate::abi::memory_map::{
+    HEAP, PROGRAM_DATA, SCRATCH_STACK, SCRATCH_TABLE, SCRATCH_UNDO, entry_for,
+};
 use crate::abi::{Address, Notation, Value};
 use crate::machine::LAYOUT;
 use crate::machine::memory::{Refused, Region, Variable, WordStack, config, state};
@@ -34,7 +36,12 @@ impl Scratch {
         Variable::at(entry_for(SCRATCH_TABLE, object))
     }
 
-    pub fn print(&mut self, value: Value, quoted: bool, out: &mut impl Write) -> Result<(), Refused> {
+    pub fn print(
+        &mut self,
+        value: Value,
+        quoted: bool,
+        out: &mut impl Write,
+    ) -> Result<(), Refused> {
         self.prepare()?;
         let notation = Notation::from_code(config().notation).unwrap_or(Notation::Tuples);
         // Only an abridged writer fails, and stopping early is what it asks for.

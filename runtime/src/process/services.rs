@@ -124,8 +124,9 @@ impl Runtime {
     }
 
     fn string(&mut self, value: Value) -> (Address, Shape) {
-        object_of(value, Kind::String)
-            .unwrap_or_else(|| report::fault(&mut self.scratch, Fault::ExpectedString, value, value))
+        object_of(value, Kind::String).unwrap_or_else(|| {
+            report::fault(&mut self.scratch, Fault::ExpectedString, value, value)
+        })
     }
 }
 

@@ -1,8 +1,8 @@
 //! Sets a process up before its program runs.
 
 use super::{Runtime, report, stream};
-use crate::abi::memory_map::{MILESTONE_COUNT, MILESTONES, STACK_BOTTOM};
 use crate::abi::Milestone;
+use crate::abi::memory_map::{MILESTONE_COUNT, MILESTONES, STACK_BOTTOM};
 use crate::machine::memory::{Refused, config, state};
 use crate::machine::{TRACED, system};
 

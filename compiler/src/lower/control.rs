@@ -1,0 +1,96 @@
+//! Conditions, branches and loops.
+
+use super::{Context, Lowering};
+use crate::limits;
+use crate::ssa::{BlockId, Exit, Operand, Requirement, Test};
+use crate::tree::{Comparison, ExprId, ExprKind, Primitive};
+use garter_runtime::abi::{Span, StepKind, Value};
+
+impl Lowering<'_, '_> {
+    pub(super) fn conditional(
+        &mut self,
+        condition: ExprId,
+        arms: [ExprId; 2],
+        context: Context,
+        span: Span,
+    ) -> Operand {
+        let (blocks, join) = ([self.builder.block(), self.builder.block()], self.builder.block());
+        self.branch(condition, blocks[0], blocks[1]);
+        for ((block, arm), kind) in
+            blocks.into_iter().zip(arms).zip([StepKind::Then, StepKind::Else])
+        {
+            self.builder.enter(block);
+            self.step_about(
+                kind,
+                self.nodes.span(condition),
+                None,
+                Span::default(),
+                self.nodes.span(arm),
+            );
+            let value = self.expression(arm, context);
+            self.builder.exit(Exit::Jump(join, Some(value)));
+        }
+        self.builder.enter_join(join, span)
+    }
+
+    /// The value of a condition that is written with `&&` or `||`.
+    pub(super) fn truth_of(&mut self, condition: ExprId) -> Operand {
+        let (yes, no, join) = (self.builder.block(), self.builder.block(), self.builder.block());
+        self.branch(condition, yes, no);
+        for (block, truth) in [(yes, Value::TRUE), (no, Value::FALSE)] {
+            self.builder.enter(block);
+            self.builder.exit(Exit::Jump(join, Some(Operand::Constant(truth))));
+        }
+        self.builder.enter_join(join, self.nodes.span(condition))
+    }
+
+    pub(super) fn while_loop(&mut self, condition: ExprId, body: ExprId) -> Operand {
+        let (round, done) = (self.builder.block(), self.builder.block());
+        let (head, span) = (self.loop_head(), self.nodes.span(condition));
+        self.branch(condition, round, done);
+        self.builder.enter(round);
+        self.step_about(StepKind::Repeat, span, None, Span::default(), self.nodes.span(body));
+        self.operand(body);
+        self.builder.exit(Exit::Jump(head, None));
+        self.builder.enter(done);
+        self.step(StepKind::Leave, span, None);
+        Operand::Constant(Value::FALSE)
+    }
+
+    fn loop_head(&mut self) -> BlockId {
+        let head = self.builder.block();
+        self.builder.exit(Exit::Jump(head, None));
+        self.builder.enter(head);
+        self.builder.replace_last_line(None);
+        head
+    }
+
+    /// Goes to `then` or `otherwise`, without making a boolean where none is needed.
+    fn branch(&mut self, condition: ExprId, then: BlockId, otherwise: BlockId) {
+        let span = self.nodes.span(condition);
+        let test = match &self.nodes.exprs[condition].kind {
+            ExprKind::Primitive(Primitive::Not, operands) => {
+                return limits::deeper(|| self.branch(operands[0], otherwise, then));
+            }
+            kind @ (ExprKind::And(left, right) | ExprKind::Or(left, right)) => {
+                let undecided = self.builder.block();
+                limits::deeper(|| match kind {
+                    ExprKind::And(..) => self.branch(*left, undecided, otherwise),
+                    _ => self.branch(*left, then, undecided),
+                });
+                self.builder.enter(undecided);
+                return limits::deeper(|| self.branch(*right, then, otherwise));
+            }
+            ExprKind::Primitive(Primitive::Compare(comparison), operands) => {
+                let operands = self.arguments(operands);
+                self.comparison(*comparison, operands[0], operands[1], span)
+            }
+            _ => {
+                let truth = self.operand(condition);
+                self.builder.check(Requirement::Boolean, truth, span);
+                Test::Compare(Comparison::Different, truth, Operand::Constant(Value::FALSE))
+            }
+        };
+        self.builder.exit(Exit::Branch { test, then, otherwise, span });
+    }
+}

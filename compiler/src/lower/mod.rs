@@ -1,0 +1,220 @@
+//! Turns the core tree into SSA, one function at a time, and decides what counts as a step.
+
+mod control;
+mod functions;
+mod primitives;
+mod variables;
+
+use crate::dialect::Ending;
+use crate::resolve::Resolution;
+use crate::ssa::{self, Builder, Exit, Op, Operand, Program, Requirement, Statics, Step};
+use crate::tree::{self, BinderId, ExprId, ExprKind, Nodes, Primitive, Tree};
+use crate::{Options, Purpose, Source, limits};
+use garter_runtime::abi::{Header, Kind, Service, Span, StepKind, Value};
+use rustc_hash::FxHashMap;
+
+pub fn lower(tree: &Tree, resolution: &Resolution, source: &Source, options: &Options) -> Program {
+    let mut shared = Shared {
+        nodes: &tree.nodes,
+        resolution,
+        source,
+        options,
+        has_strings: tree.nodes.exprs.values().any(|expr| matches!(expr.kind, ExprKind::String(_))),
+        statics: Statics::new(options.layout),
+        origins: Vec::new(),
+        numbers: FxHashMap::default(),
+    };
+    shared.number(Origin::Written(tree.main), Span::default());
+    // A function that is never called is lowered too, so that a breakpoint can be set in it.
+    for (function, _) in resolution.captures.iter() {
+        shared.number(Origin::Written(function), Span::default());
+    }
+    let mut functions = Vec::new();
+    while let Some(&(origin, span)) = shared.origins.get(functions.len()) {
+        functions.push(match origin {
+            Origin::Written(function) => {
+                Lowering::function(&mut shared, function, function == tree.main)
+            }
+            Origin::Builtin(primitive) => Lowering::builtin(&mut shared, primitive, span),
+        });
+    }
+    Program { functions, statics: shared.statics }
+}
+
+/// What the functions of one program have in common.
+struct Shared<'a> {
+    nodes: &'a Nodes,
+    resolution: &'a Resolution,
+    source: &'a Source,
+    options: &'a Options,
+    /// Without a literal no string can exist, and `==` need not look for one.
+    has_strings: bool,
+    statics: Statics,
+    origins: Vec<(Origin, Span)>,
+    numbers: FxHashMap<Origin, ssa::FunctionId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Origin {
+    Written(tree::FunctionId),
+    /// A built-in that is used as a value.
+    Builtin(Primitive),
+}
+
+struct Lowering<'a, 'b> {
+    shared: &'b mut Shared<'a>,
+    nodes: &'a Nodes,
+    builder: Builder,
+    is_main: bool,
+    homes: FxHashMap<BinderId, variables::Home>,
+    /// The variables of each open scope.
+    scopes: Vec<Vec<ssa::ValueId>>,
+    /// Where the latest step on each line starts.
+    latest_steps: FxHashMap<u32, u32>,
+}
+
+/// What becomes of an expression's value. It passes down through `if`, `let` and `;`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Context {
+    Operand,
+    LetBody,
+    Tail,
+}
+
+/// An evaluated operand, with the text to blame if it has the wrong type.
+type Argument = (Operand, Span);
+
+impl Shared<'_> {
+    fn number(&mut self, origin: Origin, first_use: Span) -> ssa::FunctionId {
+        *self.numbers.entry(origin).or_insert_with(|| {
+            self.origins.push((origin, first_use));
+            ssa::FunctionId(self.origins.len() - 1)
+        })
+    }
+}
+
+impl<'a, 'b> Lowering<'a, 'b> {
+    fn new(shared: &'b mut Shared<'a>, name: &str, heading: Span, is_main: bool) -> Self {
+        let (builder, nodes) = (Builder::new(name.into(), heading), shared.nodes);
+        let (homes, scopes, latest_steps) = Default::default();
+        Lowering { shared, nodes, builder, is_main, homes, scopes, latest_steps }
+    }
+
+    fn operand(&mut self, id: ExprId) -> Operand {
+        self.expression(id, Context::Operand)
+    }
+
+    fn arguments(&mut self, ids: &[ExprId]) -> Vec<Argument> {
+        ids.iter().map(|&id| (self.operand(id), self.nodes.span(id))).collect()
+    }
+
+    fn expression(&mut self, id: ExprId, context: Context) -> Operand {
+        limits::deeper(|| self.dispatch(id, context))
+    }
+
+    fn dispatch(&mut self, id: ExprId, context: Context) -> Operand {
+        let tree::Expr { kind, span } = &self.nodes.exprs[id];
+        let value = match kind {
+            ExprKind::Let { bindings, body } => return self.bind_in_turn(bindings, *body, context),
+            ExprKind::LetRec { bindings, body } => {
+                return self.bind_together(bindings, *body, context);
+            }
+            ExprKind::If { condition, then, otherwise } => {
+                return self.conditional(*condition, [*then, *otherwise], context, *span);
+            }
+            ExprKind::Sequence(parts) => {
+                let (last, effects) = parts.split_last().expect("a sequence is not empty");
+                effects.iter().for_each(|&effect| _ = self.operand(effect));
+                return self.expression(*last, context);
+            }
+            ExprKind::Error => unreachable!("a program with errors is not lowered"),
+            ExprKind::Constant(constant) => Operand::Constant(*constant),
+            ExprKind::String(text) => Operand::Constant(self.shared.statics.string(text)),
+            ExprKind::Name(_) => self.name(id),
+            ExprKind::Lambda(function) => self.closure(*function, *span),
+            ExprKind::And(..) | ExprKind::Or(..) => self.truth_of(id),
+            ExprKind::While { condition, body } => self.while_loop(*condition, *body),
+            ExprKind::Assign { target, value } => self.assignment(*target, *value, *span),
+            ExprKind::Tuple(fields) => {
+                let fields = fields.iter().map(|&field| self.operand(field)).collect();
+                self.allocate(Kind::Tuple, None, fields, *span)
+            }
+            ExprKind::Call { callee, arguments } => self.call(*callee, arguments, *span),
+            ExprKind::Primitive(primitive, operands) => {
+                let operands = self.arguments(operands);
+                self.primitive(*primitive, &operands, *span)
+            }
+        };
+        match context {
+            Context::LetBody if span.start < span.end => {
+                self.step(StepKind::LetResult, *span, Some(value))
+            }
+            Context::Tail => self.leave_function(value, *span),
+            Context::Operand | Context::LetBody => {}
+        }
+        value
+    }
+
+    fn leave_function(&mut self, value: Operand, span: Span) {
+        if !self.is_main {
+            self.step(StepKind::Return, span, Some(value));
+            return self.builder.exit(Exit::Return(value));
+        }
+        let (result, status) = match self.shared.options.dialect.policy().ending {
+            Ending::Print => {
+                let printed = self.builder.emit(Op::Runtime(Service::Print, vec![value]), span);
+                (printed, Operand::Constant(Value::count(0)))
+            }
+            Ending::ExitStatus => (value, value),
+        };
+        self.step(StepKind::End, span, Some(result));
+        self.builder.check(Requirement::Number, status, span);
+        self.builder.emit(Op::Runtime(Service::Exit, vec![status]), span);
+        self.builder.exit(Exit::Unreachable);
+    }
+
+    /// `code` is a closure's function and its arity.
+    fn allocate(
+        &mut self,
+        kind: Kind,
+        code: Option<(ssa::FunctionId, usize)>,
+        fields: Vec<Operand>,
+        span: Span,
+    ) -> Operand {
+        let shape = self.shared.options.layout.shape(kind, fields.len() as u64);
+        let (code, arity) = code.unzip();
+        let header = Header::new(kind, fields.len() as u32, arity.unwrap_or(0) as u32);
+        self.builder.emit(Op::Reserve(Operand::Constant(Value::count(shape.words() as u32))), span);
+        let object = self.builder.emit(Op::Construct { shape, header, code, fields }, span);
+        self.step(StepKind::Allocate, span, Some(object));
+        object
+    }
+
+    fn step(&mut self, kind: StepKind, span: Span, value: Option<Operand>) {
+        self.step_about(kind, span, value, Span::default(), span);
+    }
+
+    /// The spans are those of a [`StepSite`](garter_runtime::abi::StepSite).
+    fn step_about(
+        &mut self,
+        kind: StepKind,
+        span: Span,
+        value: Option<Operand>,
+        subject: Span,
+        covers: Span,
+    ) {
+        if self.shared.options.purpose != Purpose::Trace {
+            return;
+        }
+        let source = self.shared.source;
+        let line = source.line_of(span.start);
+        let arrives = self.builder.replace_last_line(Some(line)) != Some(line);
+        // Coming back to finish an expression of several lines is not a new visit to its first.
+        let earlier = self.latest_steps.insert(line, span.start);
+        let resumes = kind.has_value()
+            && !source.is_one_line(covers)
+            && earlier.is_some_and(|start| (covers.start..covers.end).contains(&start));
+        let step = Step { kind, starts_line: arrives && !resumes, subject, covers };
+        self.builder.emit(Op::Step(step, value), span);
+    }
+}

@@ -1,0 +1,70 @@
+//! Splits text into tokens. Every byte ends up in a token or is white space.
+
+use crate::Dialect;
+use garter_runtime::abi::Span;
+use logos::{Lexer, Logos};
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(skip r"[ \t\n]+")]
+pub enum Kind {
+    #[regex(r"[A-Za-z_]|[^\x00-\x7f]", word)]
+    Name,
+    /// A name that the dialect reserves.
+    Keyword,
+    #[regex(r"[0-9][0-9A-Za-z_]*(\.[0-9]+)?")]
+    Number,
+    /// Possibly without its closing quote.
+    #[regex(r#""([^"\\\n]|\\[^\n])*"?"#, allow_greedy = true)]
+    String,
+    #[regex(r"(//|#)[^\n]*", allow_greedy = true)]
+    #[token("/*", block_comment)]
+    Comment,
+    #[regex(r"[-+*/%<>=!(){}\[\],;:]|[<>=!:]=|&&|\|\||->")]
+    Symbol,
+    /// A character that no token starts with.
+    Stray,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub span: Span,
+}
+
+pub fn keywords(dialect: Dialect) -> &'static [&'static str] {
+    match dialect {
+        Dialect::Garter | Dialect::Northeastern | Dialect::Undecided => &[
+            "let", "in", "if", "else", "def", "lambda", "λ", "while", "begin", "end", "true",
+            "false", "nil",
+        ],
+    }
+}
+
+/// Comments included, and no [`Kind::End`].
+pub fn tokens(text: &str, dialect: Dialect) -> Vec<Token> {
+    let keywords = keywords(dialect);
+    let token = |(kind, range): (Result<Kind, ()>, std::ops::Range<usize>)| {
+        let span = Span::new(range.start, range.end);
+        match kind.unwrap_or(Kind::Stray) {
+            Kind::Name if keywords.contains(&&text[range]) => Token { kind: Kind::Keyword, span },
+            kind => Token { kind, span },
+        }
+    };
+    Kind::lexer(text).spanned().map(token).collect()
+}
+
+/// Takes the rest of a name. Letters of any script count.
+fn word(lexer: &mut Lexer<Kind>) -> bool {
+    let is_name = lexer.slice().starts_with(|first: char| first == '_' || first.is_alphabetic());
+    if is_name {
+        let rest = lexer.remainder();
+        lexer.bump(rest.find(|c: char| c != '_' && !c.is_alphanumeric()).unwrap_or(rest.len()));
+    }
+    is_name
+}
+
+fn block_comment(lexer: &mut Lexer<Kind>) {
+    let rest = lexer.remainder();
+    lexer.bump(rest.find("*/").map_or(rest.len(), |at| at + 2));
+}

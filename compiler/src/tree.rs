@@ -1,0 +1,219 @@
+//! The core tree, which every syntax is read into.
+
+use garter_runtime::abi::{Span, Value};
+use la_arena::{Arena, Idx};
+
+pub type ExprId = Idx<Expr>;
+pub type BinderId = Idx<Binder>;
+pub type FunctionId = Idx<Function>;
+
+#[derive(Debug)]
+pub struct Tree {
+    pub nodes: Nodes,
+    /// The whole program, as a function of no arguments.
+    pub main: FunctionId,
+}
+
+#[derive(Debug, Default)]
+pub struct Nodes {
+    pub exprs: Arena<Expr>,
+    pub binders: Arena<Binder>,
+    pub functions: Arena<Function>,
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    /// Empty if the reader supplied this expression and the user did not write it.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    /// Stands where a syntax error was reported.
+    Error,
+    Constant(Value),
+    String(String),
+    Name(Name),
+    Let {
+        bindings: Vec<Binding>,
+        body: ExprId,
+    },
+    /// Bindings that see each other: a group of `def`s, or a `let rec`.
+    LetRec {
+        bindings: Vec<(BinderId, ExprId)>,
+        body: ExprId,
+    },
+    Lambda(FunctionId),
+    If {
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    },
+    And(ExprId, ExprId),
+    Or(ExprId, ExprId),
+    /// Never empty.
+    Sequence(Vec<ExprId>),
+    While {
+        condition: ExprId,
+        body: ExprId,
+    },
+    /// `target` is a [`ExprKind::Name`].
+    Assign {
+        target: ExprId,
+        value: ExprId,
+    },
+    Tuple(Vec<ExprId>),
+    Call {
+        callee: ExprId,
+        arguments: Vec<ExprId>,
+    },
+    Primitive(Primitive, Vec<ExprId>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Name {
+    pub text: String,
+    pub namespace: Namespace,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Namespace {
+    Values,
+    /// For syntaxes in which a function and a variable may share a name.
+    Functions,
+}
+
+/// A place where a name is introduced.
+#[derive(Debug)]
+pub struct Binder {
+    pub name: Name,
+    pub span: Span,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Let,
+    Parameter,
+    Def,
+}
+
+#[derive(Debug)]
+pub struct Binding {
+    pub pattern: Pattern,
+    pub value: ExprId,
+}
+
+#[derive(Debug)]
+pub enum Pattern {
+    Name(BinderId),
+    Ignore(Span),
+    Tuple(Vec<Pattern>, Span),
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub name: String,
+    /// From the name to the end of the parameters.
+    pub heading: Span,
+    pub parameters: Vec<Pattern>,
+    pub body: ExprId,
+}
+
+/// An operation whose operands are all evaluated first, from left to right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Primitive {
+    Arithmetic(Arithmetic),
+    /// Ordering of numbers; identity of anything, except that strings compare by content.
+    Compare(Comparison),
+    Negate,
+    Not,
+    Add1,
+    Sub1,
+    IsNumber,
+    IsBoolean,
+    IsTuple,
+    Index,
+    /// `(tuple, index, value)`, yielding the value.
+    Store,
+    Print,
+    Equal,
+    Array,
+    Length,
+    Concat,
+    Input,
+    Collect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Same,
+    Different,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+impl Tree {
+    pub fn root(&self) -> ExprId {
+        self.nodes.functions[self.main].body
+    }
+}
+
+impl Nodes {
+    pub(crate) fn add(&mut self, kind: ExprKind, span: Span) -> ExprId {
+        self.exprs.alloc(Expr { kind, span })
+    }
+
+    pub(crate) fn span(&self, id: ExprId) -> Span {
+        self.exprs[id].span
+    }
+
+    pub(crate) fn pattern_span(&self, pattern: &Pattern) -> Span {
+        match pattern {
+            Pattern::Name(binder) => self.binders[*binder].span,
+            Pattern::Ignore(span) | Pattern::Tuple(_, span) => *span,
+        }
+    }
+
+    /// Makes a tree whose outermost function is called `name`.
+    pub(crate) fn finish(mut self, name: &str, body: ExprId) -> Tree {
+        let mut first = body;
+        while let ExprKind::LetRec { body, .. } = self.exprs[first].kind {
+            first = body;
+        }
+        let start = self.span(first).start;
+        let heading = Span { start, end: start };
+        let main = Function { name: name.into(), heading, parameters: Vec::new(), body };
+        Tree { main: self.functions.alloc(main), nodes: self }
+    }
+}
+
+impl Name {
+    pub(crate) fn value(text: &str) -> Name {
+        Name { text: text.into(), namespace: Namespace::Values }
+    }
+}
+
+impl Primitive {
+    pub(crate) fn arity(self) -> usize {
+        use Primitive::*;
+        match self {
+            Input | Collect => 0,
+            Negate | Not | Add1 | Sub1 | IsNumber | IsBoolean | IsTuple | Print | Length => 1,
+            Arithmetic(_) | Compare(_) | Index | Equal | Array | Concat => 2,
+            Store => 3,
+        }
+    }
+}

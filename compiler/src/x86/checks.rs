@@ -1,0 +1,160 @@
+//! Questions about values: comparisons, type tests, and the checks that end in run-time errors.
+
+use super::Emitter;
+use super::assembler::{at, op};
+use super::operands::{Forms, Location};
+use crate::ssa::{Operand, Requirement, Test};
+use crate::tree::Comparison;
+use garter_runtime::abi::{Fault, Header, Kind, Tag, Value};
+use iced_x86::Code;
+use iced_x86::Register::{self, AL, CL, DL, EAX, ECX, EDX, RBP, RCX, RDX};
+
+const COMPARE: Forms =
+    Forms { register_or_memory: Code::Cmp_r64_rm64, immediate: Code::Cmp_rm64_imm32 };
+/// The bit in which `true` and `false` differ.
+const TRUTH_BIT: i32 = (Value::TRUE.0 ^ Value::FALSE.0) as i32;
+
+/// What the flags say when a test holds.
+#[derive(Clone, Copy)]
+pub struct Flags(Comparison);
+
+impl Flags {
+    pub fn negated(self) -> Flags {
+        Flags(match self.0 {
+            Comparison::Same => Comparison::Different,
+            Comparison::Different => Comparison::Same,
+            Comparison::Less => Comparison::GreaterOrEqual,
+            Comparison::LessOrEqual => Comparison::Greater,
+            Comparison::Greater => Comparison::LessOrEqual,
+            Comparison::GreaterOrEqual => Comparison::Less,
+        })
+    }
+
+    pub fn jump(self) -> Code {
+        self.codes().0
+    }
+
+    fn codes(self) -> (Code, Code) {
+        match self.0 {
+            Comparison::Same => (Code::Je_rel32_64, Code::Cmove_r32_rm32),
+            Comparison::Different => (Code::Jne_rel32_64, Code::Cmovne_r32_rm32),
+            Comparison::Less => (Code::Jl_rel32_64, Code::Cmovl_r32_rm32),
+            Comparison::LessOrEqual => (Code::Jle_rel32_64, Code::Cmovle_r32_rm32),
+            Comparison::Greater => (Code::Jg_rel32_64, Code::Cmovg_r32_rm32),
+            Comparison::GreaterOrEqual => (Code::Jge_rel32_64, Code::Cmovge_r32_rm32),
+        }
+    }
+}
+
+impl Emitter<'_> {
+    /// Sets the flags. Only a comparison may change `rax`.
+    pub(super) fn test(&mut self, test: Test) -> Flags {
+        match test {
+            Test::Compare(comparison, left, right) => {
+                let right = self.load_pair(left, right);
+                self.apply(COMPARE, right);
+                return Flags(comparison);
+            }
+            Test::IsNumber(operand) => match self.locate(operand) {
+                Location::Slot(slot) => op!(self.asm, Test_rm8_imm8, at(RBP, slot.0), 1),
+                _ => {
+                    let low_byte = if self.in_register(operand, RCX) == RCX { CL } else { AL };
+                    op!(self.asm, Test_rm8_imm8, low_byte, 1);
+                }
+            },
+            Test::IsBoolean(operand) => {
+                self.load(RDX, self.locate(operand));
+                op!(self.asm, Or_rm64_imm8, RDX, TRUTH_BIT);
+                op!(self.asm, Cmp_rm64_imm8, RDX, Value::TRUE.0 as i32);
+            }
+            Test::IsTuple(operand) => {
+                let (value, decided) = (self.in_register(operand, RCX), self.asm.label());
+                op!(self.asm, Cmp_rm64_imm8, value, Value::NIL.0 as i32);
+                self.asm.branch(Code::Je_rel32_64, decided);
+                self.test_tag(value, Tag::Pair);
+                self.asm.branch(Code::Je_rel32_64, decided);
+                self.test_tag(value, Tag::Object);
+                self.asm.branch(Code::Jne_rel32_64, decided);
+                self.test_tuple_header(value);
+                self.asm.bind(decided);
+            }
+        }
+        Flags(Comparison::Same)
+    }
+
+    /// Leaves `true` or `false` in `rax`.
+    pub(super) fn truth(&mut self, test: Test) {
+        let (_, move_if) = self.test(test).codes();
+        op!(self.asm, Mov_r32_imm32, EAX, Value::FALSE.0 as u32);
+        op!(self.asm, Mov_r32_imm32, ECX, Value::TRUE.0 as u32);
+        self.asm.encode(iced_x86::Instruction::with2(move_if, EAX, ECX));
+    }
+
+    /// Leaves `rax` as it is.
+    pub(super) fn check(&mut self, requirement: Requirement, operand: Operand) {
+        let (location, differs) = (self.locate(operand), Code::Jne_rel32_64);
+        let with_count = |count| [location, Location::Immediate(Value::count(count).0 as i64)];
+        match requirement {
+            Requirement::Number => {
+                self.test(Test::IsNumber(operand));
+                self.fail_if(differs, Fault::ExpectedNumber, [location; 2]);
+            }
+            Requirement::Boolean => {
+                self.test(Test::IsBoolean(operand));
+                self.fail_if(differs, Fault::ExpectedBoolean, [location; 2]);
+            }
+            Requirement::Tuple => {
+                let (value, passed) = (self.in_register(operand, RCX), self.asm.label());
+                self.test_tag(value, Tag::Pair);
+                self.detour_if(differs, move |this| {
+                    let failed = this.asm.label();
+                    this.test_tag(value, Tag::Object);
+                    this.asm.branch(differs, failed);
+                    this.test_tuple_header(value);
+                    this.asm.branch(Code::Je_rel32_64, passed);
+                    this.asm.bind(failed);
+                    this.fail(Fault::ExpectedTuple, &[location]);
+                });
+                self.asm.bind(passed);
+            }
+            Requirement::Length(length) => {
+                let tuple = self.in_register(operand, RCX);
+                let tag = self.layout.shape(Kind::Tuple, length.into()).tag();
+                self.test_tag(tuple, tag);
+                self.fail_if(differs, Fault::Pattern, with_count(length));
+                if tag != Tag::Pair {
+                    op!(
+                        self.asm,
+                        Cmp_rm32_imm32,
+                        at(tuple, Header::LENGTH_OFFSET_BYTES - tag as i32),
+                        length
+                    );
+                    self.fail_if(differs, Fault::Pattern, with_count(length));
+                }
+            }
+            Requirement::Function { arity } => {
+                let closure = self.in_register(operand, RCX);
+                self.test_tag(closure, Tag::Closure);
+                self.fail_if(differs, Fault::ExpectedFunction, [location; 2]);
+                let kind_and_arity = Header::new(Kind::Closure, 0, arity).0 as u32;
+                op!(self.asm, Cmp_rm32_imm32, at(closure, -(Tag::Closure as i32)), kind_and_arity);
+                self.fail_if(differs, Fault::Arity, with_count(arity));
+            }
+        }
+    }
+
+    /// Sets the zero flag if `value` has this tag. Uses `rdx`.
+    fn test_tag(&mut self, value: Register, tag: Tag) {
+        op!(self.asm, Lea_r32_m, EDX, at(value, -(tag as i32)));
+        op!(self.asm, Test_rm8_imm8, DL, Value::TAG_MASK as i32);
+    }
+
+    fn test_tuple_header(&mut self, object: Register) {
+        op!(
+            self.asm,
+            Cmp_rm8_imm8,
+            at(object, -(Tag::Object as i32)),
+            u32::from(Kind::Tuple.header_byte())
+        );
+    }
+}
