@@ -1,1 +1,26 @@
+//! Runs a compiled Garter program under ptrace, forwards and backwards, and reads its state.
+//!
+//! A [`Program`] is what the executable says about itself. A [`Timeline`] moves through one run of
+//! it. A [`Snapshot`] is the state at one position, and a [`HeapGraph`] is what can be reached there.
 
+mod analysis;
+mod doctor;
+mod error;
+mod interrupt;
+mod live;
+mod overview;
+mod process;
+mod program;
+mod snapshot;
+mod timeline;
+
+pub use analysis::*;
+pub use doctor::{Finding, diagnose};
+pub use error::{Error, Result};
+pub use interrupt::Interrupt;
+pub use live::{Budget, Live};
+pub use overview::{Overview, Sample};
+pub use process::{executable_in_memory, release_core};
+pub use program::*;
+pub use snapshot::*;
+pub use timeline::*;

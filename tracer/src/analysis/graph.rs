@@ -1,0 +1,243 @@
+//! The heap as a graph, and reachability in it.
+//!
+//! The search is the frontier form from Dang's "On the Algebraic Derivation of Garbage Collectors":
+//!
+//! ```text
+//! p := roots;  r := all;
+//! while p is not empty { r := r − p;  p := r ∩ successors(p) }
+//! ```
+//!
+//! What is left in `r` is the garbage. The round in which an object leaves `r` is its distance from
+//! a root, so the pointers that first reached each object form shortest paths.
+
+use crate::{Frame, Object, ObjectId, Position, Program, Snapshot};
+use garter_runtime::abi::memory_map::{BIRTHS, HEAP};
+use garter_runtime::abi::{Address, Birth, MIN_OBJECT_WORDS, Phase, Value, WORD_BYTES};
+use rustc_hash::FxHashMap;
+use std::sync::{Arc, OnceLock};
+
+pub struct HeapGraph {
+    pub position: Position,
+    /// Those that point into the heap, from the top of the stack down.
+    pub roots: Vec<Root>,
+    pub frame_count: u64,
+    pub outermost_frame: Option<Frame>,
+    pub live_objects: u64,
+    pub live_words: u64,
+    pub(super) program: Arc<Program>,
+    words: Vec<u64>,
+    births: Vec<u32>,
+    search: Search,
+    /// Sorted, with each object's word index.
+    by_id: OnceLock<Vec<(ObjectId, u32)>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Root {
+    /// `None` for `rax`.
+    pub slot: Option<Address>,
+    pub frame: Frame,
+    pub value: Value,
+}
+
+/// Something that holds a pointer.
+#[derive(Clone, Copy, Debug)]
+pub enum Link {
+    Root(Root),
+    Field { owner: Object, index: u64 },
+}
+
+/// One entry for each [`MIN_OBJECT_WORDS`] of heap, which gives each object its own.
+#[derive(Default)]
+pub(super) struct Search {
+    /// The round in which the object was in `p`, from 1. Zero while it is in `r`.
+    rounds: Vec<u32>,
+    /// What first reached it: in round 1 a root's index, and later its owner's word index.
+    reached_by: Vec<u32>,
+    pub round_count: u32,
+    pub objects: u64,
+    pub words: u64,
+}
+
+impl HeapGraph {
+    /// The position whose graph is the truth at `snapshot`. While a collector is at work, pointers
+    /// and objects disagree on purpose, so that is where the collection began.
+    pub fn position_for(snapshot: &Snapshot) -> Position {
+        match snapshot.phase() {
+            None | Some(Phase::Done) => snapshot.position(),
+            Some(_) => {
+                Position::at(snapshot.moment.state.trace.collection_step).min(snapshot.position())
+            }
+        }
+    }
+
+    /// Takes time and memory in proportion to the heap and the stack.
+    pub fn of(snapshot: &Snapshot) -> HeapGraph {
+        let mut graph = HeapGraph {
+            position: snapshot.position(),
+            roots: Vec::new(),
+            frame_count: 0,
+            outermost_frame: None,
+            live_objects: 0,
+            live_words: 0,
+            program: snapshot.program.clone(),
+            words: snapshot.read_many(HEAP, snapshot.used_words()),
+            births: snapshot.read_many(BIRTHS, snapshot.used_words()),
+            search: Search::default(),
+            by_id: OnceLock::new(),
+        };
+        graph.find_roots(snapshot);
+        graph.search = graph.search_without(None);
+        (graph.live_objects, graph.live_words) = (graph.search.objects, graph.search.words);
+        graph
+    }
+
+    pub fn used_words(&self) -> u64 {
+        self.words.len() as u64
+    }
+
+    pub fn object_at(&self, address: Address) -> Option<Object> {
+        let index = (address.heap_offset()? / WORD_BYTES) as usize;
+        let birth = Birth { site: *self.births.get(index)?, serial: *self.births.get(index + 1)? };
+        Object::recognise(
+            &self.program,
+            address,
+            birth,
+            *self.words.get(index)?,
+            (self.words.len() - index) as u64,
+        )
+    }
+
+    /// In order of address.
+    pub fn objects(&self) -> impl Iterator<Item = Object> {
+        let starts = (0..).zip(&self.births).filter(|(_, entry)| *entry & 1 == 1);
+        starts.filter_map(|(index, _)| self.object_at(HEAP.plus_words(index)))
+    }
+
+    pub fn find(&self, id: ObjectId) -> Option<Object> {
+        let by_id = self.index_identities();
+        let found = by_id.binary_search_by_key(&id, |&(id, _)| id).ok()?;
+        self.object_at(HEAP.plus_words(by_id[found].1.into()))
+    }
+
+    /// Prepares [`HeapGraph::find`], so that the first call is as quick as the rest.
+    pub fn index_identities(&self) -> &[(ObjectId, u32)] {
+        self.by_id.get_or_init(|| {
+            let mut all: Vec<_> =
+                self.objects().map(|object| (object.id, word_index(object))).collect();
+            all.sort();
+            all
+        })
+    }
+
+    /// `object` as it is in this graph, though it may have moved since.
+    pub fn recall(&self, object: Object) -> Option<Object> {
+        self.object_at(object.address)
+            .filter(|same| same.id == object.id)
+            .or_else(|| self.find(object.id))
+    }
+
+    /// The round of the search that reached `object`, from 1. `None` for garbage.
+    pub fn round_of(&self, object: Object) -> Option<u32> {
+        Some(self.search.rounds[entry(self.recall(object)?)]).filter(|&round| round > 0)
+    }
+
+    pub fn round_count(&self) -> u32 {
+        self.search.round_count
+    }
+
+    pub fn is_garbage(&self, object: Object) -> bool {
+        self.recall(object).is_some_and(|object| self.search.rounds[entry(object)] == 0)
+    }
+
+    pub fn value_at(&self, address: Address) -> Option<Value> {
+        self.words.get((address.heap_offset()? / WORD_BYTES) as usize).copied().map(Value)
+    }
+
+    pub fn target_of(&self, value: Value) -> Option<Object> {
+        self.object_at(value.heap_target()?)
+    }
+
+    /// What first reached `object`: the last link of a shortest path to it.
+    pub fn reached_by(&self, object: Object) -> Option<Link> {
+        let object = self.recall(object)?;
+        let by = self.search.reached_by[entry(object)];
+        if self.round_of(object)? == 1 {
+            return Some(Link::Root(self.roots[by as usize]));
+        }
+        let owner = self.object_at(HEAP.plus_words(by.into()))?;
+        let index =
+            self.values(owner).position(|value| value.heap_target() == Some(object.address))?;
+        Some(Link::Field { owner, index: index as u64 })
+    }
+
+    pub(super) fn values(&self, object: Object) -> impl Iterator<Item = Value> {
+        let first = word_index(object) as usize + object.shape.prefix_words as usize;
+        self.words[first..][..object.shape.value_count() as usize].iter().copied().map(Value)
+    }
+
+    /// The search, as if `absent` were not there.
+    pub(super) fn search_without(&self, absent: Option<Object>) -> Search {
+        let entries = self.words.len() / MIN_OBJECT_WORDS as usize + 1;
+        let mut search =
+            Search { rounds: vec![0; entries], reached_by: vec![0; entries], ..Search::default() };
+        let admit = |search: &mut Search, p: &mut Vec<Object>, value: Value, by: u32| {
+            let in_r =
+                |object: &Object| search.rounds[entry(*object)] == 0 && Some(*object) != absent;
+            if let Some(object) = self.target_of(value).filter(in_r) {
+                (search.rounds[entry(object)], search.reached_by[entry(object)]) =
+                    (search.round_count + 1, by);
+                (search.objects, search.words) =
+                    (search.objects + 1, search.words + object.shape.words());
+                p.push(object);
+            }
+        };
+        let (mut p, mut next_p) = (Vec::new(), Vec::new());
+        // `rax` comes last, so that a path starts at a named root where one is as near.
+        for (index, root) in (0..).zip(&self.roots) {
+            admit(&mut search, &mut p, root.value, index);
+        }
+        while !p.is_empty() {
+            search.round_count += 1;
+            for owner in p.drain(..) {
+                self.values(owner)
+                    .for_each(|value| admit(&mut search, &mut next_p, value, word_index(owner)));
+            }
+            std::mem::swap(&mut p, &mut next_p);
+        }
+        search
+    }
+
+    fn find_roots(&mut self, snapshot: &Snapshot) {
+        let mut offsets_at = FxHashMap::default();
+        for frame in snapshot.frames() {
+            let offsets: &Vec<_> = offsets_at.entry(frame.pc).or_insert_with(|| {
+                frame
+                    .slots(&self.program)
+                    .iter()
+                    .map(|slot| slot.address.0.wrapping_sub(frame.rbp.0) as i64)
+                    .collect()
+            });
+            let slots = offsets.iter().map(|&offset| frame.rbp.plus_bytes(offset));
+            let roots = slots.filter_map(|slot| {
+                Some(Root { slot: Some(slot), frame, value: snapshot.value_at(slot)? })
+            });
+            self.roots.extend(roots.filter(|root| root.value.heap_target().is_some()));
+            (self.frame_count, self.outermost_frame) = (self.frame_count + 1, Some(frame));
+        }
+        let rax = snapshot.result().filter(|value| value.heap_target().is_some());
+        self.roots.extend(rax.zip(snapshot.frames().next()).map(|(value, frame)| Root {
+            slot: None,
+            frame,
+            value,
+        }));
+    }
+}
+
+fn word_index(object: Object) -> u32 {
+    object.address.words_from(HEAP) as u32
+}
+
+fn entry(object: Object) -> usize {
+    word_index(object) as usize / MIN_OBJECT_WORDS as usize
+}

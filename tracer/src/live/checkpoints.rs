@@ -1,0 +1,147 @@
+//! The stopped copies from which any earlier step can be run again.
+//!
+//! Lasting checkpoints are spaced evenly in running time. When there are too many, every other one
+//! goes and the spacing doubles. A few more, near where the user is, make a step back quick.
+
+use super::machine::Machine;
+use crate::Step;
+use garter_runtime::abi::memory_map::PAGE_BYTES;
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+const FIRST_SPACING: Duration = Duration::from_millis(6);
+/// Run at least this many times as long as a checkpoint costs before taking the next.
+const RUN_TO_COST: u32 = 12;
+/// About what it takes to copy a page that a checkpoint shares, when it is next written.
+const PAGE_COPY: Duration = Duration::from_nanos(1500);
+const NEARBY: usize = 6;
+
+/// What the checkpoints of one run may use.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub count: usize,
+    pub bytes: u64,
+}
+
+pub struct Checkpoints {
+    budget: Budget,
+    all: BTreeMap<Step, Checkpoint>,
+    /// Oldest first.
+    nearby: VecDeque<Step>,
+    spacing: Duration,
+}
+
+struct Checkpoint {
+    machine: Machine,
+    /// At least as many pages as only this one holds.
+    own_pages: u64,
+    resident_pages: u64,
+}
+
+impl Default for Budget {
+    fn default() -> Budget {
+        Budget { count: 128, bytes: 1 << 30 }
+    }
+}
+
+impl Checkpoints {
+    pub fn new(budget: Budget) -> Checkpoints {
+        Checkpoints {
+            budget,
+            all: BTreeMap::new(),
+            nearby: VecDeque::new(),
+            spacing: FIRST_SPACING,
+        }
+    }
+
+    pub fn at_or_before(&self, step: Step) -> Option<&Machine> {
+        self.all.range(..=step).next_back().map(|(_, checkpoint)| &checkpoint.machine)
+    }
+
+    /// Keeps `machine` if it has run long enough since the last lasting checkpoint before it.
+    pub fn offer(&mut self, machine: &Machine) {
+        let lasting = |(step, _): &(&Step, &Checkpoint)| !self.nearby.contains(step);
+        let before = self.all.range(..=machine.step()).rfind(lasting).map(|(_, before)| before);
+        let after = self.all.range(machine.step()..).find(lasting).map(|(_, after)| after);
+        let due = before.is_none_or(|before| {
+            let cost = machine.fork_time + PAGE_COPY * before.own_pages as u32;
+            let spacing = self.spacing.max(cost * RUN_TO_COST);
+            machine.age.saturating_sub(before.machine.age) >= spacing
+                && after.is_none_or(|after| {
+                    after.machine.age.saturating_sub(machine.age) >= spacing / 2
+                })
+        });
+        if due {
+            self.keep(machine);
+        }
+    }
+
+    pub fn keep_nearby(&mut self, machine: &Machine) {
+        if self.all.contains_key(&machine.step()) {
+            return;
+        }
+        self.nearby.push_back(machine.step());
+        if let Some(oldest) =
+            (self.nearby.len() > NEARBY).then(|| self.nearby.pop_front()).flatten()
+        {
+            self.remove(oldest);
+        }
+        self.keep(machine);
+    }
+
+    pub fn forget_the_dead(&mut self) {
+        self.all.retain(|_, checkpoint| checkpoint.machine.is_alive());
+    }
+
+    /// Gives up half, because the system has run out of processes or memory. False if none can go.
+    pub fn economise(&mut self) -> bool {
+        let before = self.all.len();
+        self.budget.count = before / 2;
+        self.enforce_budget();
+        self.all.len() < before
+    }
+
+    fn keep(&mut self, machine: &Machine) {
+        let footprint = machine.footprint();
+        let (resident_pages, page_tables) = (footprint.resident, footprint.resident / 512);
+        let own_pages = footprint.faulted.min(resident_pages) + page_tables;
+        self.all.insert(
+            machine.step(),
+            Checkpoint { machine: machine.clone(), own_pages, resident_pages },
+        );
+        self.enforce_budget();
+    }
+
+    fn enforce_budget(&mut self) {
+        while self.all.len() > 1
+            && (self.all.len() > self.budget.count || self.bytes() > self.budget.bytes)
+        {
+            let lasting = self.all.keys().filter(|step| !self.nearby.contains(step));
+            let doomed: Vec<_> = lasting.skip(1).step_by(2).copied().collect();
+            if !doomed.is_empty() {
+                let newest =
+                    self.all.values().next_back().map_or(Duration::ZERO, |last| last.machine.age);
+                self.spacing = self.spacing.max(newest / doomed.len() as u32);
+                doomed.into_iter().for_each(|step| self.remove(step));
+            } else if let Some(oldest) = self.nearby.pop_front() {
+                self.remove(oldest);
+            } else {
+                return;
+            }
+        }
+    }
+
+    fn bytes(&self) -> u64 {
+        self.all.values().map(|checkpoint| checkpoint.own_pages * PAGE_BYTES).sum()
+    }
+
+    /// The next one may still share the pages that this one made.
+    fn remove(&mut self, step: Step) {
+        if let (Some(removed), Some((_, next))) =
+            (self.all.remove(&step), self.all.range_mut(step..).next())
+        {
+            next.own_pages =
+                (next.own_pages + removed.own_pages).min(next.resident_pages).max(next.own_pages);
+        }
+    }
+}

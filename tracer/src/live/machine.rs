@@ -1,0 +1,261 @@
+//! One stopped process at a known position, and the two ways to move it: by steps and by instructions.
+//!
+//! A clone shares the process. Whichever clone moves first forks it, so a checkpoint, or a snapshot
+//! that another thread is reading, is only a clone that is kept.
+
+use super::arming::{Armed, Plan};
+use crate::process::{Footprint, RawRegisters, Resume, Stop, Tracee};
+use crate::{
+    Error, Interrupt, Memory, Moment, Position, Program, Registers, Result, SiteKind, Snapshot,
+    Step,
+};
+use bytemuck::Zeroable;
+use garter_runtime::abi::memory_map::{STACK_BOTTOM, STATE};
+use garter_runtime::abi::{self, Address, Control, State, Watch};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// The flags with only the bits that are always set.
+const QUIET_FLAGS: u64 = 0x202;
+
+#[derive(Clone)]
+pub struct Machine {
+    pub moment: Moment,
+    /// About how long it takes to run from the start to here.
+    pub age: Duration,
+    /// How long this process took to fork.
+    pub fork_time: Duration,
+    world: Arc<World>,
+    tracee: Arc<Tracee>,
+    /// The truth: the process's own are set from these each time that it runs.
+    registers: RawRegisters,
+    armed: Arc<Armed>,
+}
+
+/// What all the machines of one run share.
+pub struct World {
+    pub program: Arc<Program>,
+    pub interrupt: Interrupt,
+    /// Stops only at the end of the run.
+    pub unarmed: Plan,
+    trap: Address,
+    gadget: Address,
+}
+
+/// How an [`Machine::advance`] went.
+pub enum Advance {
+    /// `hit` is the latest step on the way that triggered. Unless surveying, it is this one.
+    Stopped { hit: Option<Step>, word_changed: bool },
+    /// Interrupted in the middle of the step after this one. The machine is no longer usable.
+    Stuck(Step),
+}
+
+impl Machine {
+    /// A new process at step 0.
+    pub fn launch(world: Arc<World>) -> Result<Machine> {
+        let tracee = Arc::new(Tracee::launch(world.program.executable())?);
+        let armed = world.unarmed.armed.clone();
+        tracee.patch_code(&Armed::default().changes_to(&armed, &world.program))?;
+        tracee.resume(Resume::Freely, &Interrupt::default())?;
+        let site =
+            world.program.site_numbered(0).ok_or(Error::NoStart("it has no steps".into()))?;
+        let (position, registers) = Default::default();
+        let moment =
+            Moment { position, site, registers, at_step: registers, state: State::zeroed() };
+        let (age, fork_time, registers) = (Duration::ZERO, Duration::ZERO, tracee.registers()?);
+        let mut machine = Machine { moment, age, fork_time, world, tracee, registers, armed };
+        if !machine.arrive(0)? {
+            return Err(Error::NoStart("it faulted before its first step".into()));
+        }
+        match machine.snapshot().failure_report() {
+            Some(report) => {
+                Err(Error::NoStart(report.trim_start_matches("error: ").trim_end().into()))
+            }
+            None => Ok(machine),
+        }
+    }
+
+    pub fn step(&self) -> Step {
+        self.moment.position.step
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.world.program.site(self.moment.site).is_last()
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.tracee.is_alive()
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        self.tracee.footprint()
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot::new(self.world.program.clone(), self.moment, self.tracee.clone())
+    }
+
+    /// Runs `steps` at most, stopping sooner at a hit (unless surveying) or at the end.
+    /// From between two steps, it runs only to the next.
+    pub fn advance(&mut self, steps: u64, plan: &Plan, survey: bool) -> Result<Advance> {
+        let steps = if self.moment.position.instruction > 0 { 1 } else { steps };
+        let before = self.prepare(steps, plan, survey)?;
+        let (started, target) = (Instant::now(), self.step() + steps);
+        let mut how = Resume::Freely;
+        loop {
+            let stop = self.tracee.resume(how, &self.world.interrupt)?;
+            self.registers = self.tracee.registers()?;
+            how = match stop {
+                Stop::Trap if self.arrive(target)? => break,
+                Stop::Stuck if self.read_state()?.entry_rsp.0 != 0 => {
+                    return Ok(Advance::Stuck(target - self.read_state()?.control.counter));
+                }
+                Stop::Stuck | Stop::Forked => Resume::Freely,
+                Stop::Trap | Stop::Fault => self.enter_fault_handler()?,
+            };
+        }
+        self.age += started.elapsed();
+        let after = &self.moment.state.control;
+        let hit = (after.last_hit != u64::MAX).then(|| target - after.last_hit);
+        Ok(Advance::Stopped { hit, word_changed: after.watches != before.watches })
+    }
+
+    /// Runs `count` instructions, or fewer if a step comes first, and returns how many.
+    /// The step counter's own instructions go with the one before them.
+    pub fn run_instructions(&mut self, count: u64) -> Result<u64> {
+        let world = self.world.clone();
+        let at_site = |pc| world.program.site_beginning_at(pc).is_some();
+        let mut run = 0;
+        let mut step_is_next = at_site(Address(self.registers.rip));
+        if !step_is_next {
+            self.prepare(1, &world.unarmed, false)?;
+            while run < count && !step_is_next {
+                let stop = self.tracee.resume(Resume::OneInstruction, &Interrupt::default())?;
+                step_is_next = stop == Stop::Fault || at_site(self.tracee.instruction_pointer()?);
+                run += 1;
+            }
+            self.registers = self.tracee.registers()?;
+            self.moment.position.instruction += run;
+        }
+        if !step_is_next {
+            (self.moment.registers, self.moment.state) =
+                (visible(&self.registers), self.read_state()?);
+        } else if let Advance::Stuck(_) = self.advance(1, &world.unarmed, false)? {
+            return Err(Error::Interrupted);
+        }
+        Ok(run.max(1))
+    }
+
+    /// Gets a process of its own, and tells it where to stop.
+    fn prepare(&mut self, steps: u64, plan: &Plan, survey: bool) -> Result<Control> {
+        let world = &self.world;
+        if Arc::strong_count(&self.tracee) > 1 {
+            let started = Instant::now();
+            self.tracee = Arc::new(self.tracee.fork(world.gadget, self.registers)?);
+            self.fork_time = started.elapsed();
+        }
+        if !Arc::ptr_eq(&self.armed, &plan.armed) {
+            let patches = self.armed.changes_to(&plan.armed, &world.program);
+            if !patches.is_empty() {
+                self.tracee.patch_code(&patches)?;
+            }
+            self.armed = plan.armed.clone();
+        }
+        let mut control = Control {
+            counter: steps,
+            target_step: self.step() + steps,
+            frame_floor: plan.frame_floor.unwrap_or(STACK_BOTTOM),
+            survey: if survey { u64::MAX } else { 0 },
+            last_hit: u64::MAX,
+            watch_count: plan.words.len() as u64,
+            ..Control::zeroed()
+        };
+        for (watch, &address) in control.watches.iter_mut().zip(&plan.words) {
+            // The heap may not have grown that far yet.
+            self.tracee.ensure_mapped(world.gadget, self.registers, address)?;
+            *watch = Watch { address, word: 0 };
+            self.tracee.read(address, bytemuck::bytes_of_mut(&mut watch.word));
+        }
+        self.tracee.write(State::CONTROL, bytemuck::bytes_of(&control))?;
+        // Between steps the counter is 1 wherever it is, and `r14` may be the runtime's own.
+        if self.moment.position.instruction == 0 && self.in_program() {
+            self.registers.r14 = steps;
+        }
+        self.tracee.set_registers(self.registers)?;
+        Ok(control)
+    }
+
+    /// Takes stock after a trap. False if it was not the step hook's.
+    ///
+    /// Every step is reached through the hook and then made to look the same, so the state at a
+    /// position does not depend on how it was reached.
+    fn arrive(&mut self, target: Step) -> Result<bool> {
+        let site = self.world.program.site_resuming_at(Address(self.registers.r11));
+        let Some(site) = site.filter(|_| self.registers.rip == self.world.trap.0) else {
+            return Ok(false);
+        };
+        (self.registers.rip, self.registers.eflags) = (self.registers.r11, QUIET_FLAGS);
+        self.moment.site = site;
+        if self.in_program() {
+            self.registers.r14 = 1;
+        }
+        let (registers, state) = (visible(&self.registers), self.read_state()?);
+        let position = Position::at(target.saturating_sub(state.control.counter));
+        self.moment = Moment { position, site, registers, at_step: registers, state };
+        Ok(true)
+    }
+
+    /// The runtime's handler counts a last step, so it needs what a call to it would have saved.
+    fn enter_fault_handler(&mut self) -> Result<Resume> {
+        let mut state = self.read_state()?;
+        if state.entry_rsp.0 == 0 {
+            (state.control.counter, state.top) = (self.registers.r14, Address(self.registers.r15));
+            (state.entry_rsp, state.entry_rbp) =
+                (Address(self.registers.rsp), Address(self.registers.rbp));
+            self.tracee.write(STATE, bytemuck::bytes_of(&state))?;
+        }
+        Ok(Resume::WithFault)
+    }
+
+    fn in_program(&self) -> bool {
+        matches!(self.world.program.site(self.moment.site).kind, SiteKind::Step(..))
+    }
+
+    fn read_state(&self) -> Result<State> {
+        let mut state = State::zeroed();
+        let whole =
+            self.tracee.read(STATE, bytemuck::bytes_of_mut(&mut state)) == size_of::<State>();
+        if whole { Ok(state) } else { Err(Error::Killed) }
+    }
+}
+
+impl World {
+    pub fn new(program: Program, interrupt: Interrupt) -> Result<World> {
+        Ok(World {
+            trap: program.symbol(abi::STEP_TRAP_SYMBOL)?,
+            gadget: program.symbol(abi::SYSCALL_SYMBOL)?,
+            unarmed: Plan::new(&program, &Default::default()),
+            program: Arc::new(program),
+            interrupt,
+        })
+    }
+}
+
+fn visible(raw: &RawRegisters) -> Registers {
+    let &RawRegisters {
+        rax, rbx, rcx, rdx, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15, ..
+    } = raw;
+    let (rip, rsp, rbp) = (Address(raw.rip), Address(raw.rsp), Address(raw.rbp));
+    Registers {
+        rip,
+        rsp,
+        rbp,
+        rax,
+        rbx,
+        rcx,
+        rdx,
+        rsi,
+        rdi,
+        numbered: [r8, r9, r10, r11, r12, r13, r14, r15],
+    }
+}

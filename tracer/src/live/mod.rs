@@ -1,0 +1,295 @@
+//! A timeline over a real process. Time travel is re-execution.
+//!
+//! A Garter program is deterministic, so its history need not be stored. The program counts its
+//! own steps and traps at zero, which makes "run N steps" a single `PTRACE_CONT`. To go back, the
+//! tracer forks the nearest earlier checkpoint and runs that forward.
+
+mod arming;
+mod checkpoints;
+mod machine;
+mod travel;
+
+pub use checkpoints::Budget;
+
+use crate::{
+    Direction, Error, Guard, Interrupt, Overview, Position, Program, Result, Snapshot, Step,
+    Timeline, Triggers, process,
+};
+use arming::Plan;
+use checkpoints::Checkpoints;
+use machine::{Machine, World};
+use std::sync::Arc;
+use travel::{Hit, Progress, SHORT_RUN_STEPS, Traveller};
+
+/// Looking ahead is a courtesy, so it stops when the program has taken this many pages.
+const MOST_SCOUT_PAGES: u64 = 64 << 10;
+/// Instructions between chances to interrupt.
+const INSTRUCTION_SLICE: u64 = 256;
+
+/// Must stay on the thread that launched it, which is the one that ptrace obeys.
+pub struct Live {
+    here: Machine,
+    /// Runs ahead in idle moments, to find out how the run goes.
+    scout: Scout,
+    traveller: Traveller,
+    notice: Option<String>,
+    /// Dropped last.
+    _reaper: Reaper,
+}
+
+enum Scout {
+    Waiting,
+    Ahead(Box<Machine>),
+    Retired,
+}
+
+struct Reaper;
+
+impl Live {
+    /// Starts `executable` and stops it at step 0. `progress` hears of long moves as they go.
+    pub fn launch(
+        executable: Vec<u8>,
+        budget: Budget,
+        interrupt: Interrupt,
+        progress: Progress,
+    ) -> Result<Live> {
+        let reaper = Reaper;
+        let world = Arc::new(World::new(Program::load(executable)?, interrupt)?);
+        let mut traveller = Traveller::new(world, Checkpoints::new(budget), progress);
+        Ok(Live {
+            here: traveller.restore(0)?,
+            scout: Scout::Waiting,
+            traveller,
+            notice: None,
+            _reaper: reaper,
+        })
+    }
+
+    /// Tries a move again from where it began, if it lost a process or could not fork one.
+    fn persist<T>(&mut self, mut attempt: impl FnMut(&mut Live) -> Result<T>) -> Result<T> {
+        const MOST_RETRIES: usize = 8;
+        let origin = self.here.moment.position;
+        let mut result = attempt(self);
+        for _ in 0..MOST_RETRIES {
+            match result {
+                Err(Error::Killed) => {
+                    self.notice = Some(format!(
+                        "The traced process was killed from outside. Recovered step {} from a checkpoint.",
+                        origin.step
+                    ));
+                    self.traveller.checkpoints.forget_the_dead();
+                }
+                Err(Error::System { .. }) if self.traveller.checkpoints.economise() => {
+                    process::reap_all()
+                }
+                _ => break,
+            }
+            self.scout = Scout::Waiting;
+            result = self.traveller.restore(origin.step).and_then(|machine| {
+                self.here = machine;
+                self.go_to(origin)?;
+                attempt(self)
+            });
+        }
+        result
+    }
+
+    fn go_to(&mut self, position: Position) -> Result<()> {
+        let checkpoint = self.traveller.restore(position.step)?;
+        if position < self.here.moment.position {
+            // Only on success, so that an interrupted move back leaves the user where they were.
+            self.here = self.machine_at(position.step)?;
+        } else if checkpoint.step() > self.here.step() {
+            self.here = checkpoint;
+        }
+        self.traveller.approach(&mut self.here, position.step)?;
+        while self.here.moment.position < position && !self.here.is_finished() {
+            self.run_instructions(position.instruction - self.here.moment.position.instruction)?;
+        }
+        Ok(())
+    }
+
+    fn machine_at(&mut self, step: Step) -> Result<Machine> {
+        let mut machine = self.traveller.restore(step)?;
+        if (machine.moment.position..=Position::at(step)).contains(&self.here.moment.position) {
+            machine = self.here.clone();
+        }
+        self.traveller.approach(&mut machine, step)?;
+        Ok(machine)
+    }
+
+    /// Runs at most `count`, and not past a step.
+    fn run_instructions(&mut self, count: u64) -> Result<u64> {
+        self.traveller.check_in(self.here.step())?;
+        let run = self.here.run_instructions(count.min(INSTRUCTION_SLICE))?;
+        if self.here.moment.position.instruction == 0 {
+            self.traveller.note(&self.here);
+        }
+        Ok(run)
+    }
+
+    /// The position `count` instructions ago. Each step on the way is run again to measure it.
+    fn instructions_back(&mut self, mut count: u64) -> Result<Position> {
+        let mut position = self.here.moment.position;
+        while count > position.instruction && position.step > 0 {
+            count -= position.instruction;
+            position = Position::at(position.step - 1);
+            let mut machine = self.machine_at(position.step)?;
+            while machine.step() == position.step {
+                self.traveller.check_in(position.step)?;
+                position.instruction += machine.run_instructions(INSTRUCTION_SLICE)?;
+            }
+        }
+        Ok(Position { instruction: position.instruction.saturating_sub(count), ..position })
+    }
+
+    fn search_forward(&mut self, limit: Step, search: &mut Search) -> Result<bool> {
+        while let Some(hit) = self.traveller.run(&mut self.here, limit, &search.plan, false)? {
+            if search.accepts(&self.here, hit) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Runs ever larger stretches of the past again, latest first, until one has a hit.
+    fn search_backward(&mut self, limit: Step, search: &mut Search) -> Result<bool> {
+        let Position { step, instruction } = self.here.moment.position;
+        let (mut latest, mut stretch) =
+            (if instruction > 0 { step } else { step.saturating_sub(1) }, 1024u64);
+        let survey = search.triggers.guarded.is_empty();
+        while latest > limit {
+            let checkpoint = self.traveller.restore(latest - 1)?.step();
+            let start = checkpoint.max(limit).max(latest.saturating_sub(stretch));
+            let mut machine = self.machine_at(start)?;
+            let mut found = None;
+            while let Some(hit) = self.traveller.run(&mut machine, latest, &search.plan, survey)? {
+                found =
+                    if survey || search.accepts(&machine, hit) { Some(hit.step) } else { found };
+            }
+            if let Some(step) = found {
+                return self.go_to(Position::at(step)).map(|()| true);
+            }
+            (latest, stretch) = (start, stretch.saturating_mul(16));
+        }
+        self.go_to(Position::at(limit.min(step))).map(|()| false)
+    }
+
+    /// Makes sure of a checkpoint a short run before here.
+    fn prepare_to_go_back(&mut self) -> Result<bool> {
+        let step = self.here.step().saturating_sub(1);
+        let far =
+            |live: &mut Live| Ok(step - live.traveller.restore(step)?.step() > SHORT_RUN_STEPS);
+        Ok(far(self)? && self.machine_at(step).and_then(|_| far(self)).map(|still: bool| !still)?)
+    }
+
+    fn scout_ahead(&mut self, lookahead: Step) -> Result<bool> {
+        let (horizon, frontier) =
+            (self.here.step().saturating_add(lookahead), self.overview().frontier);
+        if self.overview().complete || frontier >= horizon {
+            return Ok(false);
+        }
+        let mut scout = match std::mem::replace(&mut self.scout, Scout::Retired) {
+            Scout::Retired => return Ok(false),
+            Scout::Ahead(scout) if scout.step() >= frontier => *scout,
+            _ => self.machine_at(frontier)?,
+        };
+        let (unarmed, began) = (self.traveller.world.unarmed.clone(), std::time::Instant::now());
+        while began.elapsed().as_millis() < 3 && scout.step() < horizon && !scout.is_finished() {
+            self.traveller.run_slice(&mut scout, horizon, &unarmed, false)?;
+        }
+        if !scout.is_finished() && scout.footprint().resident < MOST_SCOUT_PAGES {
+            self.scout = Scout::Ahead(Box::new(scout));
+        }
+        Ok(true)
+    }
+}
+
+impl Timeline for Live {
+    fn program(&self) -> &Arc<Program> {
+        &self.traveller.world.program
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        self.here.snapshot()
+    }
+
+    fn seek(&mut self, position: Position) -> Result<()> {
+        self.persist(|live| {
+            live.go_to(position)?;
+            if live.here.is_alive() { Ok(()) } else { Err(Error::Killed) }
+        })
+    }
+
+    fn snapshot_at(&mut self, step: Step) -> Result<Snapshot> {
+        self.persist(|live| {
+            let machine = live.machine_at(step)?;
+            if machine.is_alive() { Ok(machine.snapshot()) } else { Err(Error::Killed) }
+        })
+    }
+
+    fn step_instructions(&mut self, direction: Direction, count: u64) -> Result<()> {
+        self.persist(|live| {
+            if direction == Direction::Backward {
+                return live.instructions_back(count).and_then(|position| live.go_to(position));
+            }
+            let mut left = count;
+            while left > 0 && !live.here.is_finished() {
+                left -= live.run_instructions(left)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn search(
+        &mut self,
+        direction: Direction,
+        limit: Step,
+        triggers: &Triggers,
+        guard: Guard,
+    ) -> Result<bool> {
+        let mut search = Search { plan: Plan::new(self.program(), triggers), triggers, guard };
+        self.persist(|live| match direction {
+            Direction::Forward => live.search_forward(limit, &mut search),
+            Direction::Backward => live.search_backward(limit, &mut search),
+        })
+    }
+
+    fn overview(&self) -> &Overview {
+        &self.traveller.overview
+    }
+
+    fn explore(&mut self, lookahead: Step) -> bool {
+        // Nobody asked for this work, so a failure only ends it.
+        self.prepare_to_go_back().unwrap_or(false) || self.scout_ahead(lookahead).unwrap_or(false)
+    }
+
+    fn take_notice(&mut self) -> Option<String> {
+        self.notice.take()
+    }
+}
+
+impl Drop for Reaper {
+    fn drop(&mut self) {
+        process::reap_all();
+    }
+}
+
+struct Search<'a, 'b> {
+    plan: Plan,
+    triggers: &'a Triggers,
+    guard: Guard<'b>,
+}
+
+impl Search<'_, '_> {
+    /// Whether the process stopped for a reason that the search cares about.
+    fn accepts(&mut self, machine: &Machine, hit: Hit) -> bool {
+        let (site, triggers) = (machine.moment.site, self.triggers);
+        let snapshot = machine.snapshot();
+        let in_frame = |floor| !snapshot.in_runtime() && machine.moment.registers.rbp >= floor;
+        hit.word_changed
+            || triggers.sites.contains(&site)
+            || triggers.frame_floor.is_some_and(in_frame) && triggers.filtered.contains(&site)
+            || triggers.guarded.contains(&site) && (self.guard)(&snapshot)
+    }
+}

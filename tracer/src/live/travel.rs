@@ -1,0 +1,145 @@
+//! Moves machines over long distances: in slices, leaving checkpoints, and noting what goes by.
+
+use super::arming::Plan;
+use super::checkpoints::Checkpoints;
+use super::machine::{Advance, Machine, World};
+use crate::{Error, Overview, Result, Sample, Step};
+use garter_runtime::abi::Milestone;
+use garter_runtime::abi::memory_map::{MILESTONE_COUNT, MILESTONES};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// How long the program runs between chances to interrupt it or take a checkpoint.
+const SLICE: Duration = Duration::from_millis(2);
+/// Running this many steps again takes no time that anyone would notice.
+pub const SHORT_RUN_STEPS: Step = 400_000;
+
+pub type Progress = Box<dyn FnMut(Step)>;
+
+pub struct Traveller {
+    pub world: Arc<World>,
+    pub checkpoints: Checkpoints,
+    pub overview: Overview,
+    progress: Progress,
+    milestones_seen: u64,
+    slice_steps: u64,
+}
+
+/// A step at which a trigger fired.
+#[derive(Clone, Copy)]
+pub struct Hit {
+    pub step: Step,
+    pub word_changed: bool,
+}
+
+impl Traveller {
+    pub fn new(world: Arc<World>, checkpoints: Checkpoints, progress: Progress) -> Traveller {
+        Traveller {
+            world,
+            checkpoints,
+            overview: Overview::default(),
+            progress,
+            milestones_seen: 0,
+            slice_steps: 4096,
+        }
+    }
+
+    /// A machine at or before `step`. With no checkpoint left there, the program starts again.
+    pub fn restore(&mut self, step: Step) -> Result<Machine> {
+        if let Some(checkpoint) = self.checkpoints.at_or_before(step) {
+            return Ok(checkpoint.clone());
+        }
+        let machine = Machine::launch(self.world.clone())?;
+        self.note(&machine);
+        Ok(machine)
+    }
+
+    /// Takes `machine` forward to `step`, leaving checkpoints ever closer to it on the way.
+    pub fn approach(&mut self, machine: &mut Machine, step: Step) -> Result<()> {
+        let step = if self.overview.complete { step.min(self.overview.frontier) } else { step };
+        let unarmed = self.world.unarmed.clone();
+        while !machine.is_finished() && step - machine.step() > SHORT_RUN_STEPS {
+            let remaining = step - machine.step();
+            self.run(
+                machine,
+                step - (remaining / 64).clamp(SHORT_RUN_STEPS / 8, 4 * SHORT_RUN_STEPS),
+                &unarmed,
+                false,
+            )?;
+            self.checkpoints.keep_nearby(machine);
+        }
+        self.run(machine, step, &unarmed, false).map(drop)
+    }
+
+    /// Runs to `step`, the end, or the first hit. A survey runs on, and returns the last hit.
+    pub fn run(
+        &mut self,
+        machine: &mut Machine,
+        step: Step,
+        plan: &Plan,
+        survey: bool,
+    ) -> Result<Option<Hit>> {
+        let mut last = None;
+        while machine.step() < step && !machine.is_finished() && (survey || last.is_none()) {
+            last = self.run_slice(machine, step, plan, survey)?.or(last);
+        }
+        Ok(last)
+    }
+
+    pub fn run_slice(
+        &mut self,
+        machine: &mut Machine,
+        step: Step,
+        plan: &Plan,
+        survey: bool,
+    ) -> Result<Option<Hit>> {
+        self.check_in(machine.step())?;
+        let next_sample = self.overview.frontier + self.overview.sample_spacing();
+        let steps = (step.min(next_sample) - machine.step()).min(self.slice_steps);
+        let (started, from) = (Instant::now(), machine.step());
+        let (hit, word_changed) = match machine.advance(steps, plan, survey)? {
+            Advance::Stopped { hit, word_changed } => (hit, word_changed),
+            Advance::Stuck(last_whole_step) => {
+                self.world.interrupt.clear();
+                *machine = self.restore(last_whole_step)?;
+                self.approach(machine, last_whole_step)?;
+                return Err(Error::Interrupted);
+            }
+        };
+        match started.elapsed() {
+            took if took > 2 * SLICE => self.slice_steps = (steps / 2).max(1024),
+            took if took < SLICE && machine.step() - from == self.slice_steps => {
+                self.slice_steps *= 2
+            }
+            _ => {}
+        }
+        self.note(machine);
+        Ok(hit.map(|step| Hit { step, word_changed }))
+    }
+
+    /// Reports progress, and fails if the user has had enough.
+    pub fn check_in(&mut self, step: Step) -> Result<()> {
+        (self.progress)(step);
+        if self.world.interrupt.is_raised() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    /// Learns what it can from a machine that has just arrived at a step.
+    pub fn note(&mut self, machine: &Machine) {
+        self.checkpoints.offer(machine);
+        if machine.step() <= self.overview.frontier && !self.overview.samples.is_empty() {
+            return;
+        }
+        let snapshot = machine.snapshot();
+        let (used_words, heap_words) = (snapshot.used_words(), snapshot.heap_words());
+        self.overview.add_sample(Sample { step: machine.step(), used_words, heap_words });
+        self.overview.complete = machine.is_finished();
+
+        let written = machine.moment.state.trace.milestones;
+        let unseen = self.milestones_seen.max(written.saturating_sub(MILESTONE_COUNT))..written;
+        let address = |index| {
+            MILESTONES.plus_bytes((index % MILESTONE_COUNT * size_of::<Milestone>() as u64) as i64)
+        };
+        self.overview.add_milestones(unseen.filter_map(|index| snapshot.read(address(index))));
+        self.milestones_seen = written;
+    }
+}

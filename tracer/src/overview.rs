@@ -1,0 +1,75 @@
+//! A run seen from afar: its length, its collections and how full its heap was. Bounded in size.
+
+use crate::Step;
+use garter_runtime::abi::{Milestone, Phase};
+
+const MOST_SAMPLES: usize = 4096;
+const MOST_MILESTONES: usize = 8192;
+
+#[derive(Clone, Debug, Default)]
+pub struct Overview {
+    /// The furthest step that has been run.
+    pub frontier: Step,
+    /// Whether that is the last.
+    pub complete: bool,
+    /// In order of step.
+    pub samples: Vec<Sample>,
+    /// In order of step. On a long run, only those of evenly spaced collections.
+    pub milestones: Vec<Milestone>,
+    /// How many times each list has been halved.
+    thinnings: (u32, u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    pub step: Step,
+    pub used_words: u64,
+    pub heap_words: u64,
+}
+
+impl Overview {
+    /// The steps from each known collection's first phase to its `done`, or to the frontier.
+    pub fn collections(&self) -> impl Iterator<Item = (Step, Step)> {
+        self.milestones.chunk_by(|a, b| a.collection == b.collection).map(|phases| {
+            let last = phases[phases.len() - 1];
+            let finished = last.phase == u64::from(Phase::Done.code());
+            (phases[0].step, if finished { last.step } else { self.frontier })
+        })
+    }
+
+    /// How many steps follow the one that begins a phase at `began`, before the next phase.
+    pub fn phase_length(&self, began: Step) -> Option<u64> {
+        let index =
+            self.milestones.binary_search_by_key(&began, |milestone| milestone.step).ok()?;
+        let (this, next) = (self.milestones[index], self.milestones.get(index + 1)?);
+        (next.collection == this.collection).then(|| next.step - began - 1)
+    }
+
+    /// How far past the frontier the next sample is due: every step at first, then ever fewer.
+    pub(crate) fn sample_spacing(&self) -> u64 {
+        (self.frontier / 128).max(1)
+    }
+
+    pub(crate) fn add_sample(&mut self, sample: Sample) {
+        self.frontier = sample.step;
+        let spacing = (sample.step / 1024) << self.thinnings.0;
+        if self.samples.last().is_none_or(|last| sample.step - last.step >= spacing) {
+            self.samples.push(sample);
+        }
+        if self.samples.len() > MOST_SAMPLES {
+            self.samples = self.samples.iter().copied().step_by(2).collect();
+            self.thinnings.0 += 1;
+        }
+    }
+
+    pub(crate) fn add_milestones(&mut self, milestones: impl Iterator<Item = Milestone>) {
+        let kept = |milestone: &Milestone, thinnings| {
+            (milestone.collection - 1).trailing_zeros() >= thinnings
+        };
+        self.milestones.extend(milestones.filter(|milestone| kept(milestone, self.thinnings.1)));
+        while self.milestones.len() > MOST_MILESTONES {
+            self.thinnings.1 += 1;
+            self.milestones.retain(|milestone| kept(milestone, self.thinnings.1));
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Starts an executable that exists only in memory, so no folder needs to be writable or executable.
+
+use super::{Tracee, affinity};
+use crate::{Error, Result};
+use nix::sys::memfd::{MFdFlags, memfd_create};
+use nix::sys::ptrace::{self, Options};
+use nix::sys::{prctl, signal::Signal};
+use nix::unistd::{Pid, setsid};
+use std::io::{self, Write};
+use std::os::{fd::AsRawFd, unix::process::CommandExt};
+use std::{
+    fs::File,
+    process::{Command, Stdio},
+};
+
+/// A command that runs `executable`, for as long as the file is open.
+pub fn executable_in_memory(executable: &[u8]) -> io::Result<(Command, File)> {
+    let mut file = File::from(memfd_create("garter-program", MFdFlags::MFD_CLOEXEC)?);
+    file.write_all(executable)?;
+    let mut command = Command::new(format!("/proc/self/fd/{}", file.as_raw_fd()));
+    command.arg0("garter-program");
+    Ok((command, file))
+}
+
+impl Tracee {
+    /// A process that is stopped before its first instruction.
+    pub fn launch(executable: &[u8]) -> Result<Tracee> {
+        /// Added to the error number from `PTRACE_TRACEME`, to tell it from one from `execve`.
+        const FROM_PTRACE: i32 = 1 << 16;
+
+        affinity::claim_core();
+        let (mut command, _file) =
+            executable_in_memory(executable).map_err(Error::during("load the program"))?;
+        command.env_clear().stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        let prepare = || {
+            // Its own session keeps the terminal's signals away. The death signal covers the moment
+            // before `PTRACE_O_EXITKILL` is set.
+            setsid()?;
+            prctl::set_pdeathsig(Signal::SIGKILL)?;
+            ptrace::traceme()
+                .map_err(|errno| io::Error::from_raw_os_error(errno as i32 + FROM_PTRACE))
+        };
+        // SAFETY: between fork and exec, `prepare` only makes three system calls.
+        let child = unsafe { command.pre_exec(prepare) }.spawn();
+        let child = child.map_err(|cause| match cause.raw_os_error() {
+            Some(errno @ FROM_PTRACE..) => {
+                Error::Refused(io::Error::from_raw_os_error(errno - FROM_PTRACE))
+            }
+            _ => Error::System { action: "start the program", cause },
+        })?;
+        let tracee = Tracee(Pid::from_raw(child.id() as i32));
+        tracee.wait()?;
+        let options = Options::PTRACE_O_EXITKILL | Options::PTRACE_O_TRACEFORK;
+        ptrace::setoptions(tracee.0, options).map_err(|errno| Error::Refused(errno.into()))?;
+        Ok(tracee)
+    }
+}

@@ -1,0 +1,95 @@
+//! Machine code as text, with names for its addresses and without the step counter's instructions.
+
+use super::{Program, at_or_before};
+use capstone::arch::x86::{ArchMode, ArchSyntax};
+use capstone::prelude::*;
+use garter_runtime::abi::{Address, State, memory_map};
+
+/// More than the longest instruction.
+const INSTRUCTION_BYTES: u64 = 16;
+
+pub struct Disassembler(Capstone);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Instruction {
+    pub address: Address,
+    pub mnemonic: String,
+    pub operands: String,
+}
+
+impl Default for Disassembler {
+    fn default() -> Disassembler {
+        let engine = Capstone::new().x86().mode(ArchMode::Mode64).syntax(ArchSyntax::Intel).build();
+        Disassembler(engine.expect("capstone is built with x86"))
+    }
+}
+
+impl Disassembler {
+    /// Up to `reach` instructions of the same function on each side of `pc`.
+    pub fn around(&self, program: &Program, pc: Address, reach: usize) -> Vec<Instruction> {
+        let Some((_, start)) = program.symbol_at(pc) else { return Vec::new() };
+        let after = program.symbols.partition_point(|(address, _)| *address <= pc);
+        let (from, end) = match program.function_at(pc) {
+            // x86 cannot be decoded backwards, but each row of the line table starts an instruction.
+            Some(function) => {
+                let far_back = Address(pc.0.saturating_sub(reach as u64 * 3 * INSTRUCTION_BYTES));
+                let row =
+                    at_or_before(&program.lines, far_back).map_or(start, |(address, _)| *address);
+                (row.max(start), program.function(function).code.end)
+            }
+            None => (
+                start,
+                program.symbols.get(after).map_or(pc.plus_words(1), |(address, _)| *address),
+            ),
+        };
+        let end = end.0.min(pc.0 + reach as u64 * 3 * INSTRUCTION_BYTES);
+        let code = program.bytes_at(from);
+        let Ok(decoded) =
+            self.0.disasm_all(&code[..code.len().min((end - from.0) as usize)], from.0)
+        else {
+            return Vec::new();
+        };
+
+        let (mut shown, mut hidden_until) = (Vec::new(), Address(0));
+        for instruction in decoded.iter() {
+            let address = Address(instruction.address());
+            if let Some(site) = program.site_beginning_at(address) {
+                hidden_until = program.site(site).resume;
+            }
+            if address >= hidden_until {
+                shown.push(instruction);
+            }
+        }
+        let here = shown.partition_point(|instruction| instruction.address() < pc.0);
+        let near = &shown[here.saturating_sub(reach)..shown.len().min(here + reach + 1)];
+        near.iter().map(|instruction| describe(program, instruction, start)).collect()
+    }
+}
+
+fn describe(program: &Program, instruction: &capstone::Insn, function: Address) -> Instruction {
+    let hex = |text: &str| u64::from_str_radix(text.strip_prefix("0x")?, 16).ok();
+    let mnemonic = instruction.mnemonic().unwrap_or_default().to_string();
+    let mut operands =
+        instruction.op_str().unwrap_or_default().replace("qword ptr ", "").replace(" ptr ", " ");
+    let relative = operands
+        .split_once("[rip - ")
+        .and_then(|(before, rest)| Some((before, rest.split_once(']')?)));
+    if let Some((before, (distance, after))) = relative {
+        let next = instruction.address() + instruction.len() as u64;
+        match hex(distance).map(|distance| Address(next - distance)) {
+            Some(State::LIMIT) => operands = format!("{before}[heap_limit]{after}"),
+            Some(State::STACK_LIMIT) => operands = format!("{before}[stack_limit]{after}"),
+            _ => {}
+        }
+    } else if let Some(target) =
+        hex(&operands).filter(|_| mnemonic == "call" || mnemonic.starts_with('j'))
+    {
+        operands = match program.symbol_at(Address(target)) {
+            Some((name, start)) if start.0 == target => name,
+            Some((_, start)) if start == function => format!("+{}", target - start.0),
+            _ => operands,
+        };
+    }
+    let operands = operands.replace(&format!("{:#x}", memory_map::HEAP.0), "heap");
+    Instruction { address: Address(instruction.address()), mnemonic, operands }
+}

@@ -1,0 +1,226 @@
+//! What an executable says about itself, read back from its ELF sections and DWARF.
+
+mod disassembly;
+mod dwarf;
+mod sites;
+
+pub use disassembly::{Disassembler, Instruction};
+pub(crate) use dwarf::CFA_BYTES;
+pub use dwarf::{Function, FunctionId, Line, Variable};
+pub use sites::{Site, SiteId, SiteKind};
+
+use crate::{Error, Result};
+use bytemuck::Pod;
+use garter_runtime::abi::{
+    self, Address, CallSite, Collector, Config, Detour, Layout, Notation, Place, Slice, Span,
+    Temporary,
+};
+use object::{Object, ObjectSection, ObjectSegment, ObjectSymbol, read::elf::ElfFile64};
+use std::{ops::Range, sync::OnceLock};
+
+pub struct Program {
+    pub path: String,
+    pub source: String,
+    pub config: Config,
+    pub layout: Layout,
+    pub collector: Collector,
+    pub notation: Notation,
+    /// The first is where the program starts.
+    pub functions: Vec<Function>,
+    bytes: Vec<u8>,
+    /// Each loaded range of addresses, and where it starts in `bytes`.
+    segments: Vec<(Range<u64>, usize)>,
+    /// In order of address.
+    symbols: Vec<(Address, String)>,
+    lines: Vec<(Address, Line)>,
+    runtime_lines: OnceLock<Vec<(Address, Option<RuntimeLine>)>>,
+    sites: sites::Sites,
+    temporaries: Vec<Temporary>,
+    detours: Vec<Detour>,
+    call_sites: Vec<CallSite>,
+    places: Vec<Place>,
+}
+
+/// A line of the runtime's own Rust.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RuntimeLine {
+    pub file: &'static str,
+    pub number: u32,
+    pub text: &'static str,
+}
+
+impl Program {
+    /// `bytes` is an executable that was compiled for tracing.
+    pub fn load(bytes: Vec<u8>) -> Result<Program> {
+        let elf = ElfFile64::parse(&bytes[..])?;
+        let segments: Vec<_> = elf
+            .segments()
+            .map(|segment| {
+                (
+                    segment.address()..segment.address() + segment.file_range().1,
+                    segment.file_range().0 as usize,
+                )
+            })
+            .collect();
+        let loaded = |slice: Slice, item_bytes: usize| {
+            let found = from_address(&bytes, &segments, slice.start());
+            found
+                .get(..slice.length as usize * item_bytes)
+                .ok_or_else(|| unreadable("a table is cut short"))
+        };
+        let start = Slice { address: abi::memory_map::PROGRAM_DATA.0 as u32, length: 1 };
+        let config: Config = bytemuck::pod_read_unaligned(loaded(start, size_of::<Config>())?);
+        let text =
+            |slice| loaded(slice, 1).map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+        let named = elf.symbols().filter(|symbol| symbol.section_index().is_some());
+        let mut symbols: Vec<_> = named
+            .filter_map(|symbol| Some((Address(symbol.address()), symbol.name().ok()?.to_string())))
+            .collect();
+        symbols.sort();
+        let (functions, lines) = dwarf::read_program(&elf)?;
+        Ok(Program {
+            path: text(config.file_name)?,
+            source: text(config.source)?,
+            layout: Layout::from_code(config.layout).ok_or_else(|| unreadable("unknown layout"))?,
+            collector: Collector::from_code(config.collector)
+                .ok_or_else(|| unreadable("unknown collector"))?,
+            notation: Notation::from_code(config.notation)
+                .ok_or_else(|| unreadable("unknown notation"))?,
+            sites: sites::Sites::new(
+                records(section(&elf, abi::STEPS_SECTION)),
+                records(section(&elf, abi::EVENTS_SECTION)),
+            )?,
+            temporaries: records(section(&elf, abi::TEMPORARIES_SECTION)),
+            detours: records(section(&elf, abi::DETOURS_SECTION)),
+            call_sites: records(loaded(config.call_sites, size_of::<CallSite>())?),
+            places: records(loaded(config.places, size_of::<Place>())?),
+            runtime_lines: OnceLock::new(),
+            config,
+            functions,
+            lines,
+            symbols,
+            segments,
+            bytes,
+        })
+    }
+
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.0]
+    }
+
+    /// `None` in the runtime.
+    pub fn function_at(&self, pc: Address) -> Option<FunctionId> {
+        let index =
+            self.functions.partition_point(|function| function.code.start <= pc).checked_sub(1)?;
+        self.functions[index].code.contains(&pc).then_some(FunctionId(index))
+    }
+
+    pub fn line_at(&self, pc: Address) -> Option<Line> {
+        self.function_at(pc).and(at_or_before(&self.lines, pc)).map(|&(_, line)| line)
+    }
+
+    /// The line of the collector that `pc` was compiled from, or else the nearest one before it.
+    pub fn runtime_line_at(&self, pc: Address) -> Option<RuntimeLine> {
+        let lines = self
+            .runtime_lines
+            .get_or_init(|| dwarf::read_runtime_lines(&self.bytes).unwrap_or_default());
+        let symbol_start =
+            at_or_before(&self.symbols, pc).filter(|_| self.function_at(pc).is_none())?.0;
+        let before = lines[..lines.partition_point(|(address, _)| *address <= pc)].iter().rev();
+        before.take_while(|(address, _)| *address >= symbol_start).find_map(|(_, line)| *line)
+    }
+
+    /// The name of the code at `pc`, and where that code starts.
+    pub fn symbol_at(&self, pc: Address) -> Option<(String, Address)> {
+        let (start, name) = at_or_before(&self.symbols, pc)?;
+        let name = format!("{:#}", rustc_demangle::demangle(name));
+        let short: Vec<_> = name.rsplit("::").take(2).collect();
+        Some((
+            short.into_iter().rev().collect::<Vec<_>>().join("::").replace(['<', '>'], ""),
+            *start,
+        ))
+    }
+
+    /// The text of the call that returns to `return_address`.
+    pub fn call_span(&self, return_address: Address) -> Option<Span> {
+        let found = self
+            .call_sites
+            .binary_search_by_key(&return_address.0, |site| site.return_address.into());
+        Some(self.places.get(self.call_sites[found.ok()?].place as usize)?.span)
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self.source.get(span.range()).unwrap_or_default()
+    }
+
+    pub(crate) fn symbol(&self, name: &str) -> Result<Address> {
+        let found = self.symbols.iter().find(|(_, symbol)| symbol == name);
+        found
+            .map(|(address, _)| *address)
+            .ok_or_else(|| unreadable("it was not compiled for tracing"))
+    }
+
+    /// The file's bytes from `address` to the end of its segment.
+    pub(crate) fn bytes_at(&self, address: Address) -> &[u8] {
+        from_address(&self.bytes, &self.segments, address)
+    }
+
+    pub(crate) fn executable(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The address whose variables are those that the code at `pc` sees.
+    pub(crate) fn home_of(&self, pc: Address) -> Address {
+        let after = self.detours.partition_point(|detour| u64::from(detour.low) <= pc.0);
+        let detour = self.detours[..after].last().filter(|detour| pc.0 < detour.high.into());
+        detour.map_or(pc, |detour| Address(detour.home.into()))
+    }
+
+    pub(crate) fn temporaries_at(
+        &self,
+        function: FunctionId,
+        pc: Address,
+    ) -> impl Iterator<Item = &Temporary> {
+        let up_to = |address: u64| {
+            self.temporaries.partition_point(|temporary| u64::from(temporary.low) <= address)
+        };
+        let begun = &self.temporaries[up_to(self.function(function).code.start.0)..up_to(pc.0)];
+        begun.iter().filter(move |temporary| pc.0 < temporary.high.into())
+    }
+
+    /// How the frame is found at `pc`, by the call-frame information.
+    pub(crate) fn frame_rule(&self, pc: Address) -> Option<dwarf::FrameRule> {
+        dwarf::frame_rule(&self.bytes, pc)
+    }
+}
+
+fn at_or_before<T>(sorted: &[(Address, T)], address: Address) -> Option<&(Address, T)> {
+    sorted[..sorted.partition_point(|(start, _)| *start <= address)].last()
+}
+
+fn from_address<'a>(
+    bytes: &'a [u8],
+    segments: &[(Range<u64>, usize)],
+    address: Address,
+) -> &'a [u8] {
+    let segment = segments.iter().find(|(range, _)| range.contains(&address.0));
+    let found = segment.and_then(|(range, offset)| {
+        bytes.get(
+            offset + (address.0 - range.start) as usize
+                ..offset + (range.end - range.start) as usize,
+        )
+    });
+    found.unwrap_or_default()
+}
+
+fn section<'a>(elf: &ElfFile64<'a>, name: &str) -> &'a [u8] {
+    elf.section_by_name(name).and_then(|section| section.data().ok()).unwrap_or_default()
+}
+
+fn records<T: Pod>(bytes: &[u8]) -> Vec<T> {
+    bytemuck::pod_collect_to_vec(bytes)
+}
+
+fn unreadable(why: &str) -> Error {
+    Error::Unreadable(why.into())
+}

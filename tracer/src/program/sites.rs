@@ -1,0 +1,98 @@
+//! The places where a step can happen, in the program and in the runtime.
+
+use super::{Program, unreadable};
+use crate::Result;
+use garter_runtime::abi::{Address, EventKind, EventSite, StepKind, StepSite};
+use rustc_hash::FxHashMap;
+
+/// The program's sites come first, in the order that births refer to them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SiteId(pub(crate) u32);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    pub kind: SiteKind,
+    /// The step counter's own code is `begin..resume`.
+    pub begin: Address,
+    pub resume: Address,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum SiteKind {
+    Step(StepKind, StepSite),
+    Event(EventKind),
+}
+
+pub(super) struct Sites {
+    all: Vec<Site>,
+    by_begin: FxHashMap<Address, SiteId>,
+    by_resume: FxHashMap<Address, SiteId>,
+}
+
+impl Sites {
+    pub fn new(steps: Vec<StepSite>, events: Vec<EventSite>) -> Result<Sites> {
+        let site = |kind, begin: u32, resume: u32| Site {
+            kind,
+            begin: Address(begin.into()),
+            resume: Address(resume.into()),
+        };
+        let steps = steps.into_iter().map(|step| {
+            Some(site(
+                SiteKind::Step(StepKind::from_code(step.kind)?, step),
+                step.begin,
+                step.resume,
+            ))
+        });
+        let events = events.into_iter().map(|event| {
+            Some(site(
+                SiteKind::Event(EventKind::from_code(event.kind)?),
+                event.begin,
+                event.resume,
+            ))
+        });
+        let all: Vec<_> =
+            steps.chain(events).collect::<Option<_>>().ok_or_else(|| unreadable("unknown step"))?;
+        let index =
+            |key: fn(&Site) -> Address| all.iter().map(key).zip((0..).map(SiteId)).collect();
+        Ok(Sites { by_begin: index(|site| site.begin), by_resume: index(|site| site.resume), all })
+    }
+}
+
+impl Site {
+    /// An address inside the site, for looking up its function, line and variables.
+    pub fn pc(&self) -> Address {
+        self.resume.plus_bytes(-1)
+    }
+
+    /// Whether the run ends here.
+    pub fn is_last(&self) -> bool {
+        matches!(self.kind, SiteKind::Step(StepKind::End, _) | SiteKind::Event(EventKind::Fail))
+    }
+}
+
+impl Program {
+    pub fn site(&self, id: SiteId) -> &Site {
+        &self.sites.all[id.0 as usize]
+    }
+
+    pub fn sites_where(&self, wanted: impl Fn(&Site) -> bool) -> Vec<SiteId> {
+        (0..)
+            .map(SiteId)
+            .zip(&self.sites.all)
+            .filter(|(_, site)| wanted(site))
+            .map(|(id, _)| id)
+            .collect()
+    }
+
+    pub(crate) fn site_numbered(&self, index: u32) -> Option<SiteId> {
+        ((index as usize) < self.sites.all.len()).then_some(SiteId(index))
+    }
+
+    pub(crate) fn site_beginning_at(&self, pc: Address) -> Option<SiteId> {
+        self.sites.by_begin.get(&pc).copied()
+    }
+
+    pub(crate) fn site_resuming_at(&self, pc: Address) -> Option<SiteId> {
+        self.sites.by_resume.get(&pc).copied()
+    }
+}

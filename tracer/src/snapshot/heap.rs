@@ -1,0 +1,170 @@
+//! The objects in the heap, their identities, and what the collector has noted about them.
+
+use super::Snapshot;
+use crate::{FunctionId, SiteId};
+use garter_runtime::abi::memory_map::{BIRTHS, FORWARDS, HEAP, WORKLIST, entry_for, mark_bit};
+use garter_runtime::abi::{Address, Birth, Kind, Layout, Shape, WORD_BYTES};
+use std::fmt;
+
+/// Which allocation made an object, counting from 1. A move does not change it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Object {
+    pub id: ObjectId,
+    pub address: Address,
+    pub shape: Shape,
+    pub allocated_at: SiteId,
+}
+
+impl Snapshot {
+    pub fn heap_words(&self) -> u64 {
+        self.moment.state.heap_words
+    }
+
+    /// The program's `r15`, which the runtime keeps in memory while it runs.
+    pub fn top(&self) -> Address {
+        let saved = self.moment.state.entry_rsp.0 != 0;
+        if saved { self.moment.state.top } else { Address(self.moment.registers.numbered[7]) }
+    }
+
+    pub fn used_words(&self) -> u64 {
+        self.top().words_from(HEAP).min(self.heap_words())
+    }
+
+    /// The object that starts at `address`.
+    pub fn object_at(&self, address: Address) -> Option<Object> {
+        let index = address.heap_offset().filter(|offset| offset % WORD_BYTES == 0)? / WORD_BYTES;
+        let room = self.heap_words().checked_sub(index)?;
+        Object::recognise(
+            &self.program,
+            address,
+            self.read(entry_for(BIRTHS, address))?,
+            self.read(address)?,
+            room,
+        )
+    }
+
+    /// The object that the word at `address` is part of.
+    pub fn object_around(&self, address: Address) -> Option<Object> {
+        let mut end = (address.heap_offset()? / WORD_BYTES + 1).min(self.used_words());
+        let mut reach = 64;
+        while end > 0 {
+            let start = end.saturating_sub(reach);
+            let births: Vec<u32> =
+                self.read_many(entry_for(BIRTHS, HEAP.plus_words(start)), end - start);
+            if let Some(index) = births.iter().rposition(|entry| entry & 1 == 1) {
+                return self
+                    .object_at(HEAP.plus_words(start + index as u64))
+                    .filter(|object| address < object.end());
+            }
+            (end, reach) = (start, (reach * 8).min(1 << 16));
+        }
+        None
+    }
+
+    /// The objects that have a word in `from..to`, in order.
+    pub fn objects_between(&self, from: Address, to: Address) -> impl Iterator<Item = Object> {
+        let mut next = self.object_around(from).map_or(from, |first| first.address);
+        let to = to.min(self.top());
+        std::iter::from_fn(move || {
+            while next < to {
+                let object = self.object_at(next);
+                next = object.map_or(next.plus_words(1), |object| object.end());
+                if object.is_some() {
+                    return object;
+                }
+            }
+            None
+        })
+    }
+
+    pub fn is_marked(&self, object: Object) -> bool {
+        let (word, bit) = match self.program.layout {
+            Layout::Bare => mark_bit(object.address),
+            Layout::Headed => (object.address.plus_words(1), 1),
+        };
+        self.read::<u64>(word).is_some_and(|word| word & bit != 0)
+    }
+
+    pub fn forwarding_address(&self, object: Object) -> Option<Address> {
+        match self.program.layout {
+            Layout::Bare => Some(HEAP.plus_words(
+                self.read::<u32>(entry_for(FORWARDS, object.address))?.checked_sub(1)?.into(),
+            )),
+            Layout::Headed => Some(Address(self.read::<u64>(object.address.plus_words(1))? & !1))
+                .filter(|to| to.0 != 0),
+        }
+    }
+
+    /// The grey objects, next to be scanned first.
+    pub fn worklist(&self) -> impl ExactSizeIterator<Item = Address> {
+        let indices = (0..self.moment.state.worklist_length as usize).rev();
+        indices.map(|index| self.read(WORKLIST.plus_words(index as u64)).unwrap_or_default())
+    }
+
+    /// The shape of any object, static ones included.
+    pub fn shape_at(&self, address: Address) -> Option<Shape> {
+        self.program.layout.shape_of(self.read(address)?)
+    }
+
+    /// The function that the closure at `address` runs.
+    pub fn closure_code(&self, address: Address) -> Option<FunctionId> {
+        let shape = self.shape_at(address).filter(|shape| shape.kind == Kind::Closure)?;
+        self.program.function_at(self.read(address.plus_words(shape.prefix_words - 1))?)
+    }
+}
+
+impl Object {
+    /// `None` unless `birth` starts an object whose first word makes sense and that fits in `room_words`.
+    pub(crate) fn recognise(
+        program: &crate::Program,
+        address: Address,
+        birth: Birth,
+        first_word: u64,
+        room_words: u64,
+    ) -> Option<Object> {
+        let allocated_at =
+            program.site_numbered(birth.site >> 1).filter(|_| birth.site & 1 == 1)?;
+        let shape =
+            program.layout.shape_of(first_word).filter(|shape| shape.words() <= room_words)?;
+        Some(Object { id: ObjectId(birth.serial >> 1), address, shape, allocated_at })
+    }
+
+    pub fn end(self) -> Address {
+        self.address.plus_words(self.shape.words())
+    }
+
+    /// The addresses of the words that hold values.
+    pub fn fields(self) -> impl Iterator<Item = Address> {
+        (0..self.shape.value_count()).map(move |index| self.shape.field(self.address, index))
+    }
+
+    /// Which field is at `address`, if one is.
+    pub fn field_index(self, address: Address) -> Option<u64> {
+        Some(address.words_from(self.shape.field(self.address, 0)))
+            .filter(|&index| index < self.shape.value_count())
+    }
+}
+
+impl ObjectId {
+    /// The inverse of `Display`.
+    pub fn from_name(name: &str) -> Option<ObjectId> {
+        let letter = name.bytes().next().filter(u8::is_ascii_uppercase)?;
+        let round: u32 = if name.len() == 1 { 0 } else { name[1..].parse().ok()? };
+        round.checked_mul(26)?.checked_add(u32::from(letter - b'A') + 1).map(ObjectId)
+    }
+}
+
+/// `A` to `Z`, then `A1` to `Z1`, and so on.
+impl fmt::Display for ObjectId {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let index = self.0.saturating_sub(1);
+        let letter = char::from(b'A' + (index % 26) as u8);
+        match index / 26 {
+            0 => write!(out, "{letter}"),
+            round => write!(out, "{letter}{round}"),
+        }
+    }
+}

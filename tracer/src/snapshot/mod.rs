@@ -1,0 +1,192 @@
+//! The state of a run at one position, read only as far as it is asked for.
+//!
+//! Nothing here trusts the heap, which a collector may have wrecked: every read can fail, and
+//! every walk is bounded.
+
+mod heap;
+mod stack;
+mod text;
+
+pub use heap::{Object, ObjectId};
+pub use stack::{Frame, Holder, Slot};
+pub use text::Stream;
+
+use crate::{Line, Position, Program, Site, SiteId, SiteKind};
+use bytemuck::Pod;
+use garter_runtime::abi::memory_map::PAGE_BYTES;
+use garter_runtime::abi::{Address, Event, Phase, State, StepKind, StepSite, Value};
+use rustc_hash::FxHashMap;
+use std::{cell::RefCell, sync::Arc};
+
+pub trait Memory: Send + Sync {
+    /// Returns how many bytes could be read.
+    fn read(&self, address: Address, bytes: &mut [u8]) -> usize;
+}
+
+pub struct Snapshot {
+    pub program: Arc<Program>,
+    pub moment: Moment,
+    memory: Arc<dyn Memory>,
+    pages: RefCell<FxHashMap<u64, Vec<u8>>>,
+}
+
+/// Everything about a position that is not in memory, and the runtime's variables.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment {
+    pub position: Position,
+    /// Where the latest step happened.
+    pub site: SiteId,
+    pub registers: Registers,
+    /// The registers as they were at that step.
+    pub at_step: Registers,
+    pub state: State,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Registers {
+    pub rip: Address,
+    pub rsp: Address,
+    pub rbp: Address,
+    pub rax: u64,
+    pub rbx: u64,
+    pub rcx: u64,
+    pub rdx: u64,
+    pub rsi: u64,
+    pub rdi: u64,
+    /// `r8` to `r15`.
+    pub numbered: [u64; 8],
+}
+
+/// What the latest step did.
+#[derive(Clone, Copy, Debug)]
+pub enum Happening {
+    /// `value`, `slot` and `old` mean something only where the [`StepKind`] says so.
+    Step {
+        kind: StepKind,
+        site: StepSite,
+        value: Value,
+        slot: Address,
+        old: Value,
+    },
+    Event(Event),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Stopped,
+    Exited,
+    Failed,
+}
+
+impl Snapshot {
+    pub(crate) fn new(program: Arc<Program>, moment: Moment, memory: Arc<dyn Memory>) -> Snapshot {
+        Snapshot { program, moment, memory, pages: RefCell::default() }
+    }
+
+    pub fn position(&self) -> Position {
+        self.moment.position
+    }
+
+    pub fn site(&self) -> &Site {
+        self.program.site(self.moment.site)
+    }
+
+    pub fn happening(&self) -> Happening {
+        let Registers { rax, rcx, rdx, rsi, rdi, .. } = self.moment.at_step;
+        match self.site().kind {
+            SiteKind::Step(kind, site) => Happening::Step {
+                kind,
+                site,
+                value: Value(rax),
+                slot: Address(rcx),
+                old: Value(rdx),
+            },
+            SiteKind::Event(kind) => {
+                let unknown = Event::Requested { by_stress: false };
+                Happening::Event(Event::decode(kind, [rdi, rsi, rdx]).unwrap_or(unknown))
+            }
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        match self.happening() {
+            Happening::Step { kind: StepKind::End, .. } => Status::Exited,
+            Happening::Event(Event::Fail { .. }) => Status::Failed,
+            _ => Status::Stopped,
+        }
+    }
+
+    pub fn phase(&self) -> Option<Phase> {
+        self.moment.state.current_phase()
+    }
+
+    pub fn collections(&self) -> u64 {
+        self.moment.state.collections
+    }
+
+    /// Whether the runtime, and not compiled code, is running.
+    pub fn in_runtime(&self) -> bool {
+        self.program.function_at(self.moment.registers.rip).is_none()
+    }
+
+    /// The value that the program has just computed, if `rax` holds one.
+    pub fn result(&self) -> Option<Value> {
+        match self.happening() {
+            Happening::Step { kind, value, .. } if self.position().instruction == 0 => {
+                kind.has_value().then_some(value)
+            }
+            _ if self.in_runtime() => None,
+            _ => {
+                let frame = self.frames().next()?;
+                let mut temporaries = self.program.temporaries_at(frame.function, frame.home);
+                temporaries
+                    .any(|temporary| temporary.rbp_offset_bytes == 0)
+                    .then_some(Value(self.moment.registers.rax))
+            }
+        }
+    }
+
+    /// The program's line. In the runtime, that of the call into it.
+    pub fn line(&self) -> Option<Line> {
+        self.program.line_at(self.frames().next()?.pc)
+    }
+
+    pub fn value_at(&self, address: Address) -> Option<Value> {
+        self.read(address)
+    }
+
+    /// Through a cache of pages, for small reads.
+    pub(crate) fn read<T: Pod>(&self, address: Address) -> Option<T> {
+        const MOST_PAGES: usize = 4096;
+        let offset = (address.0 % PAGE_BYTES) as usize;
+        if offset + size_of::<T>() > PAGE_BYTES as usize {
+            return self.read_many(address, 1).pop();
+        }
+        let mut pages = self.pages.borrow_mut();
+        if pages.len() > MOST_PAGES {
+            pages.clear();
+        }
+        let start = address.0 - offset as u64;
+        let page = pages.entry(start).or_insert_with(|| self.read_many(Address(start), PAGE_BYTES));
+        page.get(offset..offset + size_of::<T>()).map(bytemuck::pod_read_unaligned)
+    }
+
+    /// As many of `count` items as are there.
+    pub fn read_many<T: Pod>(&self, address: Address, count: u64) -> Vec<T> {
+        /// One system call transfers less than 2 GiB.
+        const PIECE_BYTES: usize = 1 << 30;
+        let mut items = bytemuck::zeroed_vec(count as usize);
+        let mut read = 0;
+        for piece in bytemuck::cast_slice_mut::<T, u8>(&mut items).chunks_mut(PIECE_BYTES) {
+            read += self.memory.read(address.plus_bytes(read as i64), piece);
+        }
+        items.truncate(read / size_of::<T>());
+        items
+    }
+}
+
+impl Clone for Snapshot {
+    fn clone(&self) -> Snapshot {
+        Snapshot::new(self.program.clone(), self.moment, self.memory.clone())
+    }
+}

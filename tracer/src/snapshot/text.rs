@@ -1,0 +1,84 @@
+//! Values as the program would print them, and what it has printed.
+
+use super::{Happening, Snapshot};
+use garter_runtime::abi::memory_map::{STREAM_BYTES, STREAMS};
+use garter_runtime::abi::{Address, Event, Value};
+use garter_runtime::print::{self, Abridged, Style, Walk};
+use rustc_hash::FxHashSet;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Output,
+    Error,
+}
+
+impl Snapshot {
+    /// `value` in the program's own notation, cut short after about `most_bytes`.
+    pub fn show(&self, value: Value, most_bytes: usize) -> String {
+        let style =
+            Style { layout: self.program.layout, notation: self.program.notation, quoted: true };
+        let mut out = Abridged { out: String::new(), room: most_bytes };
+        let mut walk =
+            SnapshotWalk { snapshot: self, inside: FxHashSet::default(), stack: Vec::new() };
+        let _abridged = print::print(value, style, &mut walk, &mut out);
+        out.out
+    }
+
+    pub fn written_bytes(&self, stream: Stream) -> u64 {
+        self.moment.state.written[stream as usize]
+    }
+
+    /// What was written from byte `from` on. Only the last [`STREAM_BYTES`] are kept.
+    pub fn text_since(&self, stream: Stream, from: u64) -> String {
+        let end = self.written_bytes(stream);
+        let mut from = from.max(end.saturating_sub(STREAM_BYTES));
+        let mut bytes = Vec::new();
+        while from < end {
+            let offset = from % STREAM_BYTES;
+            let length = (end - from).min(STREAM_BYTES - offset);
+            bytes.extend(
+                self.read_many::<u8>(STREAMS[stream as usize].plus_bytes(offset as i64), length),
+            );
+            from += length;
+        }
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
+    /// The run-time error that the run ends with, at that step.
+    pub fn failure_report(&self) -> Option<String> {
+        match self.happening() {
+            Happening::Event(Event::Fail { report_offset, .. }) => {
+                Some(self.text_since(Stream::Error, report_offset))
+            }
+            _ => None,
+        }
+    }
+}
+
+struct SnapshotWalk<'a> {
+    snapshot: &'a Snapshot,
+    inside: FxHashSet<Address>,
+    stack: Vec<u64>,
+}
+
+impl Walk for SnapshotWalk<'_> {
+    fn word(&self, address: Address) -> Option<u64> {
+        self.snapshot.read(address)
+    }
+
+    fn enter(&mut self, tuple: Address) -> bool {
+        self.inside.insert(tuple)
+    }
+
+    fn leave(&mut self, tuple: Address) {
+        self.inside.remove(&tuple);
+    }
+
+    fn push(&mut self, word: u64) {
+        self.stack.push(word);
+    }
+
+    fn pop(&mut self) -> Option<u64> {
+        self.stack.pop()
+    }
+}
