@@ -1,1 +1,20 @@
+//! The `garter` command: everything between the user and the compiler and tracer.
+//!
+//! ```text
+//! cli ─▶ tui or batch ─▶ debugger ─▶ scene ─▶ paint
+//!                           │          └─▶ narrate
+//!                           └─▶ recipe ─▶ compiler;  tracer
+//! ```
 
+mod batch;
+pub mod cli;
+mod debugger;
+pub mod demos;
+mod failure;
+mod files;
+mod keys;
+mod narrate;
+mod paint;
+mod recipe;
+mod scene;
+mod tui;

@@ -35,7 +35,7 @@ pub fn build(program: &Program, listing: &Listing, source: &Source, options: &Op
         }
     }
     let config = Config {
-        fixed_heap_words: options.heap_words.unwrap_or(0),
+        fixed_heap_words: options.heap_words.unwrap_or(u64::MAX),
         stack_bytes: stack_bytes(listing),
         collector: options.collector.code(),
         layout: options.layout.code(),

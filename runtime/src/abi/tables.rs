@@ -24,7 +24,7 @@ record! {
 record! {
     /// The first bytes of the program's data.
     pub struct Config {
-        /// Zero if the heap may grow.
+        /// `u64::MAX` if the heap may grow; see [`Config::fixed_heap`].
         pub fixed_heap_words: u64,
         pub stack_bytes: u64,
         pub collector: u32,
@@ -86,6 +86,13 @@ record! {
     pub struct Span {
         pub start: u32,
         pub end: u32,
+    }
+}
+
+impl Config {
+    /// The size that `--heap` gave, in words.
+    pub const fn fixed_heap(&self) -> Option<u64> {
+        if self.fixed_heap_words == u64::MAX { None } else { Some(self.fixed_heap_words) }
     }
 }
 

@@ -13,17 +13,13 @@ const WATCHABLE_WORDS: u64 = 12;
 const WATCHABLE_COLLECTIONS: u64 = 8;
 
 pub fn initial_words() -> u64 {
-    match config().fixed_heap_words {
-        0 if TRACED => WATCHABLE_WORDS,
-        0 => WORKING_WORDS,
-        fixed => fixed,
-    }
+    config().fixed_heap().unwrap_or(if TRACED { WATCHABLE_WORDS } else { WORKING_WORDS })
 }
 
 /// The size at which `needed_words` more will fit, with room enough that the next collection is
 /// paid for by the allocation before it. Collecting then takes linear time overall.
 pub fn wanted_words(heap: &Heap, needed_words: u64) -> u64 {
-    if config().fixed_heap_words != 0 {
+    if config().fixed_heap().is_some() {
         return heap.size_words();
     }
     let live = heap.used_words() + needed_words;

@@ -68,7 +68,7 @@ pub fn out_of_memory(shortage: OutOfMemory) -> ! {
     let OutOfMemory::Full { needed_words, free_words, heap_words } = shortage else {
         memory_refused()
     };
-    let help = if config().fixed_heap_words != 0 {
+    let help = if config().fixed_heap().is_some() {
         "give a larger --heap, or leave it out to let the heap grow"
     } else {
         const { assert!(MAX_GROWN_HEAP_WORDS * 8 == 2 << 30) };

@@ -100,9 +100,10 @@ impl Traveller {
         let (hit, word_changed) = match machine.advance(steps, plan, survey)? {
             Advance::Stopped { hit, word_changed } => (hit, word_changed),
             Advance::Stuck(last_whole_step) => {
-                self.world.interrupt.clear();
                 *machine = self.restore(last_whole_step)?;
+                self.world.interrupt.clear();
                 self.approach(machine, last_whole_step)?;
+                self.world.interrupt.raise();
                 return Err(Error::Interrupted);
             }
         };

@@ -1,0 +1,90 @@
+//! Runs debugger commands without a terminal, and prints what they say as text or JSON.
+
+use crate::debugger::{Debugger, Reply};
+use crate::failure::{Failure, Result, cannot};
+use crate::narrate::harmless;
+use garter_runtime::abi::Status;
+use garter_tracer::Stream;
+use signal_hook::{consts::SIGINT, iterator::Signals};
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+/// A command that fails is reported, and the rest still run. The status is that of the first failure.
+pub fn run(mut debugger: Debugger, commands: &[String], json: bool) -> Result<ExitCode> {
+    let interrupt = debugger.interrupt();
+    let mut signals = Signals::new([SIGINT]).map_err(cannot("catch Ctrl-C"))?;
+    let raised = interrupt.clone();
+    let listener =
+        std::thread::Builder::new().spawn(move || signals.forever().for_each(|_| raised.raise()));
+    listener.map_err(cannot("start a thread"))?;
+
+    let mut printer = Printer { json, echoed: [0; 2] };
+    let mut status = Status::Success;
+    for command in commands {
+        let reply = debugger.execute(command);
+        interrupt.clear();
+        if let (Err(failure), Status::Success) = (&reply, status) {
+            status = failure.status();
+        }
+        let quit = matches!(reply, Ok(Reply::Quit));
+        match printer.print(&mut debugger, reply) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
+            printed => printed.map_err(cannot("write the output"))?,
+        }
+        if quit {
+            break;
+        }
+    }
+    Ok(ExitCode::from(status as u8))
+}
+
+struct Printer {
+    json: bool,
+    /// How much of each of the program's streams has been passed on. Going back does not repeat it.
+    echoed: [u64; 2],
+}
+
+impl Printer {
+    fn print(&mut self, debugger: &mut Debugger, reply: Result<Reply>) -> io::Result<()> {
+        if let Some(notice) = debugger.take_notice() {
+            writeln!(io::stderr(), "{notice}")?;
+        }
+        if matches!(reply, Ok(Reply::Restarted(_))) {
+            self.echoed = [0; 2];
+        }
+        self.echo(debugger, Stream::Error, &mut io::stderr())?;
+        let mut out = io::stdout().lock();
+        match reply {
+            Ok(reply) if self.json => writeln!(out, "{}", debugger.json(reply)),
+            Err(failure) if self.json => {
+                writeln!(out, "{}", serde_json::json!({ "error": failure.message() }))?;
+                report(&failure)
+            }
+            Ok(reply) => {
+                self.echo(debugger, Stream::Output, &mut out)?;
+                debugger
+                    .text(reply)
+                    .lines()
+                    .try_for_each(|line| writeln!(out, "{}", harmless(line)))
+            }
+            Err(failure) => report(&failure),
+        }
+    }
+
+    fn echo(
+        &mut self,
+        debugger: &Debugger,
+        stream: Stream,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
+        let (snapshot, echoed) = (debugger.snapshot(), &mut self.echoed[stream as usize]);
+        let fresh = snapshot.text_since(stream, *echoed);
+        *echoed = snapshot.written_bytes(stream).max(*echoed);
+        out.write_all(harmless(&fresh).as_bytes())?;
+        if fresh.is_empty() || fresh.ends_with('\n') { Ok(()) } else { writeln!(out) }
+    }
+}
+
+fn report(failure: &Failure) -> io::Result<()> {
+    writeln!(io::stderr(), "{}", failure.render(false))
+}

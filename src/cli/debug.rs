@@ -1,0 +1,104 @@
+//! `debug` and `demo`: start a debugger, and hand it to the TUI or to batch mode.
+
+use crate::debugger::Debugger;
+use crate::demos::{DEMOS, Demo};
+use crate::failure::{Result, refuse};
+use crate::recipe::{Flags, Origin, Recipe};
+use crate::scene::{Size, ThemeName, View};
+use crate::{batch, paint, tui};
+use clap::Args;
+use garter_tracer::Budget;
+use std::io::{IsTerminal, stdout};
+use std::process::ExitCode;
+
+#[derive(Args)]
+#[command(next_help_heading = "Debugging")]
+pub struct DebugOptions {
+    /// Run a debugger command first; repeat it for more (also written -ex)
+    #[arg(long = "ex", value_name = "COMMAND", allow_hyphen_values = true)]
+    commands: Vec<String>,
+    /// Run the commands without a terminal, and exit
+    #[arg(long)]
+    batch: bool,
+    /// As --batch, printing one line of JSON for each command
+    #[arg(long)]
+    json: bool,
+    /// The size of the frame that `screen` prints
+    #[arg(long, value_name = "COLUMNSxROWS", default_value = "80x24")]
+    size: Size,
+    /// Colours [default: dark, or mono if NO_COLOR is set]
+    #[arg(long, value_enum)]
+    theme: Option<ThemeName>,
+    /// Draw with ASCII characters only
+    #[arg(long)]
+    ascii: bool,
+    /// The memory that time travel may use
+    #[arg(long, value_name = "MIB", default_value_t = (Budget::default().bytes >> 20) as u32)]
+    checkpoint_memory: u32,
+}
+
+pub fn demo(name: Option<&str>, flags: Flags, options: DebugOptions) -> Result<ExitCode> {
+    let demo = match name {
+        Some(name) => find_demo(name)?,
+        None if options.is_batch() || !stdout().is_terminal() => {
+            refuse!(
+                "choosing a demo needs a terminal: name one, and add --batch if you have none\n{}",
+                demo_list()
+            )
+        }
+        None => {
+            let open =
+                |demo| options.open(Recipe { origin: Origin::Demo(demo), flags: flags.clone() });
+            return tui::choose_and_run(options.view(), open, &options.commands);
+        }
+    };
+    debug(Recipe { origin: Origin::Demo(demo), flags }, options)
+}
+
+pub fn debug(recipe: Recipe, options: DebugOptions) -> Result<ExitCode> {
+    let debugger = options.open(recipe)?;
+    if options.is_batch() {
+        return batch::run(debugger, &options.commands, options.json);
+    }
+    if !stdout().is_terminal() {
+        refuse!(
+            "the debugger needs a terminal, and standard output is not one\n\
+             help: to run without one, give commands: --batch -ex 'break gc' -ex continue -ex screen"
+        );
+    }
+    tui::run(debugger, &options.commands)
+}
+
+impl DebugOptions {
+    fn is_batch(&self) -> bool {
+        self.batch || self.json
+    }
+
+    fn view(&self) -> View {
+        let theme = self.theme.unwrap_or(if paint::colour_is_unwanted() {
+            ThemeName::Mono
+        } else {
+            ThemeName::Dark
+        });
+        View { size: self.size, theme, ascii: self.ascii, ..View::default() }
+    }
+
+    fn open(&self, recipe: Recipe) -> Result<Debugger> {
+        let conceal_garbage = matches!(recipe.origin, Origin::Demo(demo) if demo.is_quiz);
+        let budget = Budget { bytes: u64::from(self.checkpoint_memory) << 20, ..Budget::default() };
+        Debugger::launch(recipe, budget, View { conceal_garbage, ..self.view() })
+    }
+}
+
+fn find_demo(name: &str) -> Result<&'static Demo> {
+    match DEMOS.iter().find(|demo| demo.name == name.trim_end_matches(".gtr")) {
+        Some(demo) => Ok(demo),
+        None => refuse!("there is no demo called `{name}`\n{}", demo_list()),
+    }
+}
+
+fn demo_list() -> String {
+    DEMOS.iter().fold("the demos are:".into(), |list, demo| {
+        format!("{list}\n  {:10} {}", demo.name, demo.about)
+    })
+}

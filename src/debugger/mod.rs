@@ -1,0 +1,208 @@
+//! One debugging session and its commands: the engine under both the TUI and batch mode.
+
+mod analyst;
+mod breakpoints;
+mod command;
+mod evaluate;
+mod movement;
+mod reply;
+
+pub use command::{COMMANDS, Command, Move};
+pub use reply::Reply;
+
+use crate::failure::{Result, refuse};
+use crate::recipe::{Flags, Recipe};
+use crate::scene::{self, Listing, Scene, Stage, View};
+use crate::{files, paint};
+use analyst::Analyst;
+use breakpoints::Breakpoints;
+use garter_compiler::{Purpose, Source};
+use garter_tracer::{Budget, Interrupt, Live, Snapshot, Step, Timeline};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// How far ahead a frame that is drawn on demand looks, to fill in its timeline.
+const STILL_LOOKAHEAD: Step = 10_000_000;
+/// How far ahead the debugger looks while it has nothing else to do.
+const IDLE_LOOKAHEAD: Step = 2_000_000_000;
+
+pub struct Debugger {
+    pub view: View,
+    recipe: Recipe,
+    launcher: Launcher,
+    /// Before the timeline, so that its snapshots are dropped first.
+    analyst: Analyst,
+    timeline: Box<dyn Timeline>,
+    listing: Listing,
+    breakpoints: Breakpoints,
+    bookmarks: BTreeMap<String, Step>,
+}
+
+/// What stays the same when the program is started again.
+struct Launcher {
+    budget: Budget,
+    interrupt: Interrupt,
+    progress: Rc<RefCell<Box<dyn FnMut(Step)>>>,
+}
+
+impl Debugger {
+    pub fn launch(recipe: Recipe, budget: Budget, view: View) -> Result<Debugger> {
+        let launcher = Launcher {
+            budget,
+            interrupt: Interrupt::default(),
+            progress: Rc::new(RefCell::new(Box::new(|_| {}))),
+        };
+        let timeline = launcher.launch(&recipe, &recipe.read()?)?;
+        let listing = Listing::of(timeline.program());
+        let (analyst, breakpoints, bookmarks) = Default::default();
+        Ok(Debugger { view, recipe, launcher, analyst, timeline, listing, breakpoints, bookmarks })
+    }
+
+    pub fn execute(&mut self, line: &str) -> Result<Reply> {
+        self.perform(line.parse()?)
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        self.timeline.snapshot()
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.listing.source
+    }
+
+    /// Whoever raises it clears it again when the command has returned.
+    pub fn interrupt(&self) -> Interrupt {
+        self.launcher.interrupt.clone()
+    }
+
+    /// `report` is called often during a long move, with the step that it has reached.
+    pub fn on_progress(&mut self, report: impl FnMut(Step) + 'static) {
+        *self.launcher.progress.borrow_mut() = Box::new(report);
+    }
+
+    pub fn take_notice(&mut self) -> Option<String> {
+        self.timeline.take_notice()
+    }
+
+    /// Does a little of the work that can wait. False if there is none.
+    pub fn idle(&mut self) -> bool {
+        self.analyst.work(self.timeline.as_mut()) || self.timeline.explore(IDLE_LOOKAHEAD)
+    }
+
+    /// Whether a frame would show more if it were drawn again shortly.
+    pub fn is_analysing(&self) -> bool {
+        self.analyst.is_pending(&self.snapshot())
+    }
+
+    /// What can be drawn at once. Slow analysis is left to [`Debugger::idle`].
+    pub fn scene(&mut self) -> Scene {
+        // A process that was killed from outside comes back here; any other failure can wait for a move.
+        let _ = self.timeline.seek(self.snapshot().position());
+        let graph = self.analyst.if_quick(self.timeline.as_mut());
+        scene::compose(&Stage {
+            snapshot: &self.snapshot(),
+            listing: &self.listing,
+            graph: graph.as_deref(),
+            overview: self.timeline.overview(),
+            breakpoint_lines: &self.breakpoints.lines(),
+            bookmarks: &self.bookmarks,
+            view: &self.view,
+        })
+    }
+
+    /// A scene with nothing left to come.
+    fn finished_scene(&mut self) -> Result<Scene> {
+        while self.timeline.explore(STILL_LOOKAHEAD) {}
+        self.analyst.wait(self.timeline.as_mut())?;
+        Ok(self.scene())
+    }
+
+    pub fn perform(&mut self, command: Command) -> Result<Reply> {
+        match command {
+            Command::Move(movement, direction) => self.go(movement, direction),
+            Command::Where => Ok(Reply::Position(None)),
+            Command::Break(specification) => self.add_breakpoint(&specification),
+            Command::Toggle(specification) => self.toggle_breakpoint(&specification),
+            Command::Watch(target) => self.add_watchpoint(&target),
+            Command::Delete(number) => self.delete_breakpoint(number),
+            Command::Breakpoints => Ok(self.list_breakpoints()),
+            Command::Bookmark(name) => Ok(self.bookmark(name)),
+            Command::Print(expression) => self.print(&expression),
+            Command::Dump => self.dump(),
+            Command::Screen(size) => {
+                let usual = self.view.size;
+                self.view.size = size.unwrap_or(usual);
+                let scene = self.finished_scene();
+                self.view.size = usual;
+                Ok(Reply::keyed("screen", paint::plain_text(&scene?, self.view.ascii)))
+            }
+            Command::Screenshot(path) => {
+                files::ensure_distinct(self.recipe.path(), &path)?;
+                let picture = paint::svg(&self.finished_scene()?, self.view.theme);
+                files::write(&path, files::DOCUMENT, picture.as_bytes())?;
+                Ok(Reply::message(format!("Wrote {}.", path.display())))
+            }
+            Command::Set(name, value) => self.set(&name, &value),
+            Command::Reload => self.restart(self.recipe.clone(), &self.recipe.read()?),
+            Command::Help => Ok(Reply::keyed("help", command::help())),
+            Command::Quit => Ok(Reply::Quit),
+        }
+    }
+
+    fn set(&mut self, name: &str, value: &str) -> Result<Reply> {
+        match name {
+            "heap" | "gc" | "layout" | "input" | "dialect" => {
+                let flag = format!("--{name}");
+                let changed =
+                    Flags::parse(value.split_whitespace().flat_map(|word| [&flag, word]))?;
+                let recipe =
+                    Recipe { flags: changed.or(self.recipe.flags.clone()), ..self.recipe.clone() };
+                return self.restart(recipe, &self.listing.source.clone());
+            }
+            "theme" => match clap::ValueEnum::from_str(value, true) {
+                Ok(theme) => self.view.theme = theme,
+                Err(_) => refuse!("the themes are dark, light and mono"),
+            },
+            "garbage" if ["shown", "hidden"].contains(&value) => {
+                self.view.conceal_garbage = value == "hidden"
+            }
+            "garbage" => refuse!("garbage is `shown`, or `hidden` until the collector finds it"),
+            _ => refuse!(
+                "`{name}` cannot be set: try heap, gc, layout, input, dialect, theme or garbage"
+            ),
+        }
+        Ok(Reply::message(format!("Set {name} to {value}.")))
+    }
+
+    /// If the program no longer compiles, the session carries on as it was.
+    fn restart(&mut self, recipe: Recipe, source: &Source) -> Result<Reply> {
+        let timeline = self.launcher.launch(&recipe, source)?;
+        self.analyst = Analyst::default();
+        (self.listing, self.timeline, self.recipe) =
+            (Listing::of(timeline.program()), timeline, recipe);
+        self.bookmarks.clear();
+        self.view.follow_the_action();
+        self.view.selected = None;
+        Ok(Reply::Restarted(self.resolve_breakpoints_again()))
+    }
+
+    fn bookmark(&mut self, name: Option<String>) -> Reply {
+        let unused =
+            || ('a'..='z').map(String::from).find(|name| !self.bookmarks.contains_key(name));
+        let step = self.snapshot().position().step;
+        let name = name.or_else(unused).unwrap_or_else(|| format!("at{step}"));
+        let text = format!("Bookmark {name} is step {step}: `goto {name}` comes back here.");
+        self.bookmarks.insert(name.clone(), step);
+        Reply::Answer { text, json: serde_json::json!({ "bookmark": name, "step": step }) }
+    }
+}
+
+impl Launcher {
+    fn launch(&self, recipe: &Recipe, source: &Source) -> Result<Box<dyn Timeline>> {
+        let executable = recipe.compile(source, Purpose::Trace)?;
+        let progress = self.progress.clone();
+        let report = Box::new(move |step| progress.borrow_mut()(step));
+        Ok(Box::new(Live::launch(executable, self.budget, self.interrupt.clone(), report)?))
+    }
+}

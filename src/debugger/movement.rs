@@ -1,0 +1,146 @@
+//! Each way of moving, as a seek or a search on the timeline.
+
+use super::{Debugger, Move, Reply};
+use crate::failure::{Result, refuse};
+use garter_runtime::abi::{EventKind, StepKind};
+use garter_tracer::Direction::{self, Backward, Forward};
+use garter_tracer::{Frame, Position, SiteKind, Status, Step, Triggers};
+
+impl Debugger {
+    pub(super) fn go(&mut self, movement: Move, direction: Direction) -> Result<Reply> {
+        let before = self.snapshot().position();
+        self.view.follow_the_action();
+        let note = match self.travel(movement, direction) {
+            Err(failure) if failure.is_interruption() => Some("Interrupted.".into()),
+            note => note?,
+        };
+        let snapshot = self.snapshot();
+        let edge = match direction {
+            _ if snapshot.position() != before => None,
+            Forward if snapshot.status() != Status::Stopped => Some("This is the last step."),
+            Backward if before.step == 0 => Some("This is the first step."),
+            _ => None,
+        };
+        Ok(Reply::Position(edge.map(String::from).or(note)))
+    }
+
+    /// Returns why it stopped, if that is not obvious.
+    fn travel(&mut self, movement: Move, direction: Direction) -> Result<Option<String>> {
+        let here = self.snapshot().position();
+        let step = match movement {
+            Move::Steps(0) => return Ok(None),
+            Move::Steps(count) if direction == Forward => here.step.saturating_add(count),
+            // From between two steps, the first step back is to the one just passed.
+            Move::Steps(count) => {
+                (here.step + u64::from(here.instruction > 0)).saturating_sub(count)
+            }
+            Move::To(step) => step,
+            Move::ToBookmark(name) => match self.bookmarks.get(&name) {
+                Some(&step) => step,
+                None => refuse!("`{name}` is not a step number, `start`, `end` or a bookmark"),
+            },
+            Move::Instructions(count) => {
+                return Ok(self.timeline.step_instructions(direction, count).map(|()| None)?);
+            }
+            Move::Next(count) => return self.repeat(count, |this| this.next(direction)),
+            Move::Finish => return self.finish(direction),
+            Move::Phase(count) => return self.repeat(count, |this| this.phase(direction)),
+            Move::Continue(count) => {
+                let mut note = None;
+                self.repeat(count, |this| {
+                    note = this.run_until(direction, Triggers::default())?;
+                    Ok(None)
+                })?;
+                return Ok(note);
+            }
+        };
+        self.timeline.seek(Position::at(step))?;
+        Ok(None)
+    }
+
+    /// Stops early when a move has something to say, or gets nowhere.
+    fn repeat(
+        &mut self,
+        count: u64,
+        mut once: impl FnMut(&mut Self) -> Result<Option<String>>,
+    ) -> Result<Option<String>> {
+        for _ in 0..count {
+            let before = self.snapshot().position();
+            let note = once(self)?;
+            if note.is_some() || self.snapshot().position() == before {
+                return Ok(note);
+            }
+        }
+        Ok(None)
+    }
+
+    /// To the nearest step in this frame. At the frame's own first or last, that is the caller's.
+    fn next(&mut self, direction: Direction) -> Result<Option<String>> {
+        let snapshot = self.snapshot();
+        let (in_collection, kind, between_steps) =
+            (snapshot.phase().is_some(), snapshot.site().kind, snapshot.position().instruction > 0);
+        let frame = match (kind, direction) {
+            _ if in_collection || between_steps => None,
+            (SiteKind::Step(StepKind::Return, _), Forward)
+            | (SiteKind::Step(StepKind::Call, _), Backward) => snapshot.frames().nth(1),
+            _ => snapshot.frames().next(),
+        };
+        drop(snapshot);
+        match frame {
+            Some(frame) => self.run_to_frame(frame, direction),
+            None => self.travel(Move::Steps(1), direction),
+        }
+    }
+
+    /// To the nearest step of the caller. A collection's caller is the frame that allocates.
+    fn finish(&mut self, direction: Direction) -> Result<Option<String>> {
+        let snapshot = self.snapshot();
+        let caller = snapshot.frames().nth(usize::from(!snapshot.in_runtime()));
+        drop(snapshot);
+        match caller {
+            Some(caller) => self.run_to_frame(caller, direction),
+            None => self.run_until(direction, Triggers::default()),
+        }
+    }
+
+    fn run_to_frame(&mut self, frame: Frame, direction: Direction) -> Result<Option<String>> {
+        let program = self.timeline.program();
+        let code = &program.function(frame.function).code;
+        let filtered = program.sites_where(|site| code.contains(&site.pc()));
+        self.run_until(
+            direction,
+            Triggers { filtered, frame_floor: Some(frame.rbp), ..Triggers::default() },
+        )
+    }
+
+    /// Unlike the other searches, this ignores breakpoints: it is how a lecturer skips ahead.
+    fn phase(&mut self, direction: Direction) -> Result<Option<String>> {
+        let sites = self
+            .timeline
+            .program()
+            .sites_where(|site| matches!(site.kind, SiteKind::Event(EventKind::Begin)));
+        let found = self.timeline.search(
+            direction,
+            edge(direction),
+            &Triggers { sites, ..Triggers::default() },
+            &mut |_| true,
+        )?;
+        let side = if direction == Forward { "later" } else { "earlier" };
+        Ok((!found).then(|| format!("There is no {side} collection.")))
+    }
+
+    /// Runs until `goal` or a breakpoint triggers, and names the breakpoint.
+    fn run_until(&mut self, direction: Direction, goal: Triggers) -> Result<Option<String>> {
+        let triggers = self.breakpoints.add_to(goal, self.timeline.program());
+        let breakpoints = &self.breakpoints;
+        let found =
+            self.timeline.search(direction, edge(direction), &triggers, &mut |snapshot| {
+                breakpoints.hit_at(snapshot).is_some()
+            })?;
+        if found { self.explain_stop() } else { Ok(None) }
+    }
+}
+
+fn edge(direction: Direction) -> Step {
+    if direction == Forward { Step::MAX } else { 0 }
+}

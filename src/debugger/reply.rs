@@ -1,0 +1,228 @@
+//! What commands answer, as text for people and as JSON for programs.
+
+use super::Debugger;
+use crate::failure::Result;
+use crate::narrate::{self, Names};
+use garter_runtime::abi::memory_map::HEAP;
+use garter_runtime::abi::{Address, Value, WORD_BYTES};
+use garter_tracer::{HeapGraph, Holder, Snapshot, Status, Stream};
+use serde::Serialize;
+use serde_json::json;
+use std::fmt::Write;
+
+pub enum Reply {
+    /// The position is the answer, with why a move stopped there if that is not obvious.
+    Position(Option<String>),
+    Restarted(Option<String>),
+    Answer {
+        text: String,
+        json: serde_json::Value,
+    },
+    Dump(Box<Dump>),
+    Quit,
+}
+
+#[derive(Serialize)]
+struct Place {
+    step: u64,
+    status: &'static str,
+    function: Option<String>,
+    line: Option<u32>,
+    phase: Option<&'static str>,
+    collections: u64,
+    r15: u64,
+    instruction: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    report: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Dump {
+    #[serde(flatten)]
+    place: Place,
+    rax: String,
+    rip: String,
+    heap_words: u64,
+    output: String,
+    frames: Vec<FrameDump>,
+    objects: Vec<ObjectDump>,
+}
+
+#[derive(Serialize)]
+struct FrameDump {
+    function: String,
+    line: Option<u32>,
+    slots: Vec<SlotDump>,
+}
+
+#[derive(Serialize)]
+struct SlotDump {
+    name: String,
+    value: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    temporary: bool,
+}
+
+#[derive(Serialize)]
+struct ObjectDump {
+    address: u64,
+    words: u64,
+    fields: Vec<String>,
+    marked: bool,
+    forward: Option<u64>,
+    reachable: bool,
+    name: String,
+    kind: &'static str,
+}
+
+impl Reply {
+    pub fn message(text: String) -> Reply {
+        Reply::keyed("message", text)
+    }
+
+    pub fn keyed(key: &str, text: String) -> Reply {
+        Reply::Answer { json: json!({ key: text }), text }
+    }
+}
+
+impl Debugger {
+    /// One line.
+    pub fn json(&self, reply: Reply) -> String {
+        let line = match reply {
+            Reply::Position(note) | Reply::Restarted(note) => {
+                serde_json::to_string(&Place::of(&self.snapshot(), note))
+            }
+            Reply::Answer { json, .. } => serde_json::to_string(&json),
+            Reply::Dump(dump) => serde_json::to_string(&dump),
+            Reply::Quit => serde_json::to_string(&json!({ "quit": true })),
+        };
+        line.expect("every key is a string")
+    }
+
+    pub fn text(&mut self, reply: Reply) -> String {
+        match reply {
+            Reply::Position(note) | Reply::Restarted(note) => {
+                let graph = self
+                    .analyst
+                    .if_quick(self.timeline.as_mut())
+                    .filter(|_| !self.view.conceal_garbage);
+                let (snapshot, note) =
+                    (self.snapshot(), note.map_or(String::new(), |note| note + "\n"));
+                format!(
+                    "{note}{}\n  {}",
+                    Place::of(&snapshot, None).text(),
+                    narrate::sentence(&snapshot, graph.as_deref())
+                )
+            }
+            Reply::Answer { text, .. } => text,
+            Reply::Dump(dump) => dump.text(),
+            Reply::Quit => String::new(),
+        }
+    }
+
+    pub(super) fn dump(&mut self) -> Result<Reply> {
+        let graph = self.analyst.wait(self.timeline.as_mut())?;
+        Ok(Reply::Dump(Box::new(Dump::of(&self.snapshot(), &graph))))
+    }
+}
+
+impl Place {
+    fn of(snapshot: &Snapshot, note: Option<String>) -> Place {
+        Place {
+            step: snapshot.position().step,
+            status: match snapshot.status() {
+                Status::Stopped => "stopped",
+                Status::Exited => "exited",
+                Status::Failed => "failed",
+            },
+            function: snapshot
+                .frames()
+                .next()
+                .map(|frame| snapshot.program.function(frame.function).name.clone()),
+            line: snapshot.line().map(|line| line.number),
+            phase: snapshot.phase().map(|phase| phase.name()),
+            collections: snapshot.collections(),
+            r15: snapshot.used_words() * WORD_BYTES,
+            instruction: snapshot.position().instruction,
+            note,
+            report: snapshot.failure_report(),
+        }
+    }
+
+    fn text(&self) -> String {
+        let mut text = format!("step {}", self.step);
+        text.extend(
+            (self.instruction > 0)
+                .then(|| format!(" + {}", narrate::counted(self.instruction, "instruction"))),
+        );
+        text.extend(
+            self.function
+                .as_ref()
+                .zip(self.line)
+                .map(|(function, line)| format!(", in {function} at line {line}")),
+        );
+        text.extend(self.phase.map(|phase| format!(", collection {}: {phase}", self.collections)));
+        text.extend((self.status != "stopped").then(|| format!(" ({})", self.status)));
+        text
+    }
+}
+
+impl Dump {
+    fn of(snapshot: &Snapshot, graph: &HeapGraph) -> Dump {
+        let (program, names) = (&snapshot.program, Names(snapshot));
+        let offset = |address: Address| address.0.wrapping_sub(HEAP.0);
+        let frames = snapshot.frames().map(|frame| {
+            let slots = frame.slots(program).into_iter().map(|slot| SlotDump {
+                name: slot.holder.name(program),
+                value: names.word_at(slot.address),
+                temporary: matches!(slot.holder, Holder::Temporary(_)),
+            });
+            let line = program.line_at(frame.pc).map(|line| line.number);
+            FrameDump {
+                function: program.function(frame.function).name.clone(),
+                line,
+                slots: slots.collect(),
+            }
+        });
+        let objects = snapshot.objects_between(HEAP, snapshot.top()).map(|object| ObjectDump {
+            address: offset(object.address),
+            words: object.shape.words(),
+            fields: object.fields().map(|field| names.word_at(field)).collect(),
+            marked: snapshot.is_marked(object),
+            forward: snapshot.forwarding_address(object).map(offset),
+            reachable: !graph.is_garbage(object),
+            name: object.id.to_string(),
+            kind: names.kind(object.shape),
+        });
+        Dump {
+            place: Place::of(snapshot, None),
+            rax: names.word(Value(snapshot.moment.registers.rax)),
+            rip: format!("{:#x}", snapshot.moment.registers.rip.0),
+            heap_words: snapshot.heap_words(),
+            output: snapshot.text_since(Stream::Output, 0),
+            frames: frames.collect(),
+            objects: objects.collect(),
+        }
+    }
+
+    fn text(&self) -> String {
+        let mut text =
+            format!("{}\nrax {}, r15 {:#04x}\n", self.place.text(), self.rax, self.place.r15);
+        for FrameDump { function, slots, .. } in &self.frames {
+            let slots: Vec<_> =
+                slots.iter().map(|slot| format!("{} = {}", slot.name, slot.value)).collect();
+            let _ = writeln!(text, "frame {function}: {}", slots.join(", "));
+        }
+        for ObjectDump { address, name, kind, fields, marked, forward, reachable, .. } in
+            &self.objects
+        {
+            let _ = write!(text, "{address:#04x} {kind} {name}: {}", fields.join(" "));
+            text.extend(marked.then_some(", marked"));
+            text.extend(forward.map(|to| format!(", going to {to:#04x}")));
+            text += if *reachable { "\n" } else { ", garbage\n" };
+        }
+        text
+    }
+}

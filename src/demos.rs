@@ -1,0 +1,39 @@
+//! The programs that `garter demo` has built in.
+
+pub struct Demo {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub file_name: &'static str,
+    pub text: &'static str,
+    /// Defaults for the compile flags.
+    pub flags: &'static str,
+    /// Whether the lecture asks the class what is garbage, so that the screen must not say first.
+    pub is_quiz: bool,
+}
+
+macro_rules! demo {
+    ($name:literal, $file:literal, $flags:literal, $is_quiz:literal, $about:literal) => {
+        Demo {
+            name: $name,
+            about: $about,
+            file_name: $file,
+            text: include_str!(concat!("../demos/", $file)),
+            flags: $flags,
+            is_quiz: $is_quiz,
+        }
+    };
+}
+
+pub const DEMOS: &[Demo] = &[
+    demo!("ex1", "ex1.gtr", "--heap 4", true, "Garbage at the end: r15 just rewinds"),
+    demo!("ex2", "ex2.gtr", "--heap 4", true, "Garbage in the middle: a live pair moves"),
+    demo!("ex3", "ex3.gtr", "--heap 4", true, "Roots in more than one frame"),
+    demo!("ex4", "ex4.gtr", "--heap 12", true, "A list: mark, forward, redirect, compact"),
+    demo!(
+        "problem",
+        "ex3.gtr",
+        "--heap 4 --gc no-redirect",
+        true,
+        "Compacting without redirecting gives 400, not 330"
+    ),
+];

@@ -1,0 +1,163 @@
+//! How words, objects and places are written, the same on the screen, in sentences and in `dump`.
+
+use garter_runtime::abi::memory_map::HEAP;
+use garter_runtime::abi::{Address, Kind, Notation, Shape, Span, Value};
+use garter_tracer::{Frame, Holder, Object, Snapshot};
+
+const LONGEST_QUOTE: usize = 28;
+
+#[derive(Clone, Copy)]
+pub struct Names<'a>(pub &'a Snapshot);
+
+impl Names<'_> {
+    /// As a cell shows it: a number untagged, a pointer as its tagged offset into the heap.
+    pub fn word(self, value: Value) -> String {
+        let in_heap = value.heap_target().and_then(|_| Address(value.0).heap_offset());
+        let code = value.target().and_then(|closure| self.0.closure_code(closure));
+        match (in_heap, code) {
+            (Some(offset), _) if value.tag().is_some() => format!("{offset:#04x}"),
+            (_, Some(function)) => format!("λ{}", self.0.program.function(function).name),
+            _ => match self.0.show(value, LONGEST_QUOTE) {
+                shown if shown.starts_with("<not") => format!("?{:x}", value.0),
+                shown => shown,
+            },
+        }
+    }
+
+    pub fn word_at(self, address: Address) -> String {
+        self.0.value_at(address).map_or("?".into(), |value| self.word(value))
+    }
+
+    /// A word, and for a pointer what it leads to: `0x21 (pair C)`.
+    pub fn value(self, value: Value) -> String {
+        match value.heap_target().and_then(|target| self.0.object_at(target)) {
+            Some(object) => format!("{} ({})", self.word(value), self.object(object)),
+            None => self.word(value),
+        }
+    }
+
+    pub fn kind(self, shape: Shape) -> &'static str {
+        match shape.kind {
+            Kind::Tuple if self.0.program.notation == Notation::Vectors => "vector",
+            Kind::Tuple if shape.length == 2 => "pair",
+            Kind::Tuple => "tuple",
+            Kind::Closure => "closure",
+            Kind::String => "string",
+            Kind::Box => "box",
+        }
+    }
+
+    /// `pair C`
+    pub fn object(self, object: Object) -> String {
+        format!("{} {}", self.kind(object.shape), object.id)
+    }
+
+    pub fn object_at(self, at: Address) -> String {
+        self.0.object_at(at).map_or("the object".into(), |object| self.object(object))
+    }
+
+    /// `l`, or `the pending value of f(x)`.
+    pub fn root(self, frame: Frame, slot: Address) -> String {
+        match frame
+            .slots(&self.0.program)
+            .into_iter()
+            .find(|held| held.address == slot)
+            .map(|held| held.holder)
+        {
+            Some(Holder::Variable(variable)) => variable.name.clone(),
+            Some(Holder::Temporary(span)) => format!("the value of {}", self.quote(span)),
+            None => "a slot".into(),
+        }
+    }
+
+    /// The name that a closure's or a box's field has in the source.
+    pub fn field_name(self, object: Object, index: u64) -> Option<String> {
+        let program = &self.0.program;
+        match (object.shape.kind, program.site(object.allocated_at).kind) {
+            (Kind::Box, garter_tracer::SiteKind::Step(_, site)) => {
+                Some(program.text(site.span).into())
+            }
+            _ => Some(
+                program
+                    .function(self.0.closure_code(object.address)?)
+                    .captures()
+                    .nth(index as usize)?
+                    .name
+                    .clone(),
+            ),
+        }
+    }
+
+    /// Source text on one line, shortened if it is long.
+    pub fn quote(self, span: Span) -> String {
+        let words = self.0.program.text(span).split_whitespace().take(LONGEST_QUOTE);
+        let text = words.collect::<Vec<_>>().join(" ");
+        match text.char_indices().nth(LONGEST_QUOTE) {
+            Some((end, _)) => format!("{}…", text[..end].trim_end()),
+            None => text,
+        }
+    }
+}
+
+/// The registers worth showing. The step counter's three are left out.
+pub fn registers(snapshot: &Snapshot) -> Vec<(&'static str, String)> {
+    let all = &snapshot.moment.registers;
+    let raw = |word: u64| {
+        Address(word)
+            .heap_offset()
+            .map_or(format!("{word:#x}"), |offset| format!("heap+{offset:#04x}"))
+    };
+    let [r8, r9, r10, _, r12, ..] = all.numbered;
+    let general = [
+        ("rax", all.rax),
+        ("rbx", all.rbx),
+        ("rcx", all.rcx),
+        ("rdx", all.rdx),
+        ("rsi", all.rsi),
+        ("rdi", all.rdi),
+    ];
+    let others = [
+        ("r8", r8),
+        ("r9", r9),
+        ("r10", r10),
+        ("r12", r12),
+        ("rsp", all.rsp.0),
+        ("rbp", all.rbp.0),
+        ("rip", all.rip.0),
+    ];
+    let shown = general.into_iter().chain(others).map(|(name, word)| (name, raw(word)));
+    shown.chain([("r15", address(snapshot.top()))]).collect()
+}
+
+/// As an offset into the heap.
+pub fn address(address: Address) -> String {
+    format!("{:#04x}", address.0.wrapping_sub(HEAP.0))
+}
+
+/// "1 word", "1,200 words".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+pub fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// `text` with nothing left in it that a terminal would obey. Lines and tabs stay.
+pub fn harmless(text: &str) -> String {
+    let replace = |character: char| match character {
+        '\n' | '\t' => character,
+        '\0'..='\x1f' => {
+            char::from_u32(0x2400 + character as u32).unwrap_or(char::REPLACEMENT_CHARACTER)
+        }
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => {
+            char::REPLACEMENT_CHARACTER
+        }
+        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    };
+    text.chars().map(replace).collect()
+}

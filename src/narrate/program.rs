@@ -1,0 +1,174 @@
+//! Sentences for the program's own steps.
+
+use super::{Names, address, counted};
+use garter_runtime::abi::{Address, Kind, StepKind, StepSite, Value};
+use garter_tracer::{Frame, HeapGraph, Holder, Snapshot};
+
+/// The most variables that one sentence lists.
+const LISTED: usize = 4;
+
+pub struct Step {
+    pub kind: StepKind,
+    pub site: StepSite,
+    pub value: Value,
+    pub slot: Address,
+    pub old: Value,
+}
+
+impl Step {
+    pub fn sentence(&self, snapshot: &Snapshot, graph: Option<&HeapGraph>) -> String {
+        let names = Names(snapshot);
+        let Some(frame) = snapshot.frames().next() else { return String::new() };
+        let function = &snapshot.program.function(frame.function).name;
+        let (text, subject) = (names.quote(self.site.span), names.quote(self.site.subject));
+        let value = || names.value(self.value);
+        match self.kind {
+            StepKind::Start => format!(
+                "The program is about to start. The heap has {}, all free, and r15 points at the first.",
+                counted(snapshot.heap_words(), "word")
+            ),
+            StepKind::Bind => {
+                match self.value.heap_target().and_then(|target| snapshot.object_at(target)) {
+                    Some(object) => format!(
+                        "{subject} goes on the stack. It holds {}, a pointer to {} at {}.",
+                        names.word(self.value),
+                        names.object(object),
+                        address(object.address)
+                    ),
+                    None => format!("{subject} goes on the stack, holding {}.", value()),
+                }
+            }
+            StepKind::LetResult => format!(
+                "{} That ends the let, so {}.",
+                self.outcome(names, &text),
+                leaving(snapshot, frame)
+            ),
+            StepKind::Call => format!(
+                "{function} is called{}, and gets a new frame on the stack.",
+                arguments(names, frame)
+            ),
+            StepKind::Return => format!(
+                "{function} returns {} in rax. Its frame will go, and its roots with it.",
+                value()
+            ),
+            StepKind::Then => format!("{text} holds, so the first branch is taken."),
+            StepKind::Else => format!("{text} does not hold, so the else branch is taken."),
+            StepKind::Repeat if text == "loop" => "The loop starts a round.".into(),
+            StepKind::Repeat => format!("{text} holds, so the loop starts a round."),
+            StepKind::Leave if self.site.span != self.site.covers => {
+                format!("{text} leaves the loop.")
+            }
+            StepKind::Leave => format!("{text} does not hold, so the loop is over."),
+            StepKind::Allocate => self.allocation(names),
+            StepKind::Store => {
+                let owner = snapshot
+                    .object_around(self.slot)
+                    .map_or(String::new(), |owner| format!(", in {},", names.object(owner)));
+                format!(
+                    "Cell {}{owner} held {} and now holds {}.{}",
+                    address(self.slot),
+                    names.word(self.old),
+                    value(),
+                    self.loss(names, graph)
+                )
+            }
+            StepKind::Assign => format!(
+                "{subject} held {} and now holds {}.{}",
+                names.word(self.old),
+                value(),
+                self.loss(names, graph)
+            ),
+            StepKind::Print => format!("The program prints {}.", snapshot.show(self.value, 100)),
+            StepKind::End if self.value.heap_target().is_some() => {
+                format!(
+                    "The program is done. rax holds {}, which prints as {}.",
+                    names.word(self.value),
+                    snapshot.show(self.value, 80)
+                )
+            }
+            StepKind::End => format!("The program is done. Its result, in rax, is {}.", value()),
+        }
+    }
+
+    fn outcome(&self, names: Names, text: &str) -> String {
+        if text == names.word(self.value) {
+            format!("The value is {text}.")
+        } else {
+            format!("{text} is {}.", names.value(self.value))
+        }
+    }
+
+    fn allocation(&self, names: Names) -> String {
+        let snapshot = names.0;
+        let Some(object) = self.value.heap_target().and_then(|target| snapshot.object_at(target))
+        else {
+            return String::new();
+        };
+        let captures = (0..object.shape.length).map_while(|index| names.field_name(object, index));
+        let purpose = match object.shape.kind {
+            Kind::Closure => format!(", capturing {}", list(captures)),
+            Kind::Box => format!(", since closures share {} and it is assigned", list(captures)),
+            Kind::Tuple | Kind::String => String::new(),
+        };
+        format!(
+            "New {} takes {} at {}{purpose}. r15 moves on to {}, and rax holds the tagged pointer {}.",
+            names.object(object),
+            counted(object.shape.words(), "word"),
+            address(object.address),
+            address(snapshot.top()),
+            names.word(self.value),
+        )
+    }
+
+    /// Says so if the word that was overwritten was the last way to its object.
+    fn loss(&self, names: Names, graph: Option<&HeapGraph>) -> String {
+        let lost = graph
+            .and_then(|graph| graph.target_of(self.old).filter(|&object| graph.is_garbage(object)));
+        lost.map_or(String::new(), |object| {
+            format!(" Nothing reaches {} any more.", names.object(object))
+        })
+    }
+}
+
+fn arguments(names: Names, frame: Frame) -> String {
+    let slots = frame.slots(&names.0.program).into_iter().filter_map(|slot| match slot.holder {
+        Holder::Variable(variable) if !variable.is_closure => {
+            Some(format!("{} = {}", variable.name, names.word_at(slot.address)))
+        }
+        _ => None,
+    });
+    Some(list(slots))
+        .filter(|list| !list.is_empty())
+        .map_or(String::new(), |list| format!(" with {list}"))
+}
+
+/// The variables whose scope ends soonest.
+fn leaving(snapshot: &Snapshot, frame: Frame) -> String {
+    let variables = snapshot.program.function(frame.function).variables.iter();
+    let ending: Vec<_> = variables
+        .filter(|variable| !variable.is_parameter && variable.scope.contains(&frame.pc))
+        .collect();
+    let end = ending.iter().map(|variable| variable.scope.end).min();
+    let ending: Vec<_> = ending
+        .into_iter()
+        .filter(|variable| Some(variable.scope.end) == end)
+        .map(|variable| variable.name.clone())
+        .collect();
+    match ending.len() {
+        0 => "its scope is over".into(),
+        1 => format!("{} is about to leave the stack", ending[0]),
+        _ => format!("{} are about to leave the stack", list(ending.into_iter())),
+    }
+}
+
+/// "a", "a and b", "a, b and c".
+fn list(items: impl Iterator<Item = String>) -> String {
+    let mut items: Vec<_> = items.take(LISTED + 1).collect();
+    if let Some(extra) = items.get_mut(LISTED) {
+        *extra = "more".into();
+    }
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}

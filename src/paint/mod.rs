@@ -1,0 +1,14 @@
+//! Painters: each turns a scene into one medium, and decides nothing about layout.
+
+mod glyphs;
+mod svg;
+mod terminal;
+mod theme;
+
+pub use svg::svg;
+pub use terminal::{Terminal, plain_text};
+
+/// See <https://no-color.org>.
+pub fn colour_is_unwanted() -> bool {
+    std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+}

@@ -1,0 +1,171 @@
+//! Where a program comes from and how it is to be compiled.
+
+use crate::demos::Demo;
+use crate::failure::{Failure, Result, refuse};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, FromArgMatches};
+use garter_compiler::{Dialect, Options, Purpose, Source};
+use garter_runtime::abi::memory_map::MAX_HEAP_WORDS;
+use garter_runtime::abi::{Collector, Layout, Value};
+use std::path::{Path, PathBuf};
+
+#[derive(Clone)]
+pub struct Recipe {
+    pub origin: Origin,
+    pub flags: Flags,
+}
+
+#[derive(Clone)]
+pub enum Origin {
+    File(PathBuf),
+    Demo(&'static Demo),
+}
+
+/// A comment such as `// garter: --heap 12` at the top of a program gives defaults for these.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Compiling")]
+pub struct Flags {
+    /// A fixed heap of this many 8-byte words [default: auto, which grows as needed]
+    #[arg(long, value_name = "WORDS", value_parser = heap_size)]
+    heap: Option<HeapSize>,
+    /// The collector [default: mark-compact]
+    #[arg(long, value_name = "NAME", value_parser = one_of(Collector::ALL, |gc| Some(gc.name())))]
+    gc: Option<Collector>,
+    /// How objects are laid out [default: bare]
+    #[arg(long, value_name = "NAME", value_parser = one_of(Layout::ALL, |layout| Some(layout.name())))]
+    layout: Option<Layout>,
+    /// Collect at every allocation
+    #[arg(long)]
+    gc_stress: bool,
+    /// Write a line on stderr for each collection
+    #[arg(long)]
+    gc_log: bool,
+    /// A number or boolean for the program to read; repeat it for more
+    #[arg(long, value_name = "VALUE", value_parser = input, allow_negative_numbers = true)]
+    input: Vec<Value>,
+    /// The program's syntax [default: by the file's extension]
+    #[arg(long, value_name = "NAME", value_parser = one_of(Dialect::ALL, Dialect::name))]
+    dialect: Option<Dialect>,
+}
+
+#[derive(Clone, Copy)]
+enum HeapSize {
+    Growing,
+    Words(u64),
+}
+
+impl Recipe {
+    pub fn path(&self) -> &Path {
+        match &self.origin {
+            Origin::File(path) => path,
+            Origin::Demo(demo) => Path::new(demo.file_name),
+        }
+    }
+
+    pub fn read(&self) -> Result<Source> {
+        Ok(match &self.origin {
+            Origin::File(path) => Source::read(path)?,
+            Origin::Demo(demo) => Source::new(demo.file_name, demo.text),
+        })
+    }
+
+    pub fn compile(&self, source: &Source, purpose: Purpose) -> Result<Vec<u8>> {
+        let mut flags = self.flags.clone();
+        if let Origin::Demo(demo) = self.origin {
+            flags = flags.or(Flags::parse(demo.flags.split_whitespace())?);
+        }
+        let flags = flags.or(Flags::from_comment(source)?);
+        let dialect = flags.dialect.unwrap_or(Dialect::of_path(self.path()));
+        let options = Options {
+            purpose,
+            dialect,
+            layout: flags.layout.unwrap_or(dialect.default_layout()),
+            collector: flags.gc.unwrap_or(Collector::MarkCompact),
+            heap_words: if let Some(HeapSize::Words(words)) = flags.heap {
+                Some(words)
+            } else {
+                None
+            },
+            gc_stress: flags.gc_stress,
+            gc_log: flags.gc_log,
+            inputs: flags.input,
+        };
+        garter_compiler::compile(source, &options)
+            .map_err(|errors| Failure::Rejected(Box::new((errors, source.clone()))))
+    }
+}
+
+impl Flags {
+    pub fn parse<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<Flags> {
+        let command = Flags::augment_args(
+            clap::Command::new("garter").no_binary_name(true).disable_help_flag(true),
+        );
+        let parsed = command
+            .try_get_matches_from(words)
+            .and_then(|matches| Flags::from_arg_matches(&matches));
+        parsed.map_err(|error| {
+            let text = error.to_string();
+            let lines = text.lines().take_while(|line| !line.starts_with("Usage")).map(str::trim);
+            let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
+            Failure::Usage(lines.join(" ").trim_start_matches("error: ").into())
+        })
+    }
+
+    /// These, with `defaults` for whatever they leave open.
+    pub fn or(self, defaults: Flags) -> Flags {
+        Flags {
+            heap: self.heap.or(defaults.heap),
+            gc: self.gc.or(defaults.gc),
+            layout: self.layout.or(defaults.layout),
+            gc_stress: self.gc_stress || defaults.gc_stress,
+            gc_log: self.gc_log || defaults.gc_log,
+            input: if self.input.is_empty() { defaults.input } else { self.input },
+            dialect: self.dialect.or(defaults.dialect),
+        }
+    }
+
+    /// From the `garter:` lines among the comments that a program starts with.
+    fn from_comment(source: &Source) -> Result<Flags> {
+        let mut flags = Flags::default();
+        for (number, line) in (1..).zip(source.text().lines().map(str::trim)) {
+            let comment = line.trim_start_matches(['/', '#', ';', '*']);
+            if comment.len() == line.len() && !line.is_empty() {
+                break;
+            }
+            if let Some(words) = comment.trim_start().strip_prefix("garter:") {
+                match Flags::parse(words.trim_end_matches("*/").split_whitespace()) {
+                    Ok(more) => flags = more.or(flags),
+                    Err(error) => refuse!(
+                        "{}:{number}: in the `garter:` comment: {}",
+                        source.path(),
+                        error.message()
+                    ),
+                }
+            }
+        }
+        Ok(flags)
+    }
+}
+
+/// Accepts the name of any of `all`.
+pub fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> Option<&'static str>,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().filter_map(|&item| name(item))).try_map(move |text| {
+        all.iter().copied().find(|&item| name(item) == Some(&text)).ok_or("unknown name")
+    })
+}
+
+fn heap_size(text: &str) -> std::result::Result<HeapSize, String> {
+    match text.parse() {
+        Ok(words @ 0..=MAX_HEAP_WORDS) => Ok(HeapSize::Words(words)),
+        _ if text == "auto" => Ok(HeapSize::Growing),
+        _ => Err(format!("give a number of words up to {MAX_HEAP_WORDS}, or `auto`")),
+    }
+}
+
+fn input(text: &str) -> std::result::Result<Value, &'static str> {
+    let value = text.parse().map(Value::boolean).ok().or_else(|| Value::number(text.parse().ok()?));
+    value.ok_or("give `true`, `false`, or a number that fits in 63 bits")
+}

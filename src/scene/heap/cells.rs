@@ -1,0 +1,211 @@
+//! The cells themselves: each object's box, its name and marks, and the word in each cell.
+
+use super::super::pen::{Pen, fit, width};
+use super::super::stage::{Focus, Stage};
+use super::super::{Area, Cells, Ink, Item, Outline, Style, Target, Wash};
+use super::grid::Grid;
+use crate::narrate::address;
+use garter_runtime::abi::{Address, Kind, Layout, WORD_BYTES};
+use garter_tracer::Object;
+
+pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, grid: &Grid, objects: &[Object]) {
+    let drawing = Drawing { stage, focus, grid, selected: stage.selected_word() };
+    let mut next = grid.start();
+    for object in objects {
+        drawing.boxes(pen, next..object.address, Outline::Free, Ink::Faint);
+        next = object.end();
+    }
+    drawing.boxes(pen, next..grid.end(), Outline::Free, Ink::Faint);
+    // Live objects last, since neighbours may share a border.
+    let (garbage, live): (Vec<Object>, Vec<Object>) =
+        objects.iter().partition(|&&object| stage.is_garbage(object));
+    garbage.iter().for_each(|object| {
+        drawing.boxes(pen, object.address..object.end(), Outline::Garbage, Ink::Dim)
+    });
+    live.iter().for_each(|object| {
+        drawing.boxes(pen, object.address..object.end(), Outline::Live, Ink::of(object.id))
+    });
+
+    let mut owners = objects.iter().copied().peekable();
+    for word in (0..grid.end().words_from(grid.start())).map(|index| grid.start().plus_words(index))
+    {
+        while owners.next_if(|owner| owner.end() <= word).is_some() {}
+        drawing.cell(pen, word, owners.peek().copied().filter(|owner| owner.address <= word));
+    }
+    objects.iter().for_each(|&object| drawing.label(pen, object));
+}
+
+struct Drawing<'a> {
+    stage: &'a Stage<'a>,
+    focus: &'a Focus,
+    grid: &'a Grid,
+    selected: Option<Address>,
+}
+
+impl Drawing<'_> {
+    /// One box for each band that `words` crosses.
+    fn boxes(&self, pen: &mut Pen, words: std::ops::Range<Address>, outline: Outline, ink: Ink) {
+        let (mut from, end) = (words.start.max(self.grid.start()), words.end.min(self.grid.end()));
+        while let Some(spot) = self.grid.spot(from).filter(|_| from < end) {
+            let count = end.words_from(from).min(self.grid.room_after(from));
+            let to = from.plus_words(count);
+            let open =
+                [from > words.start, to < words.end].map(|open| open && outline != Outline::Free);
+            pen.add(Item::Cells(Cells {
+                area: self.grid.cells(spot, count),
+                pitch: self.grid.pitch,
+                outline,
+                ink,
+                open,
+            }));
+            from = to;
+        }
+    }
+
+    fn cell(&self, pen: &mut Pen, word: Address, owner: Option<Object>) {
+        let Some(spot) = self.grid.spot(word) else { return };
+        let (snapshot, outer) = (self.stage.snapshot, self.grid.cells(spot, 1));
+        let is_last = owner.is_some_and(|owner| word.plus_words(1) == owner.end());
+        let inner = Area::new(
+            spot.x + 1,
+            outer.y + 1,
+            if is_last { outer.width - 2 } else { self.grid.pitch - 1 },
+            outer.height - 2,
+        );
+        let is_selected = self.selected == Some(word);
+        let is_filled = owner.is_some_and(|owner| self.focus.filled == Some(owner.address));
+        let wash = self
+            .focus
+            .wash_of(word)
+            .or(is_filled.then_some(Wash::Changed))
+            .or(is_selected.then_some(Wash::Selected));
+        if let Some(wash) = wash {
+            pen.add(Item::Wash(inner, wash));
+        }
+        let (text, style) = match owner {
+            Some(owner) if self.stage.is_garbage(owner) => {
+                (self.contents(word, owner).0, Ink::Dim.into())
+            }
+            Some(owner) => self.contents(word, owner),
+            // An object has moved out, or been half overwritten. Its old words are still there.
+            None if word < snapshot.top() => (self.stage.names().word_at(word), Ink::Faint.into()),
+            None => (String::new(), Ink::Faint.into()),
+        };
+        let text = fit(&text, inner.width);
+        pen.text(
+            inner.x + (inner.width - width(&text) + 1) / 2,
+            inner.y + inner.height / 2,
+            &text,
+            style.on(wash),
+        );
+        let label = if is_selected { Ink::Text.bold().on(Wash::Selected) } else { Ink::Dim.into() };
+        pen.text(spot.x, self.grid.address_row(spot.band), &address(word), label);
+        pen.target(
+            Area { height: outer.height + 1, width: self.grid.pitch, ..outer },
+            Target::Cell(word),
+        );
+    }
+
+    fn contents(&self, word: Address, owner: Object) -> (String, Style) {
+        let (snapshot, shape, index) =
+            (self.stage.snapshot, owner.shape, word.words_from(owner.address));
+        if owner.field_index(word).is_some() {
+            let ink =
+                self.stage.pointer(word, Some(owner)).map_or(Ink::Text, |pointer| pointer.ink);
+            return (self.stage.names().word_at(word), ink.bold());
+        }
+        let raw = snapshot.value_at(word).map_or(0, |value| value.0);
+        let text = match (index, shape.kind) {
+            (0, Kind::Tuple) => format!("len {}", shape.length),
+            (0, Kind::Closure) => format!("fun {}", shape.length),
+            (0, Kind::String) => format!("str {}", shape.length),
+            (0, Kind::Box) => "box".into(),
+            (1, _) if snapshot.program.layout == Layout::Headed => return self.gc_word(owner),
+            (_, Kind::Closure) => {
+                let code = snapshot
+                    .closure_code(owner.address)
+                    .map(|function| &snapshot.program.function(function).name);
+                return (code.cloned().unwrap_or_default(), Ink::Function.into());
+            }
+            (_, Kind::String) => {
+                let left = shape
+                    .length
+                    .saturating_sub((index - shape.prefix_words) * WORD_BYTES)
+                    .min(WORD_BYTES);
+                return (
+                    String::from_utf8_lossy(&raw.to_le_bytes()[..left as usize]).into(),
+                    Ink::Literal.into(),
+                );
+            }
+            _ => "pad".into(),
+        };
+        let is_wide = width(&text) >= self.grid.pitch;
+        (if is_wide { text.replace(' ', "") } else { text }, Ink::Dim.into())
+    }
+
+    fn gc_word(&self, owner: Object) -> (String, Style) {
+        let snapshot = self.stage.snapshot;
+        let mark = if snapshot.is_marked(owner) { "●" } else { "" };
+        match snapshot.forwarding_address(owner) {
+            Some(to) => (format!("{mark}{}", address(to)), Ink::Collector.bold()),
+            None if mark.is_empty() => ("gc 0".into(), Ink::Dim.into()),
+            None => (mark.into(), Ink::Collector.bold()),
+        }
+    }
+
+    /// In the top border: the name, the mark and the forwarding address; then any names of fields.
+    fn label(&self, pen: &mut Pen, object: Object) {
+        let (snapshot, first) = (self.stage.snapshot, object.address.max(self.grid.start()));
+        let Some(spot) = self.grid.spot(first) else { return };
+        let area =
+            self.grid.cells(spot, object.end().words_from(first).min(self.grid.room_after(first)));
+        let is_garbage = self.stage.is_garbage(object);
+        let mut notes = Vec::from_iter(snapshot.is_marked(object).then(|| "●".to_string()));
+        notes.extend(snapshot.forwarding_address(object).map(|to| format!("→{}", address(to))));
+        notes.extend(is_garbage.then(|| "garbage".into()));
+        let (name, notes, room) = (object.id.to_string(), notes.join(" "), area.width - 2);
+        let pad = if width(&name) + width(&notes) + 3 <= room { " " } else { "" };
+        let name = if width(&name) + width(&notes) < room || is_garbage {
+            format!("{pad}{name} ")
+        } else {
+            String::new()
+        };
+
+        let wash =
+            self.focus.tagged.filter(|(tagged, _)| *tagged == object.address).map(|(_, wash)| wash);
+        let (name_style, notes_style) = if is_garbage {
+            (Ink::Dim.into(), Ink::Dim.into())
+        } else {
+            (Ink::of(object.id).bold(), Ink::Collector.bold())
+        };
+        let mut x = pen.text(area.x + 1, area.y, &fit(&name, room), name_style.on(wash));
+        if !notes.is_empty() && (!is_garbage || x + width(&notes) < area.right()) {
+            x = pen.text(
+                x,
+                area.y,
+                &fit(&format!("{notes}{pad}"), area.right() - 1 - x),
+                notes_style.on(wash),
+            );
+        }
+        let visible = object
+            .fields()
+            .skip_while(|&field| field < first)
+            .take(self.grid.end().words_from(first) as usize);
+        for field in visible.take_while(|_| matches!(object.shape.kind, Kind::Closure | Kind::Box))
+        {
+            let name = object
+                .field_index(field)
+                .and_then(|index| self.stage.names().field_name(object, index));
+            if let Some((at, name)) =
+                self.grid.spot(field).zip(name).filter(|(at, _)| at.band > spot.band || at.x >= x)
+            {
+                pen.text(
+                    at.x + 1,
+                    self.grid.cells(at, 1).y,
+                    &fit(&name, self.grid.pitch - 2),
+                    Ink::Dim,
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The heap as rows of word-sized cells, with `r15`, the collector's cursors and the phase bar.
+
+mod arrows;
+mod cells;
+mod grid;
+mod phases;
+
+use super::pen::{Pen, width};
+use super::stack::Roots;
+use super::stage::{Focus, Stage};
+use super::{Area, Ink, Pane, Target, Wash};
+use crate::keys::{self, Action};
+use crate::narrate::{address, grouped};
+use garter_runtime::abi::memory_map::HEAP;
+use garter_runtime::abi::{Event, Phase};
+use garter_tracer::Happening;
+use grid::Grid;
+
+/// The rows that the pane can use, title included.
+pub fn wanted_rows(stage: &Stage, columns: i32, most_rows: i32) -> i32 {
+    let grid = Grid::new(Area::new(0, 0, columns, most_rows - 1), stage.snapshot.heap_words());
+    (1 + grid.rows()).min(most_rows)
+}
+
+pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, roots: &Roots) {
+    if pen.area.height < 6 || pen.area.width < 12 {
+        return;
+    }
+    let snapshot = stage.snapshot;
+    let after_title = pen.title("heap", "");
+    let mut grid = Grid::new(pen.area, snapshot.heap_words());
+    let interest = stage
+        .selected_word()
+        .or(focus.heap_word())
+        .unwrap_or(snapshot.top().plus_bytes(-8).max(HEAP));
+    match stage.view.heap_scroll {
+        Some(word) => grid.scroll_to(word),
+        None => grid.page_to(interest.words_from(HEAP)),
+    }
+    pen.target(pen.area, Target::Pane(Pane::Heap(grid.first_word, grid.words_per_band)));
+    caption(&mut pen.title_row(), stage, &grid, after_title);
+
+    let objects: Vec<_> = snapshot.objects_between(grid.start(), grid.end()).collect();
+    cells::draw(pen, stage, focus, &grid, &objects);
+    arrows::between_objects(pen, stage, focus, &grid, &objects);
+    arrows::from_roots(pen, &grid, roots);
+    cursors(pen, stage, focus, &grid);
+}
+
+/// The phase bar during a collection; otherwise how full the heap is. Then which part is in view.
+fn caption(pen: &mut Pen, stage: &Stage, grid: &Grid, mut x: i32) {
+    let (snapshot, y) = (stage.snapshot, pen.area.y);
+    if snapshot.phase().is_some() {
+        x = phases::draw(pen, stage, x + 1);
+    } else {
+        x = pen.text(
+            x,
+            y,
+            &format!(
+                "{} of {} words used ",
+                grouped(snapshot.used_words()),
+                grouped(snapshot.heap_words())
+            ),
+            Ink::Dim,
+        );
+        let remark = match stage.graph {
+            _ if snapshot.used_words() == 0 => String::new(),
+            _ if stage.view.conceal_garbage => {
+                format!("· {} reveals garbage ", keys::key_for(Action::Reveal))
+            }
+            Some(graph) => format!(
+                "· {} garbage ",
+                grouped(graph.used_words().saturating_sub(graph.live_words))
+            ),
+            None => "· looking for garbage… ".into(),
+        };
+        x = pen.text(x, y, &remark, Ink::Dim);
+    }
+    let (before, after) = (grid.first_word > 0, grid.end() < HEAP.plus_words(grid.heap_words));
+    let range = format!(
+        " {}{}–{}{} ",
+        if before { "◀ " } else { "" },
+        address(grid.start()),
+        address(grid.end()),
+        if after { " ▶" } else { "" }
+    );
+    if !grid.shows_everything() && x + width(&range) < pen.area.right() - 3 {
+        pen.text_before(pen.area.right() - 3, y, &range, Ink::Dim);
+    }
+}
+
+/// `r15`, then `scan` and `free`. Two that would overlap are stacked.
+fn cursors(pen: &mut Pen, stage: &Stage, focus: &Focus, grid: &Grid) {
+    let snapshot = stage.snapshot;
+    let rewound =
+        matches!(snapshot.happening(), Happening::Event(Event::Begin { phase: Phase::Done, .. }))
+            && snapshot.position().instruction == 0;
+    let r15 = ("r15", snapshot.top(), Ink::Register.bold().on(rewound.then_some(Wash::Changed)));
+    let collector = focus.cursors.iter().map(|&(name, at)| (name, at, Ink::Collector.bold()));
+    let mut placed: Vec<(i32, i32)> = Vec::new();
+    for (name, at, style) in [r15].into_iter().chain(collector) {
+        let Some(spot) = grid.boundary(at) else { continue };
+        let mut y = grid.head_row(spot.band);
+        while placed.contains(&(spot.x, y)) {
+            y -= 1;
+        }
+        placed.push((spot.x, y));
+        pen.text(spot.x, y, &format!("▼{name}"), style);
+    }
+}

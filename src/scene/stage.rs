@@ -1,0 +1,195 @@
+//! What a scene is made from, and the questions that more than one pane asks of it.
+
+use super::{Ink, View, Wash};
+use crate::narrate::Names;
+use garter_compiler::{Dialect, Highlight, Source};
+use garter_runtime::abi::memory_map::HEAP;
+use garter_runtime::abi::{Address, Event, Phase, Span, StepKind, Value};
+use garter_tracer::{Happening, HeapGraph, Object, Overview, Program, Snapshot, Step};
+use std::collections::BTreeMap;
+
+pub struct Stage<'a> {
+    pub snapshot: &'a Snapshot,
+    pub listing: &'a Listing,
+    /// `None` while it is still being worked out.
+    pub graph: Option<&'a HeapGraph>,
+    pub overview: &'a Overview,
+    pub breakpoint_lines: &'a [u32],
+    pub bookmarks: &'a BTreeMap<String, Step>,
+    pub view: &'a View,
+}
+
+/// The program's text as it was compiled, ready to draw.
+pub struct Listing {
+    pub source: Source,
+    pub highlights: Vec<(Span, Highlight)>,
+}
+
+/// Where the latest step draws the eye.
+#[derive(Default)]
+pub struct Focus {
+    /// A stack slot or heap word, and whether it was changed or only looked at.
+    pub slot: Option<(Address, Wash)>,
+    /// An object whose words are all new here.
+    pub filled: Option<Address>,
+    /// An object whose mark or forwarding address was changed or looked at.
+    pub tagged: Option<(Address, Wash)>,
+    pub cursors: Vec<(&'static str, Address)>,
+}
+
+/// A word that points into the heap.
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    pub target: Address,
+    pub ink: Ink,
+    /// It has been redirected, and its object has not arrived yet.
+    pub promised: bool,
+}
+
+impl Listing {
+    pub fn of(program: &Program) -> Listing {
+        let source = Source::new(&program.path, &program.source);
+        let dialect =
+            Dialect::ALL.get(program.config.dialect as usize).copied().unwrap_or(Dialect::Garter);
+        Listing { highlights: garter_compiler::highlight(source.text(), dialect), source }
+    }
+}
+
+impl Stage<'_> {
+    pub fn names(&self) -> Names<'_> {
+        Names(self.snapshot)
+    }
+
+    /// The graph, unless it would answer a question that the class is being asked.
+    pub fn revealed_graph(&self) -> Option<&HeapGraph> {
+        let marking_is_over = self.snapshot.phase().is_some_and(|phase| phase != Phase::Mark);
+        self.graph.filter(|_| !self.view.conceal_garbage || marking_is_over)
+    }
+
+    pub fn is_garbage(&self, object: Object) -> bool {
+        self.revealed_graph().is_some_and(|graph| graph.is_garbage(object))
+    }
+
+    /// The selected word, wherever its object is now.
+    pub fn selected_word(&self) -> Option<Address> {
+        let selection = self.view.selected?;
+        let Some((id, index)) = selection.within else { return Some(selection.address) };
+        let is_it = |object: &Object| object.id == id;
+        let in_place =
+            self.snapshot.object_at(selection.address.plus_bytes(-8 * index as i64)).filter(is_it);
+        let object = in_place.or_else(|| {
+            let known = self.graph?.find(id)?;
+            // During a collection it may have left since the graph was made, and only downwards.
+            const NEAR_WORDS: i64 = 4096;
+            let from = known.address.plus_bytes(-8 * NEAR_WORDS).max(HEAP);
+            self.snapshot
+                .object_at(known.address)
+                .filter(is_it)
+                .or_else(|| self.snapshot.objects_between(from, known.address).find(is_it))
+        });
+        object.map(|object| object.address.plus_words(index))
+    }
+
+    /// What the word at `slot` points to. `owner` is the object that it is in, if it is not a root.
+    pub fn pointer(&self, slot: Address, owner: Option<Object>) -> Option<Pointer> {
+        let target = self.snapshot.value_at(slot)?.heap_target()?;
+        let found = self.snapshot.object_at(target);
+        let (ink, promised) = match (self.meant_by(slot, owner), found) {
+            (None, Some(found)) => (Ink::of(found.id), false),
+            (Some(meant), Some(found)) if meant.id == found.id => (Ink::of(found.id), false),
+            (Some(meant), _) if self.snapshot.forwarding_address(meant) == Some(target) => {
+                (Ink::of(meant.id), true)
+            }
+            // Without the graph, a pointer that is ahead of its object cannot be told from a wrong one.
+            (None, None) if self.graph.is_none() && self.snapshot.phase().is_some() => {
+                (Ink::Dim, true)
+            }
+            _ => (Ink::Bad, false),
+        };
+        Some(Pointer { target, ink, promised })
+    }
+
+    pub fn focus(&self) -> Focus {
+        use Wash::{Changed, Current};
+        let mut focus = Focus::default();
+        let scanning = |slot: Address| slot.heap_offset().map(|_| ("scan", slot));
+        match self.snapshot.happening() {
+            _ if self.snapshot.position().instruction > 0 => {}
+            Happening::Step {
+                kind: StepKind::Bind | StepKind::Store | StepKind::Assign,
+                slot,
+                ..
+            } => focus.slot = Some((slot, Changed)),
+            Happening::Step { kind: StepKind::Allocate, value, .. } => {
+                focus.filled = value.heap_target()
+            }
+            Happening::Step { .. } => {}
+            Happening::Event(event) => match event {
+                Event::Begin { phase: Phase::Forward | Phase::Compact, .. } => {
+                    focus.cursors = vec![("scan", HEAP), ("free", HEAP)]
+                }
+                Event::Ignore { slot } => focus.slot = Some((slot, Current)),
+                Event::Mark { slot, object } | Event::Seen { slot, object } => {
+                    let wash = if matches!(event, Event::Mark { .. }) { Changed } else { Current };
+                    (focus.slot, focus.tagged) = (Some((slot, Current)), Some((object, wash)));
+                    focus.cursors.extend(scanning(slot));
+                }
+                Event::Scan { object } => {
+                    (focus.tagged, focus.cursors) =
+                        (Some((object, Current)), vec![("scan", object)])
+                }
+                Event::Skip { to, free, .. } => focus.cursors = vec![("scan", to), ("free", free)],
+                Event::Forward { object, to } => {
+                    (focus.tagged, focus.cursors) =
+                        (Some((object, Changed)), vec![("scan", object), ("free", to)])
+                }
+                Event::Redirect { slot, old, new } => {
+                    focus.slot = Some((slot, if old == new { Current } else { Changed }));
+                    focus.cursors.extend(scanning(slot));
+                }
+                Event::Move { from, to } => {
+                    (focus.filled, focus.tagged) =
+                        ((from != to).then_some(to), Some((to, Current)));
+                    focus.cursors = vec![("scan", from), ("free", to)];
+                }
+                Event::Full { .. }
+                | Event::Requested { .. }
+                | Event::Begin { .. }
+                | Event::Grow { .. }
+                | Event::Fail { .. } => {}
+            },
+        }
+        focus
+    }
+
+    /// During a collection, the object that `slot` pointed to when it began, at the address it had.
+    fn meant_by(&self, slot: Address, owner: Option<Object>) -> Option<Object> {
+        let graph = self.graph.filter(|graph| graph.position != self.snapshot.position())?;
+        let before: Value = match owner {
+            Some(owner) => graph.value_at(
+                graph.recall(owner)?.address.plus_words(slot.words_from(owner.address)),
+            )?,
+            None => {
+                let index =
+                    graph.roots.partition_point(|root| root.slot.is_some_and(|other| other < slot));
+                graph.roots.get(index).filter(|root| root.slot == Some(slot))?.value
+            }
+        };
+        graph.target_of(before)
+    }
+}
+
+impl Focus {
+    /// The heap word to keep in view.
+    pub fn heap_word(&self) -> Option<Address> {
+        let slot = self.slot.map(|(slot, _)| slot).filter(|slot| slot.heap_offset().is_some());
+        self.filled
+            .or(self.tagged.map(|(object, _)| object))
+            .or(slot)
+            .or(self.cursors.first().map(|(_, at)| *at))
+    }
+
+    pub fn wash_of(&self, address: Address) -> Option<Wash> {
+        self.slot.filter(|(slot, _)| *slot == address).map(|(_, wash)| wash)
+    }
+}

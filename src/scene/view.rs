@@ -1,0 +1,118 @@
+//! Everything about the picture that the user chooses, as opposed to what the program did.
+
+use super::Area;
+use garter_runtime::abi::Address;
+use garter_tracer::ObjectId;
+use std::str::FromStr;
+
+#[derive(Clone, Debug, Default)]
+pub struct View {
+    pub size: Size,
+    pub theme: ThemeName,
+    pub ascii: bool,
+    /// Garbage looks like anything else until the collector has found it.
+    pub conceal_garbage: bool,
+    /// Whether assembly is shown where by default it would not be, or the other way round.
+    pub assembly_toggled: bool,
+    pub selected: Option<Selection>,
+    /// The source line that the user has moved to.
+    pub cursor_line: Option<u32>,
+    /// Frames scrolled away at the top of the stack.
+    pub stack_scroll: Option<usize>,
+    /// The first heap word shown.
+    pub heap_scroll: Option<u64>,
+    pub footer: Footer,
+    pub panel: Option<Panel>,
+}
+
+/// A heap word. If it is in an object, the selection follows that object when it moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Selection {
+    pub address: Address,
+    /// The object, and the word's index in it.
+    pub within: Option<(ObjectId, u64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    pub columns: u16,
+    pub rows: u16,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum ThemeName {
+    #[default]
+    Dark,
+    Light,
+    Mono,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Footer {
+    #[default]
+    Hints,
+    Message(String),
+    Error(String),
+    /// `caret` counts columns into `text`.
+    Prompt {
+        text: String,
+        caret: i32,
+    },
+}
+
+/// Text over everything else.
+#[derive(Clone, Debug, Default)]
+pub struct Panel {
+    pub title: String,
+    /// Each has a term, which may be empty, and its text.
+    pub lines: Vec<(String, String)>,
+    pub scroll: usize,
+}
+
+impl View {
+    /// Forgets manual scrolling, so that the panes show where things are happening.
+    pub fn follow_the_action(&mut self) {
+        (self.cursor_line, self.stack_scroll, self.heap_scroll) = (None, None, None);
+    }
+}
+
+impl Panel {
+    pub fn of_text(title: &str, text: &str) -> Panel {
+        Panel {
+            title: title.into(),
+            lines: text.lines().map(|line| (String::new(), line.into())).collect(),
+            scroll: 0,
+        }
+    }
+}
+
+impl Size {
+    /// No screen is larger, and a frame's cost grows with its area.
+    pub const LONGEST_SIDE: u16 = 1000;
+
+    pub fn area(self) -> Area {
+        Area::new(0, 0, self.columns.into(), self.rows.into())
+    }
+}
+
+impl Default for Size {
+    fn default() -> Size {
+        Size { columns: 80, rows: 24 }
+    }
+}
+
+impl FromStr for Size {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Size, String> {
+        let side =
+            |text: &str| text.parse().ok().filter(|side| (1..=Size::LONGEST_SIDE).contains(side));
+        let size = text
+            .split_once(['x', 'X', '×'])
+            .and_then(|(columns, rows)| Some(Size { columns: side(columns)?, rows: side(rows)? }));
+        size.ok_or(format!(
+            "give a size such as 80x24, with sides from 1 to {}",
+            Size::LONGEST_SIDE
+        ))
+    }
+}
