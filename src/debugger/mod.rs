@@ -153,9 +153,9 @@ impl Debugger {
     fn set(&mut self, name: &str, value: &str) -> Result<Reply> {
         match name {
             "heap" | "gc" | "layout" | "input" | "dialect" => {
-                let flag = format!("--{name}");
-                let changed =
-                    Flags::parse(value.split_whitespace().flat_map(|word| [&flag, word]))?;
+                let flags: Vec<_> =
+                    value.split_whitespace().map(|word| format!("--{name}={word}")).collect();
+                let changed = Flags::parse(flags.iter().map(String::as_str))?;
                 let recipe =
                     Recipe { flags: changed.or(self.recipe.flags.clone()), ..self.recipe.clone() };
                 return self.restart(recipe, &self.listing.source.clone());

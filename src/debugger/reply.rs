@@ -4,7 +4,7 @@ use super::Debugger;
 use crate::failure::Result;
 use crate::narrate::{self, Names};
 use garter_runtime::abi::memory_map::HEAP;
-use garter_runtime::abi::{Address, Value, WORD_BYTES};
+use garter_runtime::abi::{Address, WORD_BYTES};
 use garter_tracer::{HeapGraph, Holder, Snapshot, Status, Stream};
 use serde::Serialize;
 use serde_json::json;
@@ -198,7 +198,10 @@ impl Dump {
         });
         Dump {
             place: Place::of(snapshot, None),
-            rax: names.word(Value(snapshot.moment.registers.rax)),
+            rax: snapshot.result().map_or_else(
+                || narrate::raw(snapshot.moment.registers.rax),
+                |value| names.word(value),
+            ),
             rip: format!("{:#x}", snapshot.moment.registers.rip.0),
             heap_words: snapshot.heap_words(),
             output: snapshot.text_since(Stream::Output, 0),

@@ -4,7 +4,7 @@ mod collector;
 mod names;
 mod program;
 
-pub use names::{Names, address, counted, grouped, harmless, registers};
+pub use names::{Names, address, counted, grouped, harmless, raw, registers};
 
 use garter_tracer::{Happening, HeapGraph, Snapshot};
 

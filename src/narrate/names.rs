@@ -102,11 +102,6 @@ impl Names<'_> {
 /// The registers worth showing. The step counter's three are left out.
 pub fn registers(snapshot: &Snapshot) -> Vec<(&'static str, String)> {
     let all = &snapshot.moment.registers;
-    let raw = |word: u64| {
-        Address(word)
-            .heap_offset()
-            .map_or(format!("{word:#x}"), |offset| format!("heap+{offset:#04x}"))
-    };
     let [r8, r9, r10, _, r12, ..] = all.numbered;
     let general = [
         ("rax", all.rax),
@@ -127,6 +122,11 @@ pub fn registers(snapshot: &Snapshot) -> Vec<(&'static str, String)> {
     ];
     let shown = general.into_iter().chain(others).map(|(name, word)| (name, raw(word)));
     shown.chain([("r15", address(snapshot.top()))]).collect()
+}
+
+/// A word that may not be a value at all.
+pub fn raw(word: u64) -> String {
+    Address(word).heap_offset().map_or(format!("{word:#x}"), |offset| format!("heap+{offset:#04x}"))
 }
 
 /// As an offset into the heap.

@@ -38,7 +38,7 @@ impl Arms {
     }
 
     pub fn is_horizontal(self) -> bool {
-        self.0.map(|weight| weight != Weight::None) == [false, true, false, true]
+        self != Arms::default() && [self.0[0], self.0[2]] == [Weight::None; 2]
     }
 
     pub fn glyph(self, stroke: Stroke) -> char {
@@ -68,7 +68,7 @@ pub fn to_ascii(glyph: char) -> char {
         '━' => '=',
         '╌' | '┄' | '·' | '▁' | '▂' => '.',
         '│' => '|',
-        '┃' | '▒' | '█' | '▇' => '#',
+        '┃' | '█' | '▇' => '#',
         '╎' | '┆' | '⋮' | '▃' | '▄' => ':',
         '▅' | '▆' => 'i',
         '\u{2500}'..='\u{257f}' | '✓' => '+',

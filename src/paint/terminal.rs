@@ -52,7 +52,9 @@ impl Terminal {
         };
         let base = style.wash.map_or(base, |wash| base.patch(self.wash(wash)));
         match (self.theme, style.ink) {
-            (ThemeName::Mono, Ink::Dim | Ink::Faint) if style.wash.is_none() => base.dim(),
+            (ThemeName::Mono, Ink::Dim | Ink::Faint | Ink::Future) if style.wash.is_none() => {
+                base.dim()
+            }
             (ThemeName::Mono, _) => base.not_dim(),
             _ => base.fg(self.colour(Theme::named(self.theme).foreground(style))),
         }

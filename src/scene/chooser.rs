@@ -33,12 +33,13 @@ pub fn chooser(size: Size, chosen: usize) -> Scene {
     }
 
     let demo = &DEMOS[chosen];
-    let text = Source::new(demo.file_name, demo.text);
-    let highlights =
-        garter_compiler::highlight(text.text(), Dialect::of_path(Path::new(demo.file_name)));
+    let listing = Listing::new(
+        Source::new(demo.file_name, demo.text),
+        Dialect::of_path(Path::new(demo.file_name)),
+    );
     pen.area = preview;
     pen.title(demo.file_name, demo.flags);
-    source::lines(&mut pen, &Listing { source: text, highlights }, 1, &source::Emphasis::default());
+    source::lines(&mut pen, &listing, 1, &source::Emphasis::default());
 
     pen.area = footer;
     [("↑ ↓", "choose"), ("Enter", "open"), ("q", "quit")].into_iter().fold(

@@ -52,6 +52,14 @@ pub fn header(pen: &mut Pen, stage: &Stage) {
     );
 }
 
+/// Down the left side of `pane`, from below its title.
+pub fn divider(scene: &mut Scene, pane: Area) {
+    if pane.height > 2 && pane.width > 0 {
+        let points = vec![point(pane.x - 1, pane.y + 1), point(pane.x - 1, pane.bottom() - 1)];
+        scene.items.push(Item::Line { points, ink: Ink::Future });
+    }
+}
+
 pub fn sentence(pen: &mut Pen, stage: &Stage) {
     let ink = if stage.snapshot.status() == Status::Failed { Ink::Bad } else { Ink::Text };
     let text = narrate::sentence(stage.snapshot, stage.revealed_graph());

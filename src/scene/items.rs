@@ -91,6 +91,9 @@ pub enum Ink {
     /// The collector's cursors and phases.
     Collector,
     Object(Hue),
+    /// The timeline, up to here and from here on.
+    Past,
+    Future,
 }
 
 /// One of a few colours that objects take in turn.

@@ -3,7 +3,7 @@
 //! The result depends on the screen, the view and the heap's size, and not on the step, so panes
 //! stay where they are from one click to the next.
 
-use super::{Area, Stage, heap};
+use super::{Area, Stage, heap, source};
 use garter_tracer::Stream;
 
 /// From this width on there is a column for assembly, registers, the worklist and output.
@@ -11,6 +11,7 @@ const SIDEBAR_FROM_COLUMNS: i32 = 140;
 /// From this height on, rows are spent on air and on a taller timeline.
 const TALL_FROM_ROWS: i32 = 36;
 const GAP: i32 = 2;
+const NARROWEST_STACK: i32 = 27;
 
 #[derive(Default)]
 pub struct Layout {
@@ -56,9 +57,13 @@ impl Layout {
         let top;
         (top, layout.heap) = rest.split_bottom(heap::wanted_rows(stage, rest.width, most_rows));
         let top = top.split_bottom(air).0;
-        let stack_columns = (top.width * 2 / 5).clamp(33, 52).min(top.width / 2 + 8);
+        // The stack gives up columns to a program whose lines would otherwise be cut.
+        let preferred = (top.width * 2 / 5).clamp(33, 52).min(top.width / 2 + 8);
+        let spare = top.width - source::wanted_columns(stage.listing) - 1;
+        let is_tight = (NARROWEST_STACK..=preferred).contains(&spare);
         let left;
-        (left, layout.stack) = top.split_right(stack_columns, GAP);
+        (left, layout.stack) =
+            if is_tight { top.split_right(spare, 1) } else { top.split_right(preferred, GAP) };
         if has_sidebar {
             layout.source = left
         } else {

@@ -38,6 +38,7 @@ pub fn compose(stage: &Stage) -> Scene {
     sidebar::registers(&mut Pen::new(&mut scene, layout.registers), stage);
     sidebar::worklist(&mut Pen::new(&mut scene, layout.worklist), stage);
     sidebar::output(&mut Pen::new(&mut scene, layout.output), stage);
+    chrome::divider(&mut scene, layout.stack);
     let roots = stack::draw(&mut Pen::new(&mut scene, layout.stack), stage, &focus);
     heap::draw(&mut Pen::new(&mut scene, layout.heap), stage, &focus, &roots);
     chrome::sentence(&mut Pen::new(&mut scene, layout.sentence), stage);

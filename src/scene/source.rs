@@ -54,6 +54,15 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
     );
 }
 
+/// Enough for the longest line, with its number.
+pub fn wanted_columns(listing: &Listing) -> i32 {
+    number_columns(listing) + 3 + listing.longest_line as i32
+}
+
+fn number_columns(listing: &Listing) -> i32 {
+    listing.source.line_count().max(10).ilog10() as i32 + 1
+}
+
 /// Scrolls by half a pane at a time, so that most steps do not scroll at all.
 fn first_line(wanted: u32, line_count: u32, rows: u32) -> u32 {
     let half = (rows / 2).max(1);
@@ -63,7 +72,7 @@ fn first_line(wanted: u32, line_count: u32, rows: u32) -> u32 {
 
 pub fn lines(pen: &mut Pen, listing: &Listing, first: u32, emphasis: &Emphasis) {
     let (area, source) = (pen.area, &listing.source);
-    let digits = source.line_count().max(10).ilog10() as i32 + 1;
+    let digits = number_columns(listing);
     for (y, line) in (area.y..area.bottom()).zip(first..=source.line_count()) {
         let is_current = emphasis.current_line == Some(line);
         if emphasis.breakpoints.contains(&line) {

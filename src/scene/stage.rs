@@ -7,6 +7,7 @@ use garter_runtime::abi::memory_map::HEAP;
 use garter_runtime::abi::{Address, Event, Phase, Span, StepKind, Value};
 use garter_tracer::{Happening, HeapGraph, Object, Overview, Program, Snapshot, Step};
 use std::collections::BTreeMap;
+use unicode_width::UnicodeWidthStr;
 
 pub struct Stage<'a> {
     pub snapshot: &'a Snapshot,
@@ -23,6 +24,8 @@ pub struct Stage<'a> {
 pub struct Listing {
     pub source: Source,
     pub highlights: Vec<(Span, Highlight)>,
+    /// In columns.
+    pub longest_line: usize,
 }
 
 /// Where the latest step draws the eye.
@@ -47,11 +50,19 @@ pub struct Pointer {
 }
 
 impl Listing {
+    pub fn new(source: Source, dialect: Dialect) -> Listing {
+        let highlights = garter_compiler::highlight(source.text(), dialect);
+        let longest_line =
+            source.text().lines().map(|line| line.trim_end().width()).max().unwrap_or(0);
+        Listing { source, highlights, longest_line }
+    }
+
     pub fn of(program: &Program) -> Listing {
-        let source = Source::new(&program.path, &program.source);
-        let dialect =
-            Dialect::ALL.get(program.config.dialect as usize).copied().unwrap_or(Dialect::Garter);
-        Listing { highlights: garter_compiler::highlight(source.text(), dialect), source }
+        let dialect = Dialect::ALL.get(program.config.dialect as usize).copied();
+        Listing::new(
+            Source::new(&program.path, &program.source),
+            dialect.unwrap_or(Dialect::Garter),
+        )
     }
 }
 

@@ -38,11 +38,7 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
         let collecting =
             marks_collections && collections.get(next).is_some_and(|&(begun, _)| begun < to);
 
-        let ink = match (collecting, column <= here) {
-            (true, _) => Ink::Collector,
-            (_, true) => Ink::Title,
-            _ => Ink::Faint,
-        };
+        let ink = if column <= here { Ink::Past } else { Ink::Future };
         // A single row keeps clear of the text above it.
         let full = if area.height > 1 { chart.height as u64 * 8 } else { 5 };
         let is_covered = area.height == 1 && (collecting || column == here);
@@ -51,7 +47,7 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
             pen.add(Item::Bar { area: Area { x, width: 1, ..chart }, eighths, ink });
         }
         if collecting && column != here {
-            pen.text(x, track.y, "▒", Ink::Collector);
+            pen.text(x, track.y, "━", Ink::Collector);
         }
         let step = if column == area.width - 1 { overview.frontier } else { from };
         pen.target(Area { x, width: 1, ..area }, Target::Step(step));

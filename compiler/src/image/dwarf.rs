@@ -16,6 +16,8 @@ use gimli::{Encoding, Format, LineEncoding, LittleEndian, X86_64, constants::*};
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
 /// The canonical frame address, which is every function's frame base, is this far above `rbp`.
 const CFA_BYTES: i32 = 16;
+/// DWARF is read and written by recursion, so deeper variables share their block.
+const DEEPEST_BLOCKS: usize = 200;
 /// `push rbp` and `mov rbp, rsp` end at these offsets.
 const PROLOGUE_OFFSETS: [u32; 2] = [1, 4];
 
@@ -38,17 +40,14 @@ pub fn append(
         value,
         base: code_start(listing),
     };
-    let mut depth = 0;
     for (function, placed) in program.functions.iter().zip(&listing.functions) {
         writer.lines(placed);
-        depth = depth.max(writer.function(function, placed));
+        writer.function(function, placed);
     }
 
     let mut sections = Sections::new(EndianVec::new(LittleEndian));
     let mut finished = Vec::new();
-    // gimli writes nested entries by recursion.
-    let stack_bytes = (1 << 20) + depth * 2048;
-    stacker::maybe_grow(stack_bytes, stack_bytes, || {
+    let mut write = || {
         sections.for_each_mut(|id, section| section.write(&existing(id.name())))?;
         dwarf.write(&mut sections)?;
         call_frames(listing).write_debug_frame(&mut sections.debug_frame)?;
@@ -58,8 +57,8 @@ pub fn append(
             }
             gimli::write::Result::Ok(())
         })
-    })
-    .expect("the unit is well formed");
+    };
+    write().expect("the unit is well formed");
     finished
 }
 
@@ -88,8 +87,8 @@ fn describe_unit(unit: &mut Unit, listing: &Listing, source: &Source) -> FileId 
         DW_AT_producer,
         AttributeValue::String(concat!("garter ", env!("CARGO_PKG_VERSION")).into()),
     );
-    // Debuggers know no Garter. As C, they accept plain names and print records sensibly.
-    root.set(DW_AT_language, AttributeValue::Language(DW_LANG_C99));
+    // Debuggers know no Garter. As Rust, like the runtime, they print a tagged word as an enum.
+    root.set(DW_AT_language, AttributeValue::Language(DW_LANG_Rust));
     root.set(DW_AT_name, AttributeValue::String(source.path().into()));
     root.set(DW_AT_comp_dir, AttributeValue::String(directory.into()));
     root.set(DW_AT_low_pc, address(start));
@@ -107,12 +106,13 @@ struct UnitWriter<'a> {
     base: u32,
 }
 
-/// A `let` whose end has not been reached. It gets an entry only once it has a variable.
-#[derive(Default)]
-struct OpenScope<'a> {
-    parent: Option<UnitEntryId>,
-    block: Option<(UnitEntryId, u32)>,
-    variables: Vec<(u32, &'a Variable, Slot)>,
+/// A variable whose scope has not ended yet.
+struct Bound<'a> {
+    variable: &'a Variable,
+    slot: Slot,
+    start: u32,
+    block: UnitEntryId,
+    opens_block: bool,
 }
 
 impl UnitWriter<'_> {
@@ -134,8 +134,7 @@ impl UnitWriter<'_> {
         lines.end_sequence(placed.code.len() as u64);
     }
 
-    /// Returns how deeply its scopes nest.
-    fn function(&mut self, function: &Function, placed: &FunctionListing) -> usize {
+    fn function(&mut self, function: &Function, placed: &FunctionListing) {
         let mut frame_base = Expression::new();
         frame_base.op(DW_OP_call_frame_cfa);
         let id =
@@ -161,41 +160,51 @@ impl UnitWriter<'_> {
                 self.variable(id, DW_TAG_variable, captured, AttributeValue::Exprloc(location));
             }
         }
-        self.scopes(id, placed)
+        self.scopes(id, placed);
     }
 
-    fn scopes(&mut self, function: UnitEntryId, placed: &FunctionListing) -> usize {
-        let (mut open, mut deepest) = (Vec::<OpenScope>::new(), 0);
+    /// Each variable opens a block that lasts to the end of its `let`, as its scope does.
+    fn scopes(&mut self, function: UnitEntryId, placed: &FunctionListing) {
+        let (mut blocks, mut lets) = (Vec::new(), Vec::new());
         for (at, mark) in &placed.scope_marks {
-            match (mark, open.last_mut()) {
-                (ScopeMark::Open, outer) => {
-                    let parent =
-                        outer.and_then(|outer| outer.block.map(|(id, _)| id).or(outer.parent));
-                    open.push(OpenScope { parent, ..OpenScope::default() });
-                    deepest = deepest.max(open.len());
+            match mark {
+                ScopeMark::Open => lets.push(Vec::new()),
+                ScopeMark::Bind(variable, slot) => {
+                    let parent = blocks.last().copied().unwrap_or(function);
+                    let is_own = blocks.len() < DEEPEST_BLOCKS;
+                    if is_own {
+                        blocks.push(self.unit.add(parent, DW_TAG_lexical_block));
+                    }
+                    let block = blocks.last().copied().unwrap_or(function);
+                    let bound =
+                        Bound { variable, slot: *slot, start: *at, block, opens_block: is_own };
+                    lets.last_mut().expect("a variable is bound in a scope").push(bound);
                 }
-                (ScopeMark::Bind(variable, slot), Some(scope)) => {
-                    let parent = scope.parent.unwrap_or(function);
-                    scope
-                        .block
-                        .get_or_insert_with(|| (self.unit.add(parent, DW_TAG_lexical_block), *at));
-                    scope.variables.push((*at, variable, *slot));
+                ScopeMark::Close => {
+                    for bound in lets.pop().unwrap_or_default() {
+                        self.close(bound, *at, &mut blocks);
+                    }
                 }
-                _ => self.close(open.pop().unwrap_or_default(), *at),
             }
         }
-        deepest
     }
 
-    /// A variable's location starts where it is bound, so a debugger never shows an unset slot.
-    fn close(&mut self, scope: OpenScope, end: u32) {
-        let Some((block, start)) = scope.block else { return };
-        self.unit.get_mut(block).set(DW_AT_low_pc, address(start));
-        self.unit.get_mut(block).set(DW_AT_high_pc, AttributeValue::Udata((end - start).into()));
-        for (bound, variable, slot) in
-            scope.variables.into_iter().filter(|&(bound, ..)| bound < end)
-        {
-            let (begin, end) = ((bound - self.base).into(), (end - self.base).into());
+    /// The location too starts where the variable is bound, so no debugger shows an unset slot.
+    fn close(
+        &mut self,
+        Bound { variable, slot, start, block, opens_block }: Bound,
+        end: u32,
+        blocks: &mut Vec<UnitEntryId>,
+    ) {
+        if opens_block {
+            blocks.pop();
+            self.unit.get_mut(block).set(DW_AT_low_pc, address(start));
+            self.unit
+                .get_mut(block)
+                .set(DW_AT_high_pc, AttributeValue::Udata((end - start).into()));
+        }
+        if start < end {
+            let (begin, end) = ((start - self.base).into(), (end - self.base).into());
             let range =
                 Location::OffsetPair { begin, end, data: self.location(variable, slot, None) };
             let list = self.unit.locations.add(LocationList(vec![range]));

@@ -1,4 +1,4 @@
-//! Describes a tagged word to other debuggers, so that gdb shows `{number = 10}` and not `20`.
+//! Describes a tagged word to other debuggers, so that gdb shows `Value::Number(10)` and not `20`.
 
 use garter_runtime::abi::{Tag, Value};
 use gimli::write::{AttributeValue, Unit, UnitEntryId};
@@ -20,7 +20,7 @@ pub fn value_type(unit: &mut Unit) -> UnitEntryId {
         add(root, DW_TAG_base_type, &[name("u64"), word_sized(), encoded(DW_ATE_unsigned)]);
     let pointer = add(root, DW_TAG_pointer_type, &[word_sized()]);
     let constant =
-        add(root, DW_TAG_enumeration_type, &[name("Constant"), word_sized(), of_type(unsigned)]);
+        add(root, DW_TAG_enumeration_type, &[name("Word"), word_sized(), of_type(unsigned)]);
     for (text, value) in [("false", Value::FALSE), ("true", Value::TRUE), ("nil", Value::NIL)] {
         add(constant, DW_TAG_enumerator, &[name(text), number(DW_AT_const_value, value.0)]);
     }
@@ -31,22 +31,21 @@ pub fn value_type(unit: &mut Unit) -> UnitEntryId {
     let artificial = (DW_AT_artificial, AttributeValue::Flag(true));
     let tag =
         add(variants, DW_TAG_member, &[&[of_type(unsigned), artificial][..], &bits(0, 3)].concat());
-    let tagged = [
-        ("pair", Tag::Pair as u64, pointer),
-        ("object", Tag::Object as u64, pointer),
-        ("closure", Tag::Closure as u64, pointer),
-        ("constant", Value::TAG_MASK, constant),
+    let whole = [number(DW_AT_data_member_location, 0)];
+    let cases = [
+        ("Pair", Some(Tag::Pair as u64), pointer, &whole[..]),
+        ("Object", Some(Tag::Object as u64), pointer, &whole),
+        ("Closure", Some(Tag::Closure as u64), pointer, &whole),
+        ("Constant", Some(Value::TAG_MASK), constant, &whole),
+        ("Number", None, signed, &bits(1, 63)),
     ];
-    for (text, tag, of) in tagged {
-        let variant = add(variants, DW_TAG_variant, &[number(DW_AT_discr_value, tag)]);
-        add(
-            variant,
-            DW_TAG_member,
-            &[name(text), of_type(of), number(DW_AT_data_member_location, 0)],
-        );
+    for (text, tag, payload, place) in cases {
+        let case = add(value, DW_TAG_structure_type, &[name(text), word_sized()]);
+        add(case, DW_TAG_member, &[&[name("__0"), of_type(payload)], place].concat());
+        let variant =
+            add(variants, DW_TAG_variant, tag.map(|tag| number(DW_AT_discr_value, tag)).as_slice());
+        add(variant, DW_TAG_member, &[name(text), of_type(case), whole[0].clone()]);
     }
-    let otherwise = add(variants, DW_TAG_variant, &[]);
-    add(otherwise, DW_TAG_member, &[&[name("number"), of_type(signed)][..], &bits(1, 63)].concat());
     unit.get_mut(variants).set(DW_AT_discr, AttributeValue::UnitRef(tag));
     value
 }

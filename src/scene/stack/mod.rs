@@ -42,8 +42,8 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus) -> Roots {
     pen.title("stack", "");
     let area = pen.area;
     let gutter = if area.width >= 44 { 5 } else { 2 };
-    let bracket = area.x + (area.width / 5).min(12);
     let value_end = area.right() - gutter - " ◀rsp".chars().count() as i32;
+    let bracket = (area.x + (area.width / 5).clamp(6, 12)).max(value_end - 26);
     let columns =
         Columns { function: area.x, bracket, name: bracket + 2, value_end, marker: value_end + 1 };
     let mut drawing = Drawing { pen, stage, focus, columns, roots: Vec::new() };
@@ -103,7 +103,7 @@ impl Drawing<'_, '_> {
             };
             let Columns { function, bracket, .. } = self.columns;
             let name = fit(&snapshot.program.function(frame.function).name, bracket - function);
-            self.pen.text(function, top, &name, style);
+            self.pen.text((bracket - 1 - width(&name)).max(function), top, &name, style);
             for y in top..=last {
                 let glyph = match (y == top, y == last) {
                     (true, true) => "╶",
@@ -135,7 +135,7 @@ impl Drawing<'_, '_> {
         match row {
             Row::Unused(_) => Some("◀rsp"),
             Row::Slot(slot) if slot.address == rsp => Some("◀rsp"),
-            Row::SavedRbp | Row::Linkage if has_own_rbp && rsp == frame.rbp => Some("◀rsp,bp"),
+            Row::SavedRbp | Row::Linkage if has_own_rbp && rsp == frame.rbp => Some("◀both"),
             Row::SavedRbp | Row::Linkage if has_own_rbp => Some("◀rbp"),
             Row::SavedRbp | Row::Linkage if rsp == frame.rbp => Some("◀rsp"),
             Row::ReturnAddress | Row::Linkage if rsp == frame.rbp.plus_words(1) => Some("◀rsp"),

@@ -35,7 +35,15 @@ impl Disassembler {
                 let far_back = Address(pc.0.saturating_sub(reach as u64 * 3 * INSTRUCTION_BYTES));
                 let row =
                     at_or_before(&program.lines, far_back).map_or(start, |(address, _)| *address);
-                (row.max(start), program.function(function).code.end)
+                // The rarely run code at a function's end is left out, unless that is where we are.
+                let next_detour = program
+                    .detours
+                    .get(program.detours.partition_point(|detour| u64::from(detour.low) <= pc.0));
+                let end = program.function(function).code.end;
+                (
+                    row.max(start),
+                    next_detour.map_or(end, |detour| end.min(Address(detour.low.into()))),
+                )
             }
             None => (
                 start,

@@ -1,0 +1,49 @@
+//! Runs each file in `tests/programs`. Its comments say what should happen:
+//!
+//! - `expect: TEXT` is the next line of standard output;
+//! - `status: N` is the exit status, if it is not 0; standard error is then a snapshot;
+//! - `too slow for stress` leaves out the runs that collect at every allocation.
+
+use crate::support::*;
+
+/// What follows `marker` on each line that has it.
+pub fn directives<'a>(text: &'a str, marker: &str) -> Vec<&'a str> {
+    text.lines().filter_map(|line| Some(line.split_once(marker)?.1)).collect()
+}
+
+#[test]
+fn programs_do_what_their_comments_say() {
+    for path in files_in("tests/programs") {
+        let (text, file) = (std::fs::read_to_string(&path).unwrap(), path.to_str().unwrap());
+        let stdout: String =
+            directives(&text, " expect: ").iter().map(|line| format!("{line}\n")).collect();
+        let status =
+            directives(&text, " status: ").first().map_or(0, |status| status.parse().unwrap());
+        let outcome = garter(["run", file]);
+        assert_eq!(
+            (outcome.status, &outcome.stdout),
+            (status, &stdout),
+            "{file}: {}",
+            outcome.stderr
+        );
+        if status != 0 {
+            insta::assert_snapshot!(path.file_name().unwrap().to_str().unwrap(), outcome.stderr);
+        }
+        if status == 3 {
+            continue;
+        }
+        let stress =
+            if text.contains("too slow for stress") { "--heap=auto" } else { "--gc-stress" };
+        for layout in
+            ["--layout=bare", "--layout=headed"].into_iter().filter(|_| !text.contains("--heap"))
+        {
+            assert_eq!(garter(["run", file, stress, layout]), outcome, "{file} {stress} {layout}");
+        }
+        let traced = last_answer(&format!("debug {file}"), &["goto end"]);
+        assert_eq!(
+            traced["report"].as_str().unwrap_or_default(),
+            outcome.stderr,
+            "{file} under the debugger"
+        );
+    }
+}
