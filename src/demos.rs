@@ -36,4 +36,15 @@ pub const DEMOS: &[Demo] = &[
         true,
         "Compacting without redirecting gives 400, not 330"
     ),
+    demo!("closures", "closures.gtr", "", false, "Closures, and a variable that two of them share"),
+    demo!(
+        "cycles",
+        "cycles.gtr",
+        "",
+        false,
+        "A ring is garbage, though every pair in it is pointed to"
+    ),
+    demo!("leak", "leak.gtr", "", false, "A forgotten reference keeps a whole list alive"),
+    demo!("snek", "reverse.snek", "", false, "Snek, with headers and GC words"),
+    demo!("tucan", "greeting.tuc", "", false, "Tucan, with strings in the heap"),
 ];

@@ -31,7 +31,7 @@ pub struct Flags {
     /// The collector [default: mark-compact]
     #[arg(long, value_name = "NAME", value_parser = one_of(Collector::ALL, |gc| Some(gc.name())))]
     gc: Option<Collector>,
-    /// How objects are laid out [default: bare]
+    /// How objects are laid out [default: bare, or headed for Snek]
     #[arg(long, value_name = "NAME", value_parser = one_of(Layout::ALL, |layout| Some(layout.name())))]
     layout: Option<Layout>,
     /// Collect at every allocation

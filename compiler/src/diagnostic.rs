@@ -18,6 +18,8 @@ pub struct Diagnostic {
 pub struct Diagnostics {
     kept: Vec<Diagnostic>,
     count: usize,
+    /// Whether the tree rests on guesses that were made to recover from a syntax error.
+    pub(crate) reader_was_lost: bool,
 }
 
 impl Diagnostic {
@@ -104,13 +106,9 @@ impl Diagnostics {
         }
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.count == 0
-    }
-
     pub(crate) fn into_result(mut self) -> Result<(), Diagnostics> {
         self.kept.sort_by_key(|diagnostic| diagnostic.span.start);
-        if self.is_empty() { Ok(()) } else { Err(self) }
+        if self.count == 0 { Ok(()) } else { Err(self) }
     }
 
     /// In the order of the source.

@@ -1,6 +1,6 @@
 //! The syntaxes, and the few rules in which they differ once a program has been read.
 
-use crate::tree::Primitive;
+use crate::tree::{Namespace, Primitive};
 use garter_runtime::abi::{Layout, Notation};
 use std::path::Path;
 
@@ -11,12 +11,16 @@ pub enum Dialect {
     /// A `.garter` file that may be meant as either. It is read as Northeastern, but rejected
     /// where Garter's precedence would group it differently.
     Undecided,
+    Snek,
+    Tucan,
 }
 
 pub(crate) struct Policy {
     /// Whether a `let` or `def` may rebind a name from further out.
     pub shadowing: bool,
-    pub builtins: &'static [(&'static str, Primitive)],
+    builtins: &'static [(&'static str, Primitive)],
+    /// Where a call looks for its function.
+    functions: Namespace,
     pub notation: Notation,
     pub ending: Ending,
 }
@@ -46,14 +50,25 @@ const GARTER_BUILTINS: &[(&str, Primitive)] = &[
     ("gc", Primitive::Collect),
 ];
 
+const TUCAN_BUILTINS: &[(&str, Primitive)] =
+    &[("print_num", Primitive::Write), ("print_string", Primitive::Write)];
+
 impl Dialect {
     /// Every dialect, in the order of [`Dialect::code`].
-    pub const ALL: &[Dialect] = &[Dialect::Garter, Dialect::Northeastern, Dialect::Undecided];
+    pub const ALL: &[Dialect] = &[
+        Dialect::Garter,
+        Dialect::Northeastern,
+        Dialect::Undecided,
+        Dialect::Snek,
+        Dialect::Tucan,
+    ];
 
     pub fn of_path(path: &Path) -> Dialect {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         match extension.to_str() {
             Some("garter") => Dialect::Undecided,
+            Some("snek") => Dialect::Snek,
+            Some("tuc") => Dialect::Tucan,
             _ => Dialect::Garter,
         }
     }
@@ -63,6 +78,8 @@ impl Dialect {
         match self {
             Dialect::Garter => Some("garter"),
             Dialect::Northeastern => Some("northeastern"),
+            Dialect::Snek => Some("snek"),
+            Dialect::Tucan => Some("tucan"),
             Dialect::Undecided => None,
         }
     }
@@ -72,19 +89,43 @@ impl Dialect {
     }
 
     pub fn default_layout(self) -> Layout {
-        Layout::Bare
+        if self == Dialect::Snek { Layout::Headed } else { Layout::Bare }
     }
 
     pub(crate) fn policy(self) -> &'static Policy {
         const GARTER: Policy = Policy {
             shadowing: false,
             builtins: GARTER_BUILTINS,
+            functions: Namespace::Values,
             notation: Notation::Tuples,
             ending: Ending::Print,
         };
         match self {
             Dialect::Garter => &GARTER,
+            Dialect::Snek => &Policy {
+                shadowing: true,
+                builtins: &[],
+                functions: Namespace::Functions,
+                notation: Notation::Vectors,
+                ..GARTER
+            },
+            Dialect::Tucan => &Policy {
+                shadowing: true,
+                builtins: TUCAN_BUILTINS,
+                functions: Namespace::Functions,
+                ending: Ending::ExitStatus,
+                ..GARTER
+            },
             Dialect::Northeastern | Dialect::Undecided => &Policy { shadowing: true, ..GARTER },
         }
+    }
+}
+
+impl Policy {
+    pub fn builtins_in(
+        &self,
+        namespace: Namespace,
+    ) -> impl Iterator<Item = &(&'static str, Primitive)> {
+        self.builtins.iter().filter(move |_| namespace == self.functions)
     }
 }

@@ -58,6 +58,14 @@ pub enum ExprKind {
         condition: ExprId,
         body: ExprId,
     },
+    /// Repeats `body` until a [`ExprKind::Break`] gives it a value.
+    Loop {
+        keyword: Span,
+        body: ExprId,
+    },
+    /// Only inside a loop of the same function.
+    Break(ExprId),
+    Return(ExprId),
     /// `target` is a [`ExprKind::Name`].
     Assign {
         target: ExprId,
@@ -137,7 +145,16 @@ pub enum Primitive {
     Index,
     /// `(tuple, index, value)`, yielding the value.
     Store,
+    /// As `Store`, yielding the tuple.
+    Update,
+    /// Identity, and an error if the two are of different types.
+    SameOfOneType,
     Print,
+    /// As `Print`, with no newline.
+    Write,
+    PrintStack,
+    /// The first `--input`, or `false`.
+    FirstInput,
     Equal,
     Array,
     Length,
@@ -204,16 +221,21 @@ impl Name {
     pub(crate) fn value(text: &str) -> Name {
         Name { text: text.into(), namespace: Namespace::Values }
     }
+
+    pub(crate) fn function(text: &str) -> Name {
+        Name { text: text.into(), namespace: Namespace::Functions }
+    }
 }
 
 impl Primitive {
     pub(crate) fn arity(self) -> usize {
         use Primitive::*;
         match self {
-            Input | Collect => 0,
-            Negate | Not | Add1 | Sub1 | IsNumber | IsBoolean | IsTuple | Print | Length => 1,
-            Arithmetic(_) | Compare(_) | Index | Equal | Array | Concat => 2,
-            Store => 3,
+            Input | FirstInput | Collect | PrintStack => 0,
+            Negate | Not | Add1 | Sub1 | IsNumber | IsBoolean | IsTuple | Print | Write
+            | Length => 1,
+            Arithmetic(_) | Compare(_) | Index | Equal | Array | Concat | SameOfOneType => 2,
+            Store | Update => 3,
         }
     }
 }

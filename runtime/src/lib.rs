@@ -36,6 +36,8 @@ pub fn image(layout: abi::Layout, traced: bool) -> &'static [u8] {
 pub const SOURCES: &[(&str, &str)] = &[
     ("collectors/mod.rs", include_str!("collectors/mod.rs")),
     ("collectors/mark_compact.rs", include_str!("collectors/mark_compact.rs")),
+    ("collectors/phases.rs", include_str!("collectors/phases.rs")),
+    ("heap/births.rs", include_str!("heap/births.rs")),
     ("collectors/sizing.rs", include_str!("collectors/sizing.rs")),
     ("heap/mod.rs", include_str!("heap/mod.rs")),
     ("heap/object.rs", include_str!("heap/object.rs")),

@@ -352,9 +352,12 @@ fn line_target(wanted: u32, program: &Program, source: &Source) -> Result<Target
     let covers = |step: &StepSite| {
         (source.line_of(step.covers.start)..=source.line_of(step.covers.end)).contains(&wanted)
     };
-    let inner = steps
-        .iter()
-        .filter(|(_, step)| has_code && step.kind != StepKind::Call.code() && covers(step));
+    let inner = steps.iter().filter(|(_, step)| {
+        has_code
+            && !step.covers.range().is_empty()
+            && step.kind != StepKind::Call.code()
+            && covers(step)
+    });
     let covering = inner.min_by_key(|(_, step)| step.covers.range().len());
     let later = starting().map(|(_, step)| line_of(step)).filter(|&line| line >= wanted).min();
     let (line, sites) = match (later, covering) {

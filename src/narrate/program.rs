@@ -52,10 +52,13 @@ impl Step {
                 value()
             ),
             StepKind::Then => format!("{text} holds, so the first branch is taken."),
+            StepKind::Else if self.site.covers.range().is_empty() => {
+                format!("{text} does not hold, so the branch is skipped.")
+            }
             StepKind::Else => format!("{text} does not hold, so the else branch is taken."),
             StepKind::Repeat if text == "loop" => "The loop starts a round.".into(),
             StepKind::Repeat => format!("{text} holds, so the loop starts a round."),
-            StepKind::Leave if self.site.span != self.site.covers => {
+            StepKind::Leave if !subject.is_empty() => {
                 format!("{text} leaves the loop.")
             }
             StepKind::Leave => format!("{text} does not hold, so the loop is over."),

@@ -280,7 +280,9 @@ impl App {
             }
             Pane::Stack(..) => {}
             Pane::Heap(first, across) => {
-                view.heap_scroll = Some(first.saturating_add_signed(rows_wide * across as i64))
+                view.heap_scroll = Some(
+                    first.next_multiple_of(across).saturating_add_signed(rows_wide * across as i64),
+                )
             }
             Pane::Panel(_) => self.scroll_panel(rows),
         }

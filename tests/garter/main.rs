@@ -2,10 +2,15 @@
 
 mod command_line;
 mod dwarf;
+mod fuzz;
+mod generated;
+mod generator;
+mod interpreter;
 mod lecture;
 mod movement;
 mod programs;
 mod pty;
+mod real_files;
 mod screens;
 mod support;
 mod terminal;

@@ -15,18 +15,9 @@ pub fn directives<'a>(text: &'a str, marker: &str) -> Vec<&'a str> {
 fn programs_do_what_their_comments_say() {
     for path in files_in("tests/programs") {
         let (text, file) = (std::fs::read_to_string(&path).unwrap(), path.to_str().unwrap());
-        let stdout: String =
-            directives(&text, " expect: ").iter().map(|line| format!("{line}\n")).collect();
-        let status =
-            directives(&text, " status: ").first().map_or(0, |status| status.parse().unwrap());
-        let outcome = garter(["run", file]);
-        assert_eq!(
-            (outcome.status, &outcome.stdout),
-            (status, &stdout),
-            "{file}: {}",
-            outcome.stderr
-        );
-        if status != 0 {
+        let outcome = assert_as_commented(file, &text);
+        let status = outcome.status;
+        if !outcome.stderr.is_empty() {
             insta::assert_snapshot!(path.file_name().unwrap().to_str().unwrap(), outcome.stderr);
         }
         if status == 3 {
@@ -46,4 +37,38 @@ fn programs_do_what_their_comments_say() {
             "{file} under the debugger"
         );
     }
+}
+
+/// A fenced block whose language is a file extension is a program, with comments as above.
+#[test]
+fn the_manuals_examples_run() {
+    let (scratch, mut examples) = (Scratch::new(), 0);
+    let manual = std::fs::read_to_string("docs/language.md").unwrap();
+    for (extension, text) in
+        manual.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
+    {
+        if ["gtr", "garter", "snek", "tuc"].contains(&extension) {
+            let outcome =
+                assert_as_commented(&scratch.write(&format!("example.{extension}"), text), text);
+            directives(text, " says: ")
+                .iter()
+                .for_each(|words| assert_contains(&outcome.stderr, words));
+            examples += 1;
+        }
+    }
+    assert!(examples >= 10);
+}
+
+fn assert_as_commented(file: &str, text: &str) -> Outcome {
+    let stdout: String =
+        directives(text, " expect: ").iter().map(|line| format!("{line}\n")).collect();
+    let status = directives(text, " status: ").first().map_or(0, |status| status.parse().unwrap());
+    let outcome = garter(["run", file]);
+    assert_eq!(
+        (outcome.status, &outcome.stdout),
+        (status, &stdout),
+        "{file}:\n{text}\n{}",
+        outcome.stderr
+    );
+    outcome
 }

@@ -64,3 +64,15 @@ fn every_size_is_filled_exactly() {
         assert!(lines.iter().all(|line| line.chars().count() <= columns.parse().unwrap()));
     }
 }
+
+#[test]
+fn the_headed_layout_shows_where_forwarding_addresses_go() {
+    insta::assert_snapshot!(screen("demo ex2", &["set heap 8", "set layout headed", "phase 3"]));
+}
+
+#[test]
+fn closures_cycles_and_other_syntaxes() {
+    for demo in ["closures", "cycles", "snek", "tucan"] {
+        insta::assert_snapshot!(demo, screen(&format!("demo {demo}"), &["phase 2"]));
+    }
+}

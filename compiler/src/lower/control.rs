@@ -57,6 +57,24 @@ impl Lowering<'_, '_> {
         Operand::Constant(Value::FALSE)
     }
 
+    pub(super) fn endless_loop(&mut self, keyword: Span, body: ExprId, span: Span) -> Operand {
+        let (done, head) = (self.builder.block(), self.loop_head());
+        self.step_about(StepKind::Repeat, keyword, None, Span::default(), span);
+        self.loop_exits.push(done);
+        self.operand(body);
+        self.loop_exits.pop();
+        self.builder.exit(Exit::Jump(head, None));
+        self.builder.enter_join(done, span)
+    }
+
+    pub(super) fn break_loop(&mut self, value: ExprId, span: Span) -> Operand {
+        let value = self.operand(value);
+        self.step_about(StepKind::Leave, span, None, span, span);
+        let done = *self.loop_exits.last().expect("the reader rejects a `break` outside a loop");
+        self.builder.exit(Exit::Jump(done, Some(value)));
+        Operand::Constant(Value::NIL)
+    }
+
     fn loop_head(&mut self) -> BlockId {
         let head = self.builder.block();
         self.builder.exit(Exit::Jump(head, None));
@@ -84,6 +102,10 @@ impl Lowering<'_, '_> {
             ExprKind::Primitive(Primitive::Compare(comparison), operands) => {
                 let operands = self.arguments(operands);
                 self.comparison(*comparison, operands[0], operands[1], span)
+            }
+            ExprKind::Primitive(Primitive::SameOfOneType, operands) => {
+                let operands = self.arguments(operands);
+                self.same_of_one_type(operands[0], operands[1], span)
             }
             _ => {
                 let truth = self.operand(condition);

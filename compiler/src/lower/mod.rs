@@ -69,6 +69,8 @@ struct Lowering<'a, 'b> {
     homes: FxHashMap<BinderId, variables::Home>,
     /// The variables of each open scope.
     scopes: Vec<Vec<ssa::ValueId>>,
+    /// The block after each enclosing `loop`.
+    loop_exits: Vec<ssa::BlockId>,
     /// Where the latest step on each line starts.
     latest_steps: FxHashMap<u32, u32>,
 }
@@ -96,8 +98,8 @@ impl Shared<'_> {
 impl<'a, 'b> Lowering<'a, 'b> {
     fn new(shared: &'b mut Shared<'a>, name: &str, heading: Span, is_main: bool) -> Self {
         let (builder, nodes) = (Builder::new(name.into(), heading), shared.nodes);
-        let (homes, scopes, latest_steps) = Default::default();
-        Lowering { shared, nodes, builder, is_main, homes, scopes, latest_steps }
+        let (homes, scopes, loop_exits, latest_steps) = Default::default();
+        Lowering { shared, nodes, builder, is_main, homes, scopes, loop_exits, latest_steps }
     }
 
     fn operand(&mut self, id: ExprId) -> Operand {
@@ -127,6 +129,9 @@ impl<'a, 'b> Lowering<'a, 'b> {
                 effects.iter().for_each(|&effect| _ = self.operand(effect));
                 return self.expression(*last, context);
             }
+            ExprKind::Return(value) => return self.expression(*value, Context::Tail),
+            ExprKind::Break(value) => return self.break_loop(*value, *span),
+            ExprKind::Loop { keyword, body } => self.endless_loop(*keyword, *body, *span),
             ExprKind::Error => unreachable!("a program with errors is not lowered"),
             ExprKind::Constant(constant) => Operand::Constant(*constant),
             ExprKind::String(text) => Operand::Constant(self.shared.statics.string(text)),

@@ -34,13 +34,27 @@ impl Lowering<'_, '_> {
             Primitive::IsBoolean => Op::Test(Test::IsBoolean(operands[0])),
             Primitive::IsTuple => Op::Test(Test::IsTuple(operands[0])),
             Primitive::Index => Op::Load(self.indexed(arguments)),
-            Primitive::Store => {
+            Primitive::Store | Primitive::Update => {
                 let field = self.indexed(arguments);
                 self.builder.emit(Op::Store(field, operands[2]), span);
                 self.step(StepKind::Store, span, Some(operands[2]));
-                return operands[2];
+                return if primitive == Primitive::Store { operands[2] } else { operands[0] };
             }
             Primitive::Print => return self.output(Service::Print, operands, span),
+            Primitive::Write => return self.output(Service::Write, operands, span),
+            Primitive::PrintStack => Op::Runtime(Service::PrintStack, operands),
+            Primitive::FirstInput => {
+                return self
+                    .shared
+                    .options
+                    .inputs
+                    .first()
+                    .copied()
+                    .map_or(FALSE, Operand::Constant);
+            }
+            Primitive::SameOfOneType => {
+                Op::Test(self.same_of_one_type(arguments[0], arguments[1], span))
+            }
             Primitive::Array => {
                 let length = self.require(Requirement::Number, arguments[0]);
                 return self.build(
@@ -97,6 +111,33 @@ impl Lowering<'_, '_> {
             self.builder.enter_join(join, span),
             Operand::Constant(Value::TRUE),
         )
+    }
+
+    /// The right operand is checked against whichever type the left turns out to have.
+    pub(super) fn same_of_one_type(&mut self, left: Argument, right: Argument, span: Span) -> Test {
+        let is_number = |operand| matches!(operand, Operand::Constant(constant) if constant.as_number().is_some());
+        if is_number(left.0) || is_number(right.0) {
+            let left = self.require(Requirement::Number, left);
+            return Test::Compare(Comparison::Same, left, self.require(Requirement::Number, right));
+        }
+        let agreed = self.builder.block();
+        let cases = [
+            (Test::IsNumber(left.0), Some(Requirement::Number)),
+            (Test::IsBoolean(left.0), Some(Requirement::Boolean)),
+            (Test::IsTuple(right.0), None),
+        ];
+        for (test, requirement) in cases {
+            let (then, otherwise) = (self.builder.block(), self.builder.block());
+            self.builder.exit(Exit::Branch { test, then, otherwise, span });
+            self.builder.enter(then);
+            requirement.into_iter().for_each(|requirement| _ = self.require(requirement, right));
+            self.builder.exit(Exit::Jump(agreed, None));
+            self.builder.enter(otherwise);
+        }
+        self.require(Requirement::Tuple, right);
+        self.builder.exit(Exit::Jump(agreed, None));
+        self.builder.enter(agreed);
+        Test::Compare(Comparison::Same, left.0, right.0)
     }
 
     fn arithmetic(&mut self, operation: Arithmetic, left: Argument, right: Argument) -> Op {

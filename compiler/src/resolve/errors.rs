@@ -26,7 +26,7 @@ impl Resolver<'_> {
                     .related(namesake.span, format!("this `{text}` is out of scope there"));
             }
             let in_scope = self.visible.keys().filter(|other| other.namespace == name.namespace);
-            let builtins = self.policy.builtins.iter().map(|(text, _)| *text);
+            let builtins = self.policy.builtins_in(name.namespace).map(|(text, _)| *text);
             let constants = ["true", "false"].into_iter().filter(|_| !called);
             let candidates =
                 in_scope.map(|other| other.text.as_str()).chain(builtins).chain(constants);

@@ -44,7 +44,7 @@ pub struct Variable {
 pub fn resolve(tree: &Tree, policy: &Policy, diagnostics: &mut Diagnostics) -> Resolution {
     let nodes = &tree.nodes;
     // After a syntax error scopes are guesses, so a name that is bound anywhere gets no blame.
-    let doubted = nodes.binders.values().filter(|_| !diagnostics.is_empty());
+    let doubted = nodes.binders.values().filter(|_| diagnostics.reader_was_lost);
     let mut resolver = Resolver {
         doubted: doubted.map(|binder| &binder.name).collect(),
         nodes,
@@ -123,6 +123,9 @@ impl<'a> Resolver<'a> {
                 resolver.expression(*body);
             }),
             ExprKind::Lambda(function) => self.function(*function),
+            ExprKind::Loop { body: only, .. } | ExprKind::Break(only) | ExprKind::Return(only) => {
+                self.expression(*only)
+            }
             ExprKind::If { condition, then, otherwise } => {
                 self.each(&[*condition, *then, *otherwise])
             }
@@ -192,7 +195,8 @@ impl<'a> Resolver<'a> {
 
     fn name(&mut self, id: ExprId, called: bool) -> Option<Meaning> {
         let name = self.name_at(id);
-        let builtin = || self.policy.builtins.iter().find(|(text, _)| *text == name.text);
+        let builtin =
+            || self.policy.builtins_in(name.namespace).find(|(text, _)| *text == name.text);
         let meaning = if let Some(&binder) = self.visible.get(name) {
             self.reach(binder, id);
             Meaning::Variable(binder)

@@ -19,6 +19,8 @@ pub struct Cursor<'a> {
     keywords: &'static [&'static str],
     /// Each with its text, as it was meant. The last is [`Kind::End`].
     tokens: Vec<(Token, &'a str)>,
+    /// The last opening bracket that the text never closes.
+    unclosed: Option<Span>,
     next: usize,
     quiet_until: usize,
     depth: usize,
@@ -63,7 +65,17 @@ impl<'a> Cursor<'a> {
         let end = tokens.last().map_or(0, |(token, _)| token.span.end);
         tokens.push((Token { kind: Kind::End, span: Span { start: end, end } }, ""));
         let (nodes, keywords) = (Nodes::default(), lexer::keywords(dialect));
-        Cursor { nodes, text, keywords, tokens, next: 0, quiet_until: 0, depth: 0, diagnostics }
+        Cursor {
+            nodes,
+            text,
+            keywords,
+            unclosed: last_unclosed(&tokens),
+            tokens,
+            next: 0,
+            quiet_until: 0,
+            depth: 0,
+            diagnostics,
+        }
     }
 
     pub fn kind(&self) -> Kind {
@@ -138,6 +150,10 @@ impl<'a> Cursor<'a> {
             _ => format!("`{:.40}`", self.peek()),
         };
         let error = Diagnostic::new(self.span(), format!("expected {due}, found {found}"));
+        let error = match self.unclosed.filter(|bracket| bracket.start < self.span().start) {
+            Some(bracket) => error.related(bracket, "this is never closed"),
+            None => error,
+        };
         // A misspelt keyword reads as a name, and the trouble shows at or just after it.
         let suspects = [self.next, self.next.saturating_sub(1)].map(|at| self.tokens[at]);
         let slip = suspects.into_iter().filter(|(token, _)| token.kind == Kind::Name).find_map(
@@ -156,6 +172,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn syntax_error(&mut self, error: Diagnostic) {
+        self.diagnostics.reader_was_lost = true;
         if self.next >= self.quiet_until {
             self.diagnostics.report(|| error);
         }
@@ -175,18 +192,26 @@ impl<'a> Cursor<'a> {
         self.nodes.add(ExprKind::Error, self.since(self.span()))
     }
 
+    /// Reads one level further in, as a reader's recursion must.
+    pub fn nested<P, T>(
+        parser: &mut P,
+        cursor: fn(&mut P) -> &mut Self,
+        read: impl FnOnce(&mut P) -> T,
+    ) -> T {
+        cursor(parser).descend();
+        let result = limits::deeper(|| read(parser));
+        cursor(parser).depth -= 1;
+        result
+    }
+
     /// Counts one level of nesting. Past the limit, the rest of the text is given up.
-    pub fn descend(&mut self) {
+    fn descend(&mut self) {
         self.depth += 1;
         if self.depth > limits::NESTING {
             let limit = format!("the limit is {} levels", limits::NESTING);
             self.error(Diagnostic::new(self.span(), "this is nested too deeply").help(limit));
             (self.next, self.quiet_until) = (self.tokens.len() - 1, usize::MAX);
         }
-    }
-
-    pub fn ascend(&mut self) {
-        self.depth -= 1;
     }
 
     /// An expression that runs from `start` to the last token read.
@@ -258,4 +283,16 @@ impl<'a> Cursor<'a> {
             }
         }
     }
+}
+
+fn last_unclosed(tokens: &[(Token, &str)]) -> Option<Span> {
+    let mut open = Vec::new();
+    for (token, text) in tokens {
+        match *text {
+            "(" | "[" | "{" => open.push(token.span),
+            ")" | "]" | "}" => _ = open.pop(),
+            _ => {}
+        }
+    }
+    open.pop()
 }

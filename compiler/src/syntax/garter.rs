@@ -4,7 +4,7 @@ use super::cursor::Cursor;
 use super::lexer::Kind;
 use super::operators::{Chain, Operand, Operator};
 use crate::tree::*;
-use crate::{Diagnostic, Dialect, limits};
+use crate::{Diagnostic, Dialect};
 use garter_runtime::abi::Span;
 
 pub fn parse(cursor: Cursor, dialect: Dialect) -> Tree {
@@ -318,10 +318,7 @@ impl Parser<'_> {
     }
 
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
-        self.cursor.descend();
-        let result = limits::deeper(|| read(self));
-        self.cursor.ascend();
-        result
+        Cursor::nested(self, |parser| &mut parser.cursor, read)
     }
 
     fn at_expression(&self) -> bool {

@@ -7,7 +7,7 @@ use logos::{Lexer, Logos};
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\n]+")]
 pub enum Kind {
-    #[regex(r"[A-Za-z_]|[^\x00-\x7f]", word)]
+    #[regex(r"[A-Za-z_]|[^\x00-\x7f]", |lexer| take_name(lexer, "_"))]
     Name,
     /// A name that the dialect reserves.
     Keyword,
@@ -26,6 +26,20 @@ pub enum Kind {
     End,
 }
 
+/// Snek's tokens, which are separated only by spaces and parentheses.
+#[derive(Logos, Clone, Copy)]
+#[logos(skip r"[ \t\n]+")]
+enum Atom {
+    #[regex(r"[A-Za-z_]|[^\x00-\x7f]", |lexer| take_name(lexer, "_-!?"))]
+    Name,
+    #[regex(r"[-+]?[0-9][0-9A-Za-z_.]*")]
+    Number,
+    #[regex(r";[^\n]*", allow_greedy = true)]
+    Comment,
+    #[regex(r"[-+*/<>=()]|[<>]=")]
+    Symbol,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
     pub kind: Kind,
@@ -37,6 +51,35 @@ pub fn keywords(dialect: Dialect) -> &'static [&'static str] {
         Dialect::Garter | Dialect::Northeastern | Dialect::Undecided => &[
             "let", "in", "if", "else", "def", "lambda", "λ", "while", "begin", "end", "true",
             "false", "nil",
+        ],
+        Dialect::Snek => &[
+            "fun",
+            "let",
+            "set!",
+            "if",
+            "block",
+            "loop",
+            "break",
+            "true",
+            "false",
+            "nil",
+            "input",
+            "add1",
+            "sub1",
+            "isnum",
+            "isbool",
+            "isvec",
+            "print",
+            "vec",
+            "make-vec",
+            "vec-get",
+            "vec-set!",
+            "vec-len",
+            "gc",
+            "snek-printstack",
+        ],
+        Dialect::Tucan => &[
+            "funk", "let", "if", "else", "for", "return", "true", "false", "int", "bool", "string",
         ],
     }
 }
@@ -51,15 +94,26 @@ pub fn tokens(text: &str, dialect: Dialect) -> Vec<Token> {
             kind => Token { kind, span },
         }
     };
-    Kind::lexer(text).spanned().map(token).collect()
+    if dialect != Dialect::Snek {
+        return Kind::lexer(text).spanned().map(token).collect();
+    }
+    let kind_of = |atom| match atom {
+        Atom::Name => Kind::Name,
+        Atom::Number => Kind::Number,
+        Atom::Comment => Kind::Comment,
+        Atom::Symbol => Kind::Symbol,
+    };
+    Atom::lexer(text).spanned().map(|(atom, range)| token((atom.map(kind_of), range))).collect()
 }
 
-/// Takes the rest of a name. Letters of any script count.
-fn word(lexer: &mut Lexer<Kind>) -> bool {
+/// Takes the rest of a name: letters of any script, digits and `others`.
+fn take_name<'a, T: Logos<'a, Source = str>>(lexer: &mut Lexer<'a, T>, others: &str) -> bool {
     let is_name = lexer.slice().starts_with(|first: char| first == '_' || first.is_alphabetic());
     if is_name {
         let rest = lexer.remainder();
-        lexer.bump(rest.find(|c: char| c != '_' && !c.is_alphanumeric()).unwrap_or(rest.len()));
+        lexer.bump(
+            rest.find(|c: char| !others.contains(c) && !c.is_alphanumeric()).unwrap_or(rest.len()),
+        );
     }
     is_name
 }

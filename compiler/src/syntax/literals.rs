@@ -5,6 +5,8 @@ use garter_runtime::abi::{Span, Value};
 use std::num::IntErrorKind;
 
 pub fn number(digits: &str, negative: bool, span: Span) -> Result<Value, Diagnostic> {
+    let negative = negative || digits.starts_with('-');
+    let digits = digits.trim_start_matches(['-', '+']);
     let parsed = match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
         Some(hex) => u64::from_str_radix(hex, 16),
         None => digits.parse(),

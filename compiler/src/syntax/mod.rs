@@ -6,10 +6,16 @@ pub mod highlight;
 mod lexer;
 mod literals;
 mod operators;
+mod snek;
+mod tucan;
 
 use crate::{Diagnostics, Dialect, tree::Tree};
+use cursor::Cursor;
 
 pub fn parse(text: &str, dialect: Dialect, diagnostics: &mut Diagnostics) -> Tree {
-    let cursor = cursor::Cursor::new(text, dialect, diagnostics);
-    garter::parse(cursor, dialect)
+    match dialect {
+        Dialect::Snek => snek::parse(Cursor::new(text, dialect, diagnostics)),
+        Dialect::Tucan => tucan::parse(text, diagnostics),
+        _ => garter::parse(Cursor::new(text, dialect, diagnostics), dialect),
+    }
 }

@@ -44,7 +44,7 @@ impl Operator {
     }
 
     /// Higher binds tighter.
-    fn precedence(self) -> u8 {
+    pub fn precedence(self) -> u8 {
         match self {
             Operator::Or => 0,
             Operator::And => 1,
@@ -54,7 +54,12 @@ impl Operator {
         }
     }
 
-    fn apply(self, nodes: &mut Nodes, (left, first): Operand, (right, last): Operand) -> Operand {
+    pub fn apply(
+        self,
+        nodes: &mut Nodes,
+        (left, first): Operand,
+        (right, last): Operand,
+    ) -> Operand {
         let kind = match self {
             Operator::Or => ExprKind::Or(left, right),
             Operator::And => ExprKind::And(left, right),
@@ -106,7 +111,7 @@ impl Chain {
 }
 
 /// Left-associative precedence parsing with an explicit stack, so a chain can be any length.
-fn fold<T>(
+pub fn fold<T>(
     first: T,
     rest: impl IntoIterator<Item = (Operator, T)>,
     level: impl Fn(Operator) -> u8,

@@ -51,8 +51,6 @@ coded! {
         Arity,
         /// Tuple `a` met a pattern of `b` fields.
         Pattern,
-        /// Snek compared `a` and `b`, which differ in type.
-        MixedTypes,
         AddOverflow,
         SubtractOverflow,
         MultiplyOverflow,

@@ -48,7 +48,7 @@ coded! {
         Else,
         /// A loop starts a round.
         Repeat,
-        /// A loop is over.
+        /// A loop is over. If by a `break`, that is the subject.
         Leave,
         /// With a value.
         Allocate,

@@ -38,9 +38,6 @@ pub fn fault(scratch: &mut Scratch, fault: Fault, a: Value, b: Value) -> ! {
             fail(format_args!("arity mismatch: the function takes {takes}, but got {b}"))
         }
         Fault::Pattern => fail(format_args!("expected a tuple of {}, but got {a}", given("field"))),
-        Fault::MixedTypes => {
-            fail(format_args!("invalid argument: {a} and {b} are of different types"))
-        }
         Fault::AddOverflow => overflow('+'),
         Fault::SubtractOverflow => overflow('-'),
         Fault::MultiplyOverflow => overflow('*'),

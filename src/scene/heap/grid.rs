@@ -12,7 +12,8 @@
 
 use super::super::Area;
 use garter_runtime::abi::memory_map::HEAP;
-use garter_runtime::abi::{Address, WORD_BYTES};
+use garter_runtime::abi::{Address, Layout, WORD_BYTES};
+use garter_tracer::Snapshot;
 
 const WIDEST_PITCH: i32 = 12;
 /// From this pitch on, neighbouring objects each have their own border.
@@ -44,7 +45,8 @@ pub struct Spot {
 
 impl Grid {
     /// The roomiest grid that shows the whole heap in `area`, or else one that shows all it can.
-    pub fn new(area: Area, heap_words: u64) -> Grid {
+    pub fn new(area: Area, snapshot: &Snapshot) -> Grid {
+        let (heap_words, layout) = (snapshot.heap_words(), snapshot.program.layout);
         let label_columns =
             format!("{:#04x}", heap_words.saturating_sub(1) * WORD_BYTES).len() as i32;
         let narrowest = label_columns + 2;
@@ -56,8 +58,16 @@ impl Grid {
             let words_per_band = if heap_words <= across {
                 heap_words.max(1)
             } else {
-                (across - across % if across >= 12 { 4 } else { 2 }).max(1)
+                (across
+                    - across
+                        % if across >= 12 || (across >= 8 && layout == Layout::Headed) {
+                            4
+                        } else {
+                            2
+                        })
+                .max(1)
             };
+            let pitch = pitch.max((usable / words_per_band as i32).min(WIDEST_PITCH));
             let bands = heap_words.div_ceil(words_per_band).clamp(1, 1000) as i32;
             Grid {
                 area,
@@ -100,6 +110,11 @@ impl Grid {
         let last_band =
             self.heap_words.div_ceil(self.words_per_band).saturating_sub(self.bands as u64);
         self.first_word = (word / self.words_per_band).min(last_band) * self.words_per_band;
+        if self.bands == 1 {
+            // A single band slides, so that the last page is as full as the others.
+            self.first_word =
+                self.first_word.min(self.heap_words.saturating_sub(self.words_per_band));
+        }
     }
 
     pub fn rows(&self) -> i32 {

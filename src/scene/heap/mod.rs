@@ -18,7 +18,7 @@ use grid::Grid;
 
 /// The rows that the pane can use, title included.
 pub fn wanted_rows(stage: &Stage, columns: i32, most_rows: i32) -> i32 {
-    let grid = Grid::new(Area::new(0, 0, columns, most_rows - 1), stage.snapshot.heap_words());
+    let grid = Grid::new(Area::new(0, 0, columns, most_rows - 1), stage.snapshot);
     (1 + grid.rows()).min(most_rows)
 }
 
@@ -28,7 +28,7 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, roots: &Roots) {
     }
     let snapshot = stage.snapshot;
     let after_title = pen.title("heap", "");
-    let mut grid = Grid::new(pen.area, snapshot.heap_words());
+    let mut grid = Grid::new(pen.area, snapshot);
     let interest = stage
         .selected_word()
         .or(focus.heap_word())

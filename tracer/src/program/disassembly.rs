@@ -64,7 +64,8 @@ impl Disassembler {
             if let Some(site) = program.site_beginning_at(address) {
                 hidden_until = program.site(site).resume;
             }
-            if address >= hidden_until {
+            let is_padding = instruction.mnemonic() == Some("int3");
+            if address >= hidden_until && !is_padding {
                 shown.push(instruction);
             }
         }
