@@ -36,7 +36,13 @@ pub const DEMOS: &[Demo] = &[
         true,
         "Compacting without redirecting gives 400, not 330"
     ),
-    demo!("closures", "closures.gtr", "", false, "Closures, and a variable that two of them share"),
+    demo!(
+        "closures",
+        "closures.gtr",
+        "",
+        false,
+        "Closures, and the boxes of variables that they assign"
+    ),
     demo!(
         "cycles",
         "cycles.gtr",

@@ -11,6 +11,7 @@ pub enum Action {
     MoveCursor(i32),
     Select(i32),
     ScrollHeap(i32),
+    Zoom(i32),
     Play,
     Pace(i32),
     Reveal,
@@ -50,6 +51,9 @@ pub const BINDINGS: &[Binding] = bindings! {
     "breakpoint on this line / on every GC phase": [Char('b')] => BreakOnLine, [Char('g')] => BreakOnPhases;
     "bookmark this step": [Char('m')] => Run("bookmark");
     "select the next object / previous": [Tab] => Select(1), [BackTab] => Select(-1);
+    "the selected object's history": [Char('h')] => Run("history");
+    "step through the search for what is reachable": [Char('w')] => Run("frontier 0");
+    "map of the heap: zoom in / out": [Char('z')] => Zoom(1), [Char('Z')] => Zoom(-1);
     "scroll the heap": [Char('<')] => ScrollHeap(-1), [Char('>')] => ScrollHeap(1);
     "reveal garbage, or keep it a question": [Char('r')] => Reveal;
     "assembly and registers / the program's output": [Char('a')] => Assembly, [Char('o')] => Output;

@@ -92,6 +92,20 @@ pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Opt
         .map(|(_, candidate)| candidate)
 }
 
+/// Advice for a word or a bracket from another language, where it is a mistake in this one.
+pub(crate) fn habit(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "return" => "there is no `return` here: a function's body is its result",
+        "elif" => "write `else: if …`",
+        "then" => "write `if condition: a else: b`",
+        "while" => "loops here are `for (; condition; ) { … }` in Tucan, and `(loop …)` in Snek",
+        "None" | "null" => "the empty value is `nil`",
+        "and" | "or" | "not" => "the boolean operators are `&&`, `||` and `!`",
+        "[" => "a tuple is written `(1, 2)`; brackets only index one",
+        _ => return None,
+    })
+}
+
 /// "1 argument", "2 arguments".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -86,7 +86,7 @@ impl Debugger {
             all.extract_if(.., |set| number.is_none_or(|number| set.number == number)).collect();
         let text = match (number, &deleted[..]) {
             (Some(number), []) => refuse!("there is no breakpoint {number}"),
-            (_, [only]) => format!("Deleted {}.", only.title().to_lowercase()),
+            (_, [only]) => format!("{} is deleted.", only.title()),
             _ => format!("Deleted {}.", narrate::counted(deleted.len() as u64, "breakpoint")),
         };
         Ok(Reply::Answer {
@@ -202,7 +202,11 @@ impl Breakpoints {
     pub fn hit_at(&self, snapshot: &Snapshot) -> Option<String> {
         self.all.iter().filter(|set| set.target.matches(snapshot)).find_map(|set| {
             match set.condition.as_ref().map_or(Ok(true), |condition| condition.holds(snapshot)) {
-                Ok(true) => Some(format!("{}.", set.title())),
+                Ok(true) => Some(format!(
+                    "{}{}.",
+                    set.title(),
+                    if set.is_watch { change(snapshot) } else { String::new() }
+                )),
                 Ok(false) | Err(Mistake::Unbound(_)) => None,
                 Err(mistake) => Some(format!("{}: the condition failed: {mistake}.", set.title())),
             }
@@ -261,7 +265,7 @@ impl Test {
                         .is_some_and(|(_, address)| address == slot)
                 };
                 match happening {
-                    Happening::Step { kind: StepKind::Bind, .. } => {
+                    Happening::Step { kind: StepKind::Bind | StepKind::Return, .. } => {
                         frame.is_none_or(|rbp| snapshot.moment.registers.rbp == rbp)
                     }
                     Happening::Step { value, old, slot, .. } => {
@@ -275,6 +279,22 @@ impl Test {
             }
             (Test::None | Test::Word(_), _) => false,
         }
+    }
+}
+
+/// What this step did to a watched variable.
+fn change(snapshot: &Snapshot) -> String {
+    let word = |value| Names(snapshot).word(value);
+    match snapshot.happening() {
+        Happening::Step { kind: StepKind::Bind, value, .. } => {
+            format!(": it is bound to {}", word(value))
+        }
+        Happening::Step { kind: StepKind::Return, .. } => ": its frame is about to go".into(),
+        Happening::Step { old, value: new, .. }
+        | Happening::Event(Event::Redirect { old, new, .. }) => {
+            format!(": {} became {}", word(old), word(new))
+        }
+        Happening::Event(_) => String::new(),
     }
 }
 
@@ -383,6 +403,9 @@ fn watch_target(text: &str, snapshot: &Snapshot, source: &Source) -> Result<Targ
         return Ok(Target { description, test: Test::Word(address), ..Target::default() });
     }
     let in_scope = evaluate::find_variable(snapshot, text);
+    // A shared variable is changed from other frames than its own, and outlives it.
+    let home =
+        in_scope.filter(|(_, variable, _)| variable.path.is_empty()).map(|(frame, ..)| frame);
     let is_declaration = |step: StepSite| {
         let declared = Line {
             number: source.line_of(step.subject.start),
@@ -392,14 +415,15 @@ fn watch_target(text: &str, snapshot: &Snapshot, source: &Source) -> Result<Targ
             && in_scope.is_none_or(|(_, variable, _)| variable.declared == declared)
     };
     let tested = program.sites_where(|site| match site.kind {
+        SiteKind::Step(StepKind::Return, _) => {
+            home.is_some_and(|home| program.function_at(site.pc()) == Some(home.function))
+        }
         SiteKind::Step(kind, step) => {
             matches!(kind, StepKind::Bind | StepKind::Assign) && is_declaration(step)
         }
         SiteKind::Event(kind) => kind == EventKind::Redirect,
     });
-    // A shared variable is changed from other frames than its own.
-    let frame =
-        in_scope.filter(|(_, variable, _)| variable.path.is_empty()).map(|(frame, ..)| frame.rbp);
+    let frame = home.map(|home| home.rbp);
     Ok(Target {
         description: text.into(),
         sites: Vec::new(),

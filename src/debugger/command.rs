@@ -18,6 +18,10 @@ pub enum Command {
     Breakpoints,
     Bookmark(Option<String>),
     Print(String),
+    Why(Option<String>),
+    History(Option<String>),
+    Profile,
+    Frontier(Option<u64>),
     Dump,
     Screen(Option<Size>),
     Screenshot(PathBuf),
@@ -68,11 +72,15 @@ pub const COMMANDS: &[Entry] = entries! {
     ["breakpoints", "info"] "" "list the breakpoints" => |_| Ok(Command::Breakpoints);
     ["bookmark"] "[NAME]" "remember this step" => |name| Ok(Command::Bookmark(optional(name).map(String::from)));
     ["print", "p"] "EXPRESSION" "show a variable, a register, or 0x21" => |text| Ok(Command::Print(text.into()));
+    ["why"] "[OBJECT]" "a shortest path from a root, or garbage" => |text| Ok(Command::Why(optional(text).map(String::from)));
+    ["history"] "[OBJECT]" "born, moved, last reachable, freed" => |text| Ok(Command::History(optional(text).map(String::from)));
+    ["frontier"] "[ROUND]" "the search for what is reachable" => |n| Ok(Command::Frontier(optional(n).map(count).transpose()?));
+    ["profile"] "" "the heap by allocating line" => |_| Ok(Command::Profile);
     ["where", "bt"] "" "say where the program is" => |_| Ok(Command::Where);
     ["dump"] "" "list the frames and the objects" => |_| Ok(Command::Dump);
     ["screen"] "[COLUMNSxROWS]" "print the frame as plain text" => screen;
     ["screenshot"] "FILE.svg" "save the frame as a picture" => |path| Ok(Command::Screenshot(path.into()));
-    ["set"] "NAME VALUE" "heap, gc, layout, input; theme, garbage" => set;
+    ["set"] "NAME VALUE" "heap, gc, layout, input; theme, garbage, zoom" => set;
     ["reload"] "" "read the file again and restart" => |_| Ok(Command::Reload);
     ["help"] "" "list the commands" => |_| Ok(Command::Help);
     ["quit", "q"] "" "leave" => |_| Ok(Command::Quit);

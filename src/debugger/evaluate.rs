@@ -8,8 +8,9 @@ use crate::failure::{Failure, Result, refuse};
 use crate::narrate::{self, Names};
 use garter_compiler::tree::{Arithmetic, Comparison, ExprId, ExprKind, Primitive, Tree};
 use garter_runtime::abi::memory_map::HEAP;
-use garter_runtime::abi::{Address, Kind, Value, WORD_BYTES};
-use garter_tracer::{Frame, Program, Snapshot, Variable};
+use garter_runtime::abi::{Address, Kind, Phase, Value, WORD_BYTES};
+use garter_tracer::{Frame, HeapGraph, Program, Snapshot, Variable};
+use serde_json::json;
 use std::fmt;
 
 const PRINTED_BYTES: usize = 1 << 20;
@@ -33,33 +34,54 @@ pub enum Mistake {
 type Evaluated<T> = std::result::Result<T, Mistake>;
 
 impl Debugger {
-    pub(super) fn print(&self, text: &str) -> Result<Reply> {
-        let snapshot = self.snapshot();
-        let name = text.trim_start_matches('$');
-        let variable = find_variable(&snapshot, name);
-        let raw_register = narrate::registers(&snapshot)
-            .into_iter()
-            .find(|(register, _)| *register == name && name != "rax");
-        let (shown, word) = match (variable, raw_register) {
-            (None, Some((_, shown))) => (shown, None),
-            _ => {
-                let value = Expression::parse(text)?.value(&snapshot, SEARCHED_FRAMES)?;
-                (
-                    snapshot.show(value, PRINTED_BYTES),
-                    value.heap_target().map(|_| Names(&snapshot).word(value)),
-                )
-            }
+    pub(super) fn print(&mut self, text: &str) -> Result<Reply> {
+        let (now, name) = (self.snapshot(), text.trim_start_matches('$'));
+        let variable = find_variable(&now, name);
+        let is_raw = |register: &str| {
+            register == name && variable.is_none() && (name != "rax" || now.result().is_none())
         };
-        let outer = variable.filter(|(frame, ..)| Some(*frame) != snapshot.frames().next());
-        let place = outer.map_or(String::new(), |(frame, ..)| {
-            format!(" (in {})", snapshot.program.function(frame.function).name)
+        if let Some((_, shown)) =
+            narrate::registers(&now).into_iter().find(|(register, _)| is_raw(register))
+        {
+            return Ok(Reply::Answer {
+                text: format!("{text} = {shown}"),
+                json: json!({ "value": shown }),
+            });
+        }
+        // Halfway through a collection, a variable means what it did before. An address means what is there.
+        let (expression, truth) = (Expression::parse(text)?, HeapGraph::position_for(&now));
+        let by_meaning = truth != now.position() && !text.contains("0x") && !text.contains("r15");
+        let subject = if by_meaning { self.timeline.snapshot_at(truth.step)? } else { now.clone() };
+        let value = expression.value(&subject, SEARCHED_FRAMES)?;
+        let shown = subject.show(value, PRINTED_BYTES);
+        let warning = value.heap_target().and_then(|target| match subject.object_at(target) {
+            None => Some(format!(
+                "but no object starts at {}: those are stray words",
+                narrate::address(target)
+            )),
+            Some(_)
+                if matches!(now.phase(), Some(Phase::Redirect | Phase::Compact)) && !by_meaning =>
+            {
+                Some("as memory stands, halfway through a collection".into())
+            }
+            Some(_) => None,
         });
-        let word =
-            word.filter(|word| word != text).map_or(String::new(), |word| format!(" = {word}"));
-        Ok(Reply::Answer {
-            text: format!("{text}{place}{word} = {shown}"),
-            json: serde_json::json!({ "value": shown }),
-        })
+
+        let outer = variable.filter(|(frame, ..)| Some(*frame) != now.frames().next());
+        let mut said = text.to_string();
+        said.extend(
+            outer.map(|(frame, ..)| format!(" (in {})", now.program.function(frame.function).name)),
+        );
+        let word = variable.map_or_else(
+            || Names(&subject).word(value),
+            |(.., address)| Names(&now).word_at(address),
+        );
+        said.extend(value.heap_target().filter(|_| word != text).map(|_| format!(" = {word}")));
+        said += &format!(" = {shown}");
+        said.extend(warning.as_ref().map(|warning| format!(", {warning}")));
+        let mut json = json!({ "value": shown });
+        warning.into_iter().for_each(|warning| json["warning"] = warning.into());
+        Ok(Reply::Answer { text: said, json })
     }
 }
 
@@ -86,6 +108,16 @@ pub fn word_address(text: &str, snapshot: &Snapshot) -> Result<Address> {
         refuse!("{} is past the end of the heap", narrate::address(address));
     }
     Ok(address)
+}
+
+/// Where `text` points, or the word that many bytes into the heap.
+pub fn target_address(text: &str, snapshot: &Snapshot) -> Result<Address> {
+    let expression = Expression::parse(text)?;
+    let value = expression.value(snapshot, SEARCHED_FRAMES)?;
+    if value.as_number().is_some() && !text.starts_with(|first: char| first.is_ascii_digit()) {
+        refuse!("{text} is the number {}, which is no object", snapshot.show(value, 40));
+    }
+    address_of(value, snapshot)
 }
 
 /// Where a pointer points, or the word that many bytes into the heap.

@@ -5,9 +5,11 @@ mod breakpoints;
 mod command;
 mod evaluate;
 mod movement;
+mod questions;
 mod reply;
 
 pub use command::{COMMANDS, Command, Move};
+pub use questions::steps_text;
 pub use reply::Reply;
 
 use crate::failure::{Result, refuse};
@@ -17,7 +19,7 @@ use crate::{files, paint};
 use analyst::Analyst;
 use breakpoints::Breakpoints;
 use garter_compiler::{Purpose, Source};
-use garter_tracer::{Budget, Interrupt, Live, Snapshot, Step, Timeline};
+use garter_tracer::{Budget, Interrupt, Live, Progress, Snapshot, Step, Timeline};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -43,7 +45,7 @@ pub struct Debugger {
 struct Launcher {
     budget: Budget,
     interrupt: Interrupt,
-    progress: Rc<RefCell<Box<dyn FnMut(Step)>>>,
+    progress: Rc<RefCell<Progress>>,
 }
 
 impl Debugger {
@@ -87,23 +89,25 @@ impl Debugger {
 
     /// Does a little of the work that can wait. False if there is none.
     pub fn idle(&mut self) -> bool {
-        self.analyst.work(self.timeline.as_mut()) || self.timeline.explore(IDLE_LOOKAHEAD)
+        self.analyst.work(self.timeline.as_mut(), &self.view)
+            || self.timeline.explore(IDLE_LOOKAHEAD)
     }
 
     /// Whether a frame would show more if it were drawn again shortly.
     pub fn is_analysing(&self) -> bool {
-        self.analyst.is_pending(&self.snapshot())
+        self.analyst.is_pending(&self.snapshot(), &self.view)
     }
 
     /// What can be drawn at once. Slow analysis is left to [`Debugger::idle`].
     pub fn scene(&mut self) -> Scene {
         // A process that was killed from outside comes back here; any other failure can wait for a move.
         let _ = self.timeline.seek(self.snapshot().position());
-        let graph = self.analyst.if_quick(self.timeline.as_mut());
+        let analysis = self.analyst.if_quick(self.timeline.as_mut(), &self.view);
         scene::compose(&Stage {
             snapshot: &self.snapshot(),
             listing: &self.listing,
-            graph: graph.as_deref(),
+            graph: analysis.as_ref().map(|analysis| &*analysis.graph),
+            inspection: analysis.as_ref().and_then(|analysis| analysis.inspection.as_deref()),
             overview: self.timeline.overview(),
             breakpoint_lines: &self.breakpoints.lines(),
             bookmarks: &self.bookmarks,
@@ -114,7 +118,7 @@ impl Debugger {
     /// A scene with nothing left to come.
     fn finished_scene(&mut self) -> Result<Scene> {
         while self.timeline.explore(STILL_LOOKAHEAD) {}
-        self.analyst.wait(self.timeline.as_mut())?;
+        self.analyst.wait(self.timeline.as_mut(), &self.view)?;
         Ok(self.scene())
     }
 
@@ -129,6 +133,10 @@ impl Debugger {
             Command::Breakpoints => Ok(self.list_breakpoints()),
             Command::Bookmark(name) => Ok(self.bookmark(name)),
             Command::Print(expression) => self.print(&expression),
+            Command::Why(target) => self.why(target.as_deref()),
+            Command::History(target) => self.history(target.as_deref()),
+            Command::Profile => self.profile(),
+            Command::Frontier(round) => self.frontier(round),
             Command::Dump => self.dump(),
             Command::Screen(size) => {
                 let usual = self.view.size;
@@ -167,9 +175,14 @@ impl Debugger {
             "garbage" if ["shown", "hidden"].contains(&value) => {
                 self.view.conceal_garbage = value == "hidden"
             }
+            "zoom" if value == "cells" => self.view.zoom = None,
+            "zoom" => match value.parse() {
+                Ok(level) => self.view.zoom = Some(level),
+                Err(_) => refuse!("zoom is `cells`, or a level of the map from 0, the whole heap"),
+            },
             "garbage" => refuse!("garbage is `shown`, or `hidden` until the collector finds it"),
             _ => refuse!(
-                "`{name}` cannot be set: try heap, gc, layout, input, dialect, theme or garbage"
+                "`{name}` cannot be set: try heap, gc, layout, input, dialect, theme, garbage or zoom"
             ),
         }
         Ok(Reply::message(format!("Set {name} to {value}.")))

@@ -5,7 +5,7 @@ use crate::failure::Result;
 use crate::narrate::{self, Names};
 use garter_runtime::abi::memory_map::HEAP;
 use garter_runtime::abi::{Address, WORD_BYTES};
-use garter_tracer::{HeapGraph, Holder, Snapshot, Status, Stream};
+use garter_tracer::{HeapGraph, Holder, Snapshot, Status, Step, Stream};
 use serde::Serialize;
 use serde_json::json;
 use std::fmt::Write;
@@ -16,6 +16,18 @@ pub enum Reply {
     Restarted(Option<String>),
     Answer {
         text: String,
+        json: serde_json::Value,
+    },
+    /// As `Answer`, for one that the screen now shows by itself.
+    Shown {
+        text: String,
+        json: serde_json::Value,
+    },
+    /// Steps to go to, each with its bookmark's name and what happens there.
+    Steps {
+        title: String,
+        entries: Vec<(String, Step, String)>,
+        closing: String,
         json: serde_json::Value,
     },
     Dump(Box<Dump>),
@@ -94,7 +106,9 @@ impl Debugger {
             Reply::Position(note) | Reply::Restarted(note) => {
                 serde_json::to_string(&Place::of(&self.snapshot(), note))
             }
-            Reply::Answer { json, .. } => serde_json::to_string(&json),
+            Reply::Answer { json, .. } | Reply::Shown { json, .. } | Reply::Steps { json, .. } => {
+                serde_json::to_string(&json)
+            }
             Reply::Dump(dump) => serde_json::to_string(&dump),
             Reply::Quit => serde_json::to_string(&json!({ "quit": true })),
         };
@@ -106,7 +120,8 @@ impl Debugger {
             Reply::Position(note) | Reply::Restarted(note) => {
                 let graph = self
                     .analyst
-                    .if_quick(self.timeline.as_mut())
+                    .if_quick(self.timeline.as_mut(), &self.view)
+                    .map(|analysis| analysis.graph)
                     .filter(|_| !self.view.conceal_garbage);
                 let (snapshot, note) =
                     (self.snapshot(), note.map_or(String::new(), |note| note + "\n"));
@@ -116,14 +131,21 @@ impl Debugger {
                     narrate::sentence(&snapshot, graph.as_deref())
                 )
             }
-            Reply::Answer { text, .. } => text,
+            Reply::Answer { text, .. } | Reply::Shown { text, .. } => text,
+            Reply::Steps { title, entries, closing, .. } => {
+                let lines = entries
+                    .iter()
+                    .zip(super::steps_text(&entries))
+                    .map(|((name, ..), line)| format!("  {line} (goto {name})\n"));
+                format!("The {title}:\n{}{closing}", lines.collect::<String>())
+            }
             Reply::Dump(dump) => dump.text(),
             Reply::Quit => String::new(),
         }
     }
 
     pub(super) fn dump(&mut self) -> Result<Reply> {
-        let graph = self.analyst.wait(self.timeline.as_mut())?;
+        let graph = self.analyst.wait(self.timeline.as_mut(), &self.view)?.graph;
         Ok(Reply::Dump(Box::new(Dump::of(&self.snapshot(), &graph))))
     }
 }

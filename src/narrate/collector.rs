@@ -107,13 +107,14 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> String {
                 (holder(names, slot), names.object_at(old.target().unwrap_or_default()));
             let (old, to, new) =
                 (names.word(old), address(new.target().unwrap_or_default()), names.word(new));
+            let noun = if slot.heap_offset().is_some() { "cell" } else { "root" };
             if old == new {
                 format!(
-                    "{holder} holds {old}. That is {object}, which will not move, so it keeps {old}."
+                    "{holder} holds {old}. That is {object}, which will not move, so the {noun} keeps {old}."
                 )
             } else {
                 format!(
-                    "{holder} held {old}. That is {object}, which will move to {to}, so it now holds {new}."
+                    "{holder} held {old}. That is {object}, which will move to {to}, so the {noun} now holds {new}."
                 )
             }
         }

@@ -3,8 +3,10 @@
 mod collector;
 mod names;
 mod program;
+mod reachability;
 
 pub use names::{Names, address, counted, grouped, harmless, raw, registers};
+pub use reachability::{dependants, frontier, verdict};
 
 use garter_tracer::{Happening, HeapGraph, Snapshot};
 

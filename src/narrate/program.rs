@@ -1,7 +1,7 @@
 //! Sentences for the program's own steps.
 
 use super::{Names, address, counted};
-use garter_runtime::abi::{Address, Kind, StepKind, StepSite, Value};
+use garter_runtime::abi::{Address, Collector, Kind, StepKind, StepSite, Value};
 use garter_tracer::{Frame, HeapGraph, Holder, Snapshot};
 
 /// The most variables that one sentence lists.
@@ -43,6 +43,7 @@ impl Step {
                 self.outcome(names, &text),
                 leaving(snapshot, frame)
             ),
+            StepKind::Invoke => format!("Next comes the call {text}, whose arguments are ready."),
             StepKind::Call => format!(
                 "{function} is called{}, and gets a new frame on the stack.",
                 arguments(names, frame)
@@ -82,6 +83,15 @@ impl Step {
                 self.loss(names, graph)
             ),
             StepKind::Print => format!("The program prints {}.", snapshot.show(self.value, 100)),
+            StepKind::End
+                if snapshot.program.collector == Collector::NoRedirect
+                    && snapshot.collections() > 0 =>
+            {
+                format!(
+                    "The program ends with {}, which cannot be trusted: its pointers were never redirected. Compare :set gc mark-compact.",
+                    snapshot.show(self.value, 24)
+                )
+            }
             StepKind::End if self.value.heap_target().is_some() => {
                 format!(
                     "The program is done. rax holds {}, which prints as {}.",
@@ -113,6 +123,18 @@ impl Step {
             Kind::Box => format!(", since closures share {} and it is assigned", list(captures)),
             Kind::Tuple | Kind::String => String::new(),
         };
+        let slots = snapshot.frames().take(LISTED).flat_map(|frame| frame.slots(&snapshot.program));
+        let mut stale = slots.filter(|slot| {
+            snapshot.value_at(slot.address) == Some(self.value)
+                && matches!(slot.holder, Holder::Variable(_))
+        });
+        if let Some(name) = stale.next().map(|slot| slot.holder.name(&snapshot.program)) {
+            return format!(
+                "New {} goes at {}. But {name} was left pointing there, so now it reads the wrong object!",
+                names.object(object),
+                address(object.address)
+            );
+        }
         format!(
             "New {} takes {} at {}{purpose}. r15 moves on to {}, and rax holds the tagged pointer {}.",
             names.object(object),

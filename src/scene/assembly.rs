@@ -2,9 +2,13 @@
 
 use super::pen::Pen;
 use super::{Ink, Stage, Style, Wash};
+use crate::keys::{self, Action};
 use crate::narrate;
 use garter_runtime::abi::Address;
 use garter_tracer::{Disassembler, Instruction};
+
+/// The length of a call into the runtime.
+const CALL_BYTES: i64 = 5;
 
 thread_local! {
     static DISASSEMBLER: Disassembler = Disassembler::default();
@@ -20,10 +24,15 @@ pub fn draw(pen: &mut Pen, stage: &Stage, with_registers: bool) {
     if pen.area.is_empty() {
         return;
     }
-    let (program, rip) = (&stage.snapshot.program, stage.snapshot.moment.registers.rip);
+    let program = &stage.snapshot.program;
+    let call = stage.waiting_call().map(|frame| frame.pc.plus_bytes(1 - CALL_BYTES));
+    let rip = call.unwrap_or(stage.snapshot.moment.registers.rip);
     let (symbol, start) = program.symbol_at(rip).unwrap_or_default();
-    pen.title("assembly", &symbol);
-    if with_registers && pen.area.height > 3 {
+    let hint = call.map_or(String::new(), |_| {
+        format!(" · {} enters the runtime", keys::key_for(Action::Run("stepi")))
+    });
+    pen.title("assembly", &format!("{symbol}{hint}"));
+    if with_registers && call.is_none() && pen.area.height > 3 {
         let registers = narrate::registers(stage.snapshot).into_iter();
         let y = pen.area.bottom() - 1;
         registers.filter(|(name, _)| ["rax", "rcx", "rdx"].contains(name)).fold(

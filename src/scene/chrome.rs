@@ -62,7 +62,10 @@ pub fn divider(scene: &mut Scene, pane: Area) {
 
 pub fn sentence(pen: &mut Pen, stage: &Stage) {
     let ink = if stage.snapshot.status() == Status::Failed { Ink::Bad } else { Ink::Text };
-    let text = narrate::sentence(stage.snapshot, stage.revealed_graph());
+    let text = match stage.view.frontier.zip(stage.graph) {
+        Some((round, graph)) => narrate::frontier(graph, round),
+        None => narrate::sentence(stage.snapshot, stage.revealed_graph()),
+    };
     pen.paragraph(pen.area.x, pen.area.y, &text, ink.bold());
 }
 

@@ -2,10 +2,9 @@
 
 use super::pen::Pen;
 use super::{Ink, Stage};
-use crate::narrate::{address, counted};
+use crate::keys::{self, Action};
+use crate::narrate::{self, address, counted};
 use garter_runtime::abi::Value;
-
-const SHOWN_BYTES: usize = 160;
 
 pub fn draw(pen: &mut Pen, stage: &Stage) {
     if pen.area.is_empty() {
@@ -35,9 +34,37 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
     y = pen.paragraph(
         x,
         y + 1,
-        &snapshot.show(Value::pointer(object.address, object.shape.tag()), SHOWN_BYTES),
+        &snapshot.show(
+            Value::pointer(object.address, object.shape.tag()),
+            (pen.area.width * (pen.area.height / 6).max(1) - 2).max(0) as usize,
+        ),
         Ink::Text.bold(),
     );
+    match stage.inspection {
+        Some(inspection) => {
+            let ink = if inspection.path.is_empty() { Ink::Register } else { Ink::Good };
+            y = pen.paragraph(x, y, &narrate::verdict(names, inspection), ink);
+            y = narrate::dependants(names, inspection)
+                .iter()
+                .fold(y, |y, line| pen.paragraph(x, y, line, Ink::Text));
+        }
+        None if stage.graph.is_none() || snapshot.phase().is_none() => {
+            y = pen.paragraph(x, y, "Working out what reaches it…", Ink::Dim)
+        }
+        None => {}
+    }
+    if let Some(line) = snapshot.program.line_at(snapshot.program.site(object.allocated_at).pc()) {
+        y = pen.paragraph(
+            x,
+            y,
+            &format!(
+                "Allocated on line {}; {} shows its history.",
+                line.number,
+                keys::key_for(Action::Run("history"))
+            ),
+            Ink::Dim,
+        );
+    }
     if let Some((index, value)) = object.field_index(word).zip(snapshot.value_at(word)) {
         pen.paragraph(
             x,

@@ -120,6 +120,8 @@ pub enum Target {
     Pane(Pane),
     Line(u32),
     Cell(Address),
+    /// A part of the heap on a map.
+    Region(Address),
     Step(Step),
     Choice(usize),
 }
@@ -131,6 +133,11 @@ pub enum Pane {
     Stack(usize, bool),
     /// With its first word, and the words in a row.
     Heap(u64, u64),
+    Map {
+        first: u64,
+        across: u64,
+        is_closest: bool,
+    },
     /// With how far it can scroll.
     Panel(usize),
 }

@@ -9,12 +9,22 @@ pub fn registers(pen: &mut Pen, stage: &Stage) {
     if pen.area.is_empty() {
         return;
     }
-    pen.title(
-        "registers",
-        if stage.snapshot.in_runtime() { "r15 is the program's, saved" } else { "" },
-    );
+    let snapshot = stage.snapshot;
+    let (mut registers, detail) = match stage.waiting_call() {
+        Some(frame) => {
+            let (rsp, rbp) = (narrate::raw(snapshot.stack_pointer().0), narrate::raw(frame.rbp.0));
+            (
+                vec![("rsp", rsp), ("rbp", rbp), ("r15", address(snapshot.top()))],
+                "the program's, as saved",
+            )
+        }
+        None => (
+            narrate::registers(snapshot),
+            if snapshot.in_runtime() { "r15 is the program's, as saved" } else { "" },
+        ),
+    };
+    pen.title("registers", detail);
     let area = pen.area;
-    let mut registers = narrate::registers(stage.snapshot);
     if area.height < 7 {
         registers.retain(|(name, _)| ["rax", "r15", "rsp", "rbp"].contains(name));
     }

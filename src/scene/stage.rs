@@ -5,7 +5,10 @@ use crate::narrate::Names;
 use garter_compiler::{Dialect, Highlight, Source};
 use garter_runtime::abi::memory_map::HEAP;
 use garter_runtime::abi::{Address, Event, Phase, Span, StepKind, Value};
-use garter_tracer::{Happening, HeapGraph, Object, Overview, Program, Snapshot, Step};
+use garter_tracer::{
+    Frame, Happening, HeapGraph, Inspection, Link, Object, ObjectId, Overview, Program, Snapshot,
+    Step,
+};
 use std::collections::BTreeMap;
 use unicode_width::UnicodeWidthStr;
 
@@ -14,6 +17,8 @@ pub struct Stage<'a> {
     pub listing: &'a Listing,
     /// `None` while it is still being worked out.
     pub graph: Option<&'a HeapGraph>,
+    /// Of the selected object.
+    pub inspection: Option<&'a Inspection>,
     pub overview: &'a Overview,
     pub breakpoint_lines: &'a [u32],
     pub bookmarks: &'a BTreeMap<String, Step>,
@@ -44,6 +49,7 @@ pub struct Focus {
 #[derive(Clone, Copy)]
 pub struct Pointer {
     pub target: Address,
+    pub meant: Option<ObjectId>,
     pub ink: Ink,
     /// It has been redirected, and its object has not arrived yet.
     pub promised: bool,
@@ -77,35 +83,50 @@ impl Stage<'_> {
         self.graph.filter(|_| !self.view.conceal_garbage || marking_is_over)
     }
 
+    /// While the search is on show, whatever it has not reached yet looks like garbage.
     pub fn is_garbage(&self, object: Object) -> bool {
-        self.revealed_graph().is_some_and(|graph| graph.is_garbage(object))
+        match self.frontier_sets(object) {
+            Some([in_p, in_r]) => in_r && !in_p,
+            None => self.revealed_graph().is_some_and(|graph| graph.is_garbage(object)),
+        }
     }
 
-    /// The selected word, wherever its object is now.
+    /// The frame that waits for the runtime, unless the user has stepped into the runtime's own code.
+    pub fn waiting_call(&self) -> Option<Frame> {
+        self.snapshot
+            .frames()
+            .next()
+            .filter(|_| self.snapshot.in_runtime() && self.snapshot.position().instruction == 0)
+    }
+
     pub fn selected_word(&self) -> Option<Address> {
-        let selection = self.view.selected?;
-        let Some((id, index)) = selection.within else { return Some(selection.address) };
-        let is_it = |object: &Object| object.id == id;
-        let in_place =
-            self.snapshot.object_at(selection.address.plus_bytes(-8 * index as i64)).filter(is_it);
-        let object = in_place.or_else(|| {
-            let known = self.graph?.find(id)?;
-            // During a collection it may have left since the graph was made, and only downwards.
-            const NEAR_WORDS: i64 = 4096;
-            let from = known.address.plus_bytes(-8 * NEAR_WORDS).max(HEAP);
-            self.snapshot
-                .object_at(known.address)
-                .filter(is_it)
-                .or_else(|| self.snapshot.objects_between(from, known.address).find(is_it))
-        });
-        object.map(|object| object.address.plus_words(index))
+        self.view.selected?.word(self.snapshot, self.graph)
+    }
+
+    /// While the search is on show, whether `object` is in `p` and whether it is in `r`.
+    pub fn frontier_sets(&self, object: Object) -> Option<[bool; 2]> {
+        let (round, own) = (self.view.frontier?, self.graph?.round_of(object));
+        Some([own == Some(round + 1), own.is_none_or(|own| own > round)])
+    }
+
+    /// Whether `slot` is a link in the path that keeps the selected object alive. `None` with no such path.
+    pub fn is_on_path(&self, slot: Address, owner: Option<Object>) -> Option<bool> {
+        let path = &self.inspection.filter(|inspection| !inspection.path.is_empty())?.path;
+        Some(path.iter().any(|&(link, _)| match (link, owner) {
+            (Link::Root(root), _) => root.slot == Some(slot),
+            (Link::Field { owner: linked, index }, Some(owner)) => {
+                linked.id == owner.id && owner.field_index(slot) == Some(index)
+            }
+            (Link::Field { .. }, None) => false,
+        }))
     }
 
     /// What the word at `slot` points to. `owner` is the object that it is in, if it is not a root.
     pub fn pointer(&self, slot: Address, owner: Option<Object>) -> Option<Pointer> {
         let target = self.snapshot.value_at(slot)?.heap_target()?;
         let found = self.snapshot.object_at(target);
-        let (ink, promised) = match (self.meant_by(slot, owner), found) {
+        let meant = self.meant_by(slot, owner);
+        let (ink, promised) = match (meant, found) {
             (None, Some(found)) => (Ink::of(found.id), false),
             (Some(meant), Some(found)) if meant.id == found.id => (Ink::of(found.id), false),
             (Some(meant), _) if self.snapshot.forwarding_address(meant) == Some(target) => {
@@ -117,7 +138,13 @@ impl Stage<'_> {
             }
             _ => (Ink::Bad, false),
         };
-        Some(Pointer { target, ink, promised })
+        let is_aside = self.is_on_path(slot, owner) == Some(false) && ink != Ink::Bad;
+        Some(Pointer {
+            target,
+            meant: meant.or(found).map(|object| object.id),
+            ink: if is_aside { Ink::Faint } else { ink },
+            promised,
+        })
     }
 
     pub fn focus(&self) -> Focus {
@@ -125,7 +152,7 @@ impl Stage<'_> {
         let mut focus = Focus::default();
         let scanning = |slot: Address| slot.heap_offset().map(|_| ("scan", slot));
         match self.snapshot.happening() {
-            _ if self.snapshot.position().instruction > 0 => {}
+            _ if self.snapshot.position().instruction > 0 || self.view.frontier.is_some() => {}
             Happening::Step {
                 kind: StepKind::Bind | StepKind::Store | StepKind::Assign,
                 slot,

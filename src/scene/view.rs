@@ -2,7 +2,7 @@
 
 use super::Area;
 use garter_runtime::abi::Address;
-use garter_tracer::ObjectId;
+use garter_tracer::{HeapGraph, ObjectId, Snapshot, Step};
 use std::str::FromStr;
 
 #[derive(Clone, Debug, Default)]
@@ -15,6 +15,10 @@ pub struct View {
     /// Whether assembly is shown where by default it would not be, or the other way round.
     pub assembly_toggled: bool,
     pub selected: Option<Selection>,
+    /// The heap as a map, at this level of zoom, instead of as cells.
+    pub zoom: Option<u32>,
+    /// The search for what is reachable, after this many rounds.
+    pub frontier: Option<u32>,
     /// The source line that the user has moved to.
     pub cursor_line: Option<u32>,
     /// Frames scrolled away at the top of the stack.
@@ -67,12 +71,39 @@ pub struct Panel {
     /// Each has a term, which may be empty, and its text.
     pub lines: Vec<(String, String)>,
     pub scroll: usize,
+    /// Where the keys `1` to `9` go.
+    pub jumps: Vec<Step>,
 }
 
 impl View {
     /// Forgets manual scrolling, so that the panes show where things are happening.
     pub fn follow_the_action(&mut self) {
         (self.cursor_line, self.stack_scroll, self.heap_scroll) = (None, None, None);
+        self.frontier = None;
+    }
+
+    pub fn selected_object(&self) -> Option<ObjectId> {
+        Some(self.selected?.within?.0)
+    }
+}
+
+impl Selection {
+    pub fn of(snapshot: &Snapshot, address: Address) -> Selection {
+        Selection {
+            address,
+            within: snapshot
+                .object_around(address)
+                .map(|object| (object.id, address.words_from(object.address))),
+        }
+    }
+
+    /// The selected word, wherever its object is now. `None` if that is not in the heap.
+    pub fn word(self, snapshot: &Snapshot, graph: Option<&HeapGraph>) -> Option<Address> {
+        let Some((id, index)) = self.within else { return Some(self.address) };
+        let chosen_at = self.address.plus_bytes(-8 * index as i64);
+        let in_place = snapshot.object_at(chosen_at).filter(|object| object.id == id);
+        let object = in_place.or_else(|| snapshot.locate(id, graph?.find(id)?.address));
+        object.map(|object| object.address.plus_words(index))
     }
 }
 
@@ -81,7 +112,7 @@ impl Panel {
         Panel {
             title: title.into(),
             lines: text.lines().map(|line| (String::new(), line.into())).collect(),
-            scroll: 0,
+            ..Panel::default()
         }
     }
 }

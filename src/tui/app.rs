@@ -2,7 +2,7 @@
 
 use super::input::{self, Input, Inputs, LONG_MOVE};
 use super::{prompt::Prompt, screen::Screen};
-use crate::debugger::{COMMANDS, Command, Debugger, Move, Reply};
+use crate::debugger::{COMMANDS, Command, Debugger, Move, Reply, steps_text};
 use crate::failure::Result;
 use crate::keys::{self, Action, BINDINGS};
 use crate::narrate::grouped;
@@ -12,7 +12,7 @@ use crossterm::event::{
 };
 use garter_runtime::abi::Address;
 use garter_runtime::abi::memory_map::HEAP;
-use garter_tracer::{Direction, Status, Stream};
+use garter_tracer::{Direction, Status, Step, Stream};
 use std::time::{Duration, Instant};
 use std::{cell::RefCell, process::ExitCode, rc::Rc};
 
@@ -147,6 +147,10 @@ impl App {
         if self.prompt.is_open() {
             return self.prompt.key(key).into_iter().for_each(|command| self.execute(&command));
         }
+        if let Some(step) = self.jump_for(key.code) {
+            self.debugger.view.panel = None;
+            return self.perform(Ok(Command::Move(Move::To(step), Direction::Forward)));
+        }
         let is_plain = !key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT);
         let action = keys::action_for(key.code).filter(|_| is_plain);
         let was_playing = !matches!(action, Some(Action::Pace(_))) && self.playing.take().is_some();
@@ -181,6 +185,13 @@ impl App {
         let last_line = self.debugger.source().line_count().max(1);
         let view = &mut self.debugger.view;
         match action {
+            Action::Run(command @ ("step" | "back")) if view.frontier.is_some() => {
+                let round = u64::from(view.frontier.unwrap_or(0))
+                    .saturating_add_signed(if command == "step" { 1 } else { -1 });
+                self.perform(Ok(Command::Frontier(Some(round))));
+            }
+            Action::Run("frontier 0") if view.frontier.is_some() => view.frontier = None,
+            Action::Zoom(inwards) => self.zoom(inwards > 0),
             Action::Run(command) => self.execute(command),
             Action::BreakOnLine => self.perform(Ok(Command::Toggle(line.to_string()))),
             Action::BreakOnPhases => self.perform(Ok(Command::Toggle("gc".into()))),
@@ -194,7 +205,7 @@ impl App {
                     .borrow()
                     .scene()
                     .panes()
-                    .find(|pane| matches!(pane, Pane::Heap(..)));
+                    .find(|pane| matches!(pane, Pane::Heap(..) | Pane::Map { .. }));
                 heap.into_iter().for_each(|heap| self.scroll(heap, rows));
             }
             Action::Play => self.play_one_step(),
@@ -222,13 +233,16 @@ impl App {
                             .iter()
                             .map(|binding| (binding.keys(), binding.about.into()))
                             .collect(),
-                        scroll: 0,
+                        ..Panel::default()
                     }),
                     Some(true) => Some(command_help()),
                     Some(false) => None,
                 }
             }
-            Action::Dismiss => (view.selected, view.cursor_line) = (None, None),
+            Action::Dismiss => {
+                (view.selected, view.cursor_line, view.frontier, view.zoom) =
+                    (None, None, None, None)
+            }
         }
     }
 
@@ -263,6 +277,11 @@ impl App {
                     {
                         self.select(cell)
                     }
+                    Target::Region(word) => {
+                        self.select(word);
+                        self.debugger.view.heap_scroll = None;
+                        self.debugger.view.zoom.into_iter().for_each(|_| self.zoom(true));
+                    }
                     Target::Pane(Pane::Panel(_)) => self.debugger.view.panel = None,
                     _ => self.debugger.view.selected = None,
                 }
@@ -279,7 +298,7 @@ impl App {
                 view.stack_scroll = Some(skipped.saturating_add_signed(rows as isize))
             }
             Pane::Stack(..) => {}
-            Pane::Heap(first, across) => {
+            Pane::Heap(first, across) | Pane::Map { first, across, .. } => {
                 view.heap_scroll = Some(
                     first.next_multiple_of(across).saturating_add_signed(rows_wide * across as i64),
                 )
@@ -301,13 +320,30 @@ impl App {
         }
     }
 
+    fn jump_for(&self, key: KeyCode) -> Option<Step> {
+        let index = key.as_char()?.to_digit(10)?.checked_sub(1)?;
+        self.debugger.view.panel.as_ref()?.jumps.get(index as usize).copied()
+    }
+
+    /// From cells, either key opens the map. Zooming in from its closest level comes back to cells.
+    fn zoom(&mut self, inwards: bool) {
+        let is_closest = self
+            .screen
+            .borrow()
+            .scene()
+            .panes()
+            .any(|pane| matches!(pane, Pane::Map { is_closest: true, .. }));
+        let view = &mut self.debugger.view;
+        view.heap_scroll = None;
+        view.zoom = match view.zoom {
+            None => Some(0),
+            Some(level) if inwards => (!is_closest).then_some(level.saturating_add(1)),
+            Some(level) => level.checked_sub(1),
+        };
+    }
+
     fn select(&mut self, address: Address) {
-        let within = self
-            .debugger
-            .snapshot()
-            .object_around(address)
-            .map(|object| (object.id, address.words_from(object.address)));
-        self.debugger.view.selected = Some(Selection { address, within });
+        self.debugger.view.selected = Some(Selection::of(&self.debugger.snapshot(), address));
     }
 
     /// The object after or before the selected one; with none selected, the first in view.
@@ -381,7 +417,29 @@ impl App {
         }
         match reply {
             Ok(Reply::Quit) => self.exit = Some(ExitCode::SUCCESS),
-            Ok(Reply::Position(None)) => {}
+            Ok(Reply::Shown { .. }) if self.debugger.view.frontier.is_some() => {
+                let [next, back, leave] =
+                    [Action::Run("step"), Action::Run("back"), Action::Dismiss].map(keys::key_for);
+                self.message = Footer::Message(format!(
+                    "Searching for what is reachable: {next} next round, {back} previous, {leave} leaves."
+                ));
+            }
+            Ok(Reply::Position(None) | Reply::Shown { .. }) => {}
+            Ok(Reply::Steps { title, entries, closing, .. }) => {
+                let keys =
+                    (1..=9).map(|key| key.to_string()).chain(std::iter::repeat(String::new()));
+                let mut lines: Vec<_> = keys.zip(steps_text(&entries)).collect();
+                lines.push((
+                    String::new(),
+                    format!("{closing} A digit goes to its step.").trim_start().into(),
+                ));
+                self.debugger.view.panel = Some(Panel {
+                    title,
+                    lines,
+                    scroll: 0,
+                    jumps: entries.iter().map(|(_, step, _)| *step).collect(),
+                });
+            }
             Ok(Reply::Position(Some(note)) | Reply::Restarted(Some(note))) => {
                 self.say(note, Footer::Message, "note")
             }
@@ -417,5 +475,5 @@ impl App {
 
 fn command_help() -> Panel {
     let lines = COMMANDS.iter().map(|entry| (entry.usage(), entry.about.into())).collect();
-    Panel { title: "commands · each move also as reverse-…".into(), lines, scroll: 0 }
+    Panel { title: "commands · each move also as reverse-…".into(), lines, ..Panel::default() }
 }

@@ -141,6 +141,12 @@ fn classify(event: Event) -> Option<Input> {
         {
             Some(Input::Suspend)
         }
+        // Enter, if it was typed before the terminal was put in raw mode.
+        Event::Key(key)
+            if key.code == KeyCode::Char('j') && key.modifiers == KeyModifiers::CONTROL =>
+        {
+            Some(Input::Event(Event::Key(KeyCode::Enter.into())))
+        }
         Event::Mouse(mouse) if mouse.kind == MouseEventKind::Moved => None,
         event => Some(Input::Event(event)),
     }

@@ -21,26 +21,48 @@ fn steps_are_clamped_to_the_run() {
             "demo ex4",
             &["back", "step 5", "back 2", "goto end", "step", "goto 1000", "goto start"]
         ),
-        [0, 5, 3, 71, 71, 71, 0]
+        [0, 5, 3, 74, 74, 74, 0]
     );
 }
 
 #[test]
 fn going_back_restores_the_whole_state() {
-    let dumps = answers("demo ex4", &["goto 63", "dump", "goto end", "back 8", "dump"]);
+    let dumps = answers("demo ex4", &["goto 66", "dump", "goto end", "back 8", "dump"]);
     assert_eq!(dumps[1], dumps[4]);
 }
 
 #[test]
 fn next_stays_in_its_frame() {
-    let forward = ["next", "next", "next", "next", "next", "next", "next"];
+    let forward = places("demo ex3", &["next"; 8]);
     assert_eq!(
-        places("demo ex3", &forward),
-        ["main:5", "main:6", "main:6", "main:7", "main:9", "main:9", "main:9"]
+        forward,
+        ["main:5", "main:5", "main:6", "main:6", "main:7", "main:7", "main:9", "main:9"]
     );
-    assert_eq!(
-        places("demo ex3", &["goto end", "reverse-next", "reverse-next"]),
-        ["main:9", "main:7", "main:6"]
+    let backward =
+        places("demo ex3", &["goto end", "reverse-next", "reverse-next", "reverse-next"]);
+    assert_eq!(backward, ["main:9", "main:7", "main:7", "main:6"]);
+}
+
+#[test]
+fn a_line_breakpoint_comes_before_that_lines_calls() {
+    let stop = last_answer("demo ex3", &["break 7", "continue"]);
+    assert_eq!((&stop["line"], &stop["collections"]), (&json!(7), &json!(0)));
+}
+
+#[test]
+fn a_variable_keeps_its_meaning_through_a_collection() {
+    let mut commands = vec!["phase"];
+    commands.extend(["step", "print l"].repeat(21));
+    assert!(
+        answers("demo ex4", &commands)
+            .iter()
+            .skip(2)
+            .step_by(2)
+            .all(|said| said["value"] == "(3, (4, (5, false)))")
+    );
+    assert_contains(
+        last_answer("demo ex4", &["phase 5", "print 0x51"])["warning"].as_str().unwrap(),
+        "no object starts at 0x50",
     );
 }
 

@@ -9,7 +9,8 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::process::{Child, Command};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
 
 pub const RIGHT: &str = "\x1b[C";
 pub const LEFT: &str = "\x1b[D";
@@ -22,7 +23,7 @@ pub struct Pty {
     master: File,
     slave: OwnedFd,
     modes_before: Termios,
-    terminal: Arc<Mutex<vt100::Parser>>,
+    terminal: Arc<(Mutex<vt100::Parser>, Condvar)>,
 }
 
 impl Pty {
@@ -46,12 +47,13 @@ impl Pty {
             .envs(variables.iter().copied());
         let child = command.stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
 
-        let terminal = Arc::new(Mutex::new(vt100::Parser::new(24, 80, 0)));
+        let terminal = Arc::new((Mutex::new(vt100::Parser::new(24, 80, 0)), Condvar::new()));
         let (mut reader, emulator) = (master.try_clone().unwrap(), terminal.clone());
         std::thread::spawn(move || {
             let mut bytes = [0; 1 << 16];
             while let Ok(count @ 1..) = reader.read(&mut bytes) {
-                emulator.lock().unwrap().process(&bytes[..count]);
+                emulator.0.lock().unwrap().process(&bytes[..count]);
+                emulator.1.notify_all();
             }
         });
         Pty { child, master, slave, modes_before, terminal }
@@ -75,7 +77,7 @@ impl Pty {
 
     pub fn resize(&self, columns: u16, rows: u16) {
         // The emulator cannot wrap a line on a screen of one row or column.
-        self.terminal.lock().unwrap().screen_mut().set_size(rows.max(2), columns.max(2));
+        self.terminal.0.lock().unwrap().screen_mut().set_size(rows.max(2), columns.max(2));
         // SAFETY: the request takes a pointer to a `winsize`, which lives through the call.
         let result = unsafe {
             nix::libc::ioctl(self.master.as_raw_fd(), nix::libc::TIOCSWINSZ, &window(columns, rows))
@@ -84,13 +86,24 @@ impl Pty {
     }
 
     pub fn screen(&self) -> vt100::Screen {
-        self.terminal.lock().unwrap().screen().clone()
+        self.terminal.0.lock().unwrap().screen().clone()
+    }
+
+    /// False if `condition` never holds.
+    pub fn wait_until(&self, condition: impl Fn(&vt100::Screen) -> bool) -> bool {
+        let (terminal, changed) = &*self.terminal;
+        let waited = changed.wait_timeout_while(
+            terminal.lock().unwrap(),
+            Duration::from_secs(30),
+            |terminal| !condition(terminal.screen()),
+        );
+        !waited.unwrap().1.timed_out()
     }
 
     #[track_caller]
     pub fn wait_for(&self, text: &str) {
         assert!(
-            eventually(|| self.screen().contents().contains(text)),
+            self.wait_until(|screen| screen.contents().contains(text)),
             "{text:?} never appeared in:\n{}",
             self.screen().contents()
         );

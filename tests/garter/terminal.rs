@@ -68,12 +68,12 @@ fn keys_go_both_ways() {
     pty.press("c", "▶ MARK");
     pty.press("cc", "▶ REDIRECT");
     pty.press("C", "▶ FORWARD");
-    pty.press("i", "mark_compact::forward");
+    pty.press("i", "machine instruction past");
     pty.press(END, "finished");
     pty.press(":print 0x21\r", "0x21 = (3, (4, (5, false)))");
     pty.press(":set heap 14\r", "14 words");
     pty.press("?", "step over a call");
-    pty.press("?", "read the file again");
+    pty.press("?", "go back N steps");
 }
 
 #[test]

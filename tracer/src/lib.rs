@@ -18,7 +18,7 @@ pub use analysis::*;
 pub use doctor::{Finding, diagnose};
 pub use error::{Error, Result};
 pub use interrupt::Interrupt;
-pub use live::{Budget, Live};
+pub use live::{Budget, Live, Progress};
 pub use overview::{Overview, Sample};
 pub use process::{executable_in_memory, release_core};
 pub use program::*;

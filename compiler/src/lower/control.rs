@@ -79,7 +79,7 @@ impl Lowering<'_, '_> {
         let head = self.builder.block();
         self.builder.exit(Exit::Jump(head, None));
         self.builder.enter(head);
-        self.builder.replace_last_line(None);
+        self.builder.set_last_line(None);
         head
     }
 

@@ -23,7 +23,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
         this.step_about(kind, function.heading, None, function.heading, whole);
         if is_main {
             // Nothing has run yet, so a breakpoint on the first line is still to come.
-            this.builder.replace_last_line(None);
+            this.builder.set_last_line(None);
             this.latest_steps.clear();
         }
         this.open_scope();
@@ -183,6 +183,10 @@ impl<'a, 'b> Lowering<'a, 'b> {
             );
         }
         let target = known.map(|function| self.shared.number(Origin::Written(function), span));
+        // So that a breakpoint on the line comes before the call, not after all that it does.
+        if self.builder.last_line() != Some(self.shared.source.line_of(span.start)) {
+            self.step(StepKind::Invoke, span, None);
+        }
         self.builder.emit(Op::Call { target, closure, arguments }, span)
     }
 

@@ -213,7 +213,8 @@ impl<'a, 'b> Lowering<'a, 'b> {
         }
         let source = self.shared.source;
         let line = source.line_of(span.start);
-        let arrives = self.builder.replace_last_line(Some(line)) != Some(line);
+        let arrives = self.builder.last_line() != Some(line);
+        self.builder.set_last_line(Some(line));
         // Coming back to finish an expression of several lines is not a new visit to its first.
         let earlier = self.latest_steps.insert(line, span.start);
         let resumes = kind.has_value()

@@ -1,8 +1,8 @@
 //! The wording of the resolver's diagnostics. Courses' tests look for some of these words.
 
 use super::Resolver;
-use crate::diagnostic::counted;
-use crate::tree::{BinderId, ExprId, Role};
+use crate::diagnostic::{counted, habit};
+use crate::tree::{BinderId, ExprId, Function, Role};
 use crate::{Diagnostic, limits};
 use garter_runtime::abi::Span;
 
@@ -20,6 +20,16 @@ impl Resolver<'_> {
             } else {
                 Diagnostic::new(span, format!("unbound variable `{text}`")).label("not in scope")
             };
+            if let Some(advice) = habit(text) {
+                return error.help(advice);
+            }
+            let is_own_name = |function: &Function| {
+                function.name == *text
+                    && self.nodes.span(function.body).range().contains(&(span.start as usize))
+            };
+            if self.nodes.functions.values().any(is_own_name) && called {
+                return error.help("a function that calls itself needs `def` or `let rec`");
+            }
             let mut namesakes = self.nodes.binders.values().filter(|binder| binder.name == *name);
             if let Some(namesake) = namesakes.next() {
                 return error

@@ -118,9 +118,16 @@ impl Builder {
         parameter.map_or(Operand::Constant(Value::NIL), Operand::Value)
     }
 
-    /// Notes the line of the latest step, and gives the line of the one before if that is certain.
-    pub fn replace_last_line(&mut self, line: Option<u32>) -> Option<u32> {
-        std::mem::replace(&mut self.arrivals.get_mut(self.current)?.last_line, line)
+    /// The line of the latest step, if that is the same on every path here.
+    pub fn last_line(&self) -> Option<u32> {
+        self.arrivals.get(self.current)?.last_line
+    }
+
+    pub fn set_last_line(&mut self, line: Option<u32>) {
+        self.arrivals
+            .get_mut(self.current)
+            .into_iter()
+            .for_each(|arrival| arrival.last_line = line);
     }
 
     fn define(&mut self, span: Span) -> ValueId {

@@ -5,6 +5,7 @@
 
 use super::lexer::{self, Kind, Token};
 use super::literals;
+use crate::diagnostic::habit;
 use crate::tree::{Binder, BinderId, ExprId, ExprKind, Name, Nodes, Role};
 use crate::{Diagnostic, Diagnostics, Dialect, limits};
 use garter_runtime::abi::{Span, Value};
@@ -154,6 +155,20 @@ impl<'a> Cursor<'a> {
             Some(bracket) => error.related(bracket, "this is never closed"),
             None => error,
         };
+        let recent = (0..3).filter_map(|back| self.tokens.get(self.next.checked_sub(back)?));
+        let mut foreign = recent.filter(|(token, text)| {
+            token.kind == Kind::Name || (*text == "[" && token.span == self.span())
+        });
+        if let Some(advice) = foreign.find_map(|(_, text)| habit(text)) {
+            return error.help(advice);
+        }
+        if self.peek() == "("
+            && self.gap().starts_with(' ')
+            && !self.gap().contains('\n')
+            && self.keywords.contains(&"def")
+        {
+            return error.help("in Northeastern's syntax, a space before `(` ends a call");
+        }
         // A misspelt keyword reads as a name, and the trouble shows at or just after it.
         let suspects = [self.next, self.next.saturating_sub(1)].map(|at| self.tokens[at]);
         let slip = suspects.into_iter().filter(|(token, _)| token.kind == Kind::Name).find_map(

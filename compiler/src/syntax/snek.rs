@@ -171,8 +171,14 @@ impl Parser<'_> {
             let error = self.cursor.unexpected("a binding");
             self.cursor
                 .syntax_error(error.help("a `let` is written `(let ((name value) …) body)`"));
+            // Most likely one pair of parentheses is missing.
+            let binder = (self.cursor.kind() == Kind::Name)
+                .then(|| self.cursor.binder(Name::value, Role::Let));
             self.rest(opening);
-            return bindings;
+            let value = self.cursor.add(ExprKind::Error, opening);
+            return Vec::from_iter(
+                binder.flatten().map(|binder| Binding { pattern: Pattern::Name(binder), value }),
+            );
         }
         while self.cursor.peek() == "(" {
             let start = self.cursor.advance();

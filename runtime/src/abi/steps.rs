@@ -40,6 +40,8 @@ coded! {
         Bind,
         /// With a value: the body of a `let` is done, and its variables are about to go.
         LetResult,
+        /// A call is about to be made. Only where it is the first thing on its line.
+        Invoke,
         /// A function has its frame.
         Call,
         /// With a value: a function is about to give up its frame.
@@ -124,6 +126,6 @@ impl Arming {
 impl StepKind {
     pub const fn has_value(self) -> bool {
         use StepKind::*;
-        !matches!(self, Start | Call | Then | Else | Repeat | Leave)
+        !matches!(self, Start | Invoke | Call | Then | Else | Repeat | Leave)
     }
 }

@@ -40,10 +40,11 @@ pub fn collect_without_redirecting(
 #[inline(never)]
 fn mark(collection: &Collection, worklist: &mut Worklist) -> Result<(), Refused> {
     collection.enter(Phase::Mark);
-    for root in roots::all() {
+    for (index, root) in roots::all().enumerate() {
         match Object::of(slot(root).get()) {
             Some(object) => shade(root, object, worklist)?,
-            None => announce(Event::Ignore { slot: root }),
+            None if index < roots::NARRATED => announce(Event::Ignore { slot: root }),
+            None => {}
         }
         while let Some(grey) = worklist.pop() {
             announce(Event::Scan { object: grey.address() });

@@ -7,6 +7,9 @@ use crate::abi::{Address, CallSite, RootRun};
 use crate::machine::TRACED;
 use crate::machine::memory::{Variable, config, state, table};
 
+/// Only among this many roots is one that holds no pointer worth a step of its own.
+pub const NARRATED: usize = 8;
+
 #[derive(Clone, Copy)]
 pub struct Frame {
     pub rbp: Address,

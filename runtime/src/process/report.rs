@@ -2,8 +2,8 @@
 
 use super::scratch::Scratch;
 use super::stream::Stream::{self, Error};
-use crate::abi::memory_map::MAX_GROWN_HEAP_WORDS;
-use crate::abi::{Event, Fault, Header, Kind, Place, Slice, Status, Value};
+use crate::abi::memory_map::{MAX_GROWN_HEAP_WORDS, MAX_HEAP_WORDS};
+use crate::abi::{Event, Fault, Header, Kind, Notation, Place, Slice, Status, Value};
 use crate::collectors::OutOfMemory;
 use crate::heap::roots::{self, Frame};
 use crate::machine::memory::{Variable, config, table};
@@ -29,6 +29,9 @@ pub fn fault(scratch: &mut Scratch, fault: Fault, a: Value, b: Value) -> ! {
     match fault {
         Fault::ExpectedNumber => fail(format_args!("expected a number, but got {a}")),
         Fault::ExpectedBoolean => fail(format_args!("expected a boolean, but got {a}")),
+        Fault::ExpectedTuple if config().notation == Notation::Vectors.code() => {
+            fail(format_args!("expected a tuple (a vector), but got {a}"))
+        }
         Fault::ExpectedTuple => fail(format_args!("expected a tuple, but got {a}")),
         Fault::ExpectedFunction => fail(format_args!("expected a function, but got {a}")),
         Fault::ExpectedString => fail(format_args!("expected a string, but got {a}")),
@@ -51,7 +54,7 @@ pub fn fault(scratch: &mut Scratch, fault: Fault, a: Value, b: Value) -> ! {
         Fault::NoInput => exit(
             Status::RunTimeError,
             format_args!("no input left: the program has read all {}", given("value")),
-            Some("pass another with --input VALUE"),
+            Some("pass another with --input VALUE, to `garter run` or when you `garter build`"),
         ),
         Fault::StackOverflow => exit(
             Status::RunTimeError,
@@ -65,7 +68,9 @@ pub fn out_of_memory(shortage: OutOfMemory) -> ! {
     let OutOfMemory::Full { needed_words, free_words, heap_words } = shortage else {
         memory_refused()
     };
-    let help = if config().fixed_heap().is_some() {
+    let help = if needed_words > MAX_HEAP_WORDS {
+        "no heap can hold an object that large"
+    } else if config().fixed_heap().is_some() {
         "give a larger --heap, or leave it out to let the heap grow"
     } else {
         const { assert!(MAX_GROWN_HEAP_WORDS * 8 == 2 << 30) };

@@ -50,11 +50,21 @@ pub fn between_objects(
     }
     let crowded = wanted.len() > 2 * grid.words_per_band as usize;
     let is_urgent = |field| {
-        Some(field) == stage.view.selected.map(|selected| selected.address)
+        stage.is_on_path(
+            field,
+            objects.iter().copied().find(|owner| (owner.address..owner.end()).contains(&field)),
+        ) == Some(true)
             || (crowded && focus.wash_of(field).is_some())
     };
-    wanted.sort_by_key(|&(field, pointer, is_garbage)| {
-        (!is_urgent(field), is_garbage, field.0.abs_diff(pointer.target.0))
+    // Within a band, taking arrows by their left ends fits the most into the lanes.
+    wanted.sort_by_cached_key(|&(field, pointer, is_garbage)| {
+        let band = |word| grid.spot(word).map(|spot| spot.band);
+        (
+            !is_urgent(field),
+            is_garbage,
+            band(field) != band(pointer.target),
+            field.min(pointer.target),
+        )
     });
 
     let gutter = |columns: i32| Tracks::new(columns.min(4));
@@ -78,11 +88,7 @@ pub fn between_objects(
     // The most important on top.
     arrows.into_iter().rev().for_each(|arrow| pen.add(arrow));
     for (field, from, pointer) in stubs {
-        let name = stage
-            .snapshot
-            .object_at(pointer.target)
-            .filter(|_| !pointer.promised)
-            .map_or(String::new(), |target| target.id.to_string());
+        let name = pointer.meant.map_or(String::new(), |id| id.to_string());
         let direction = if pointer.target < field { "←" } else { "→" };
         let y = grid.cells(from, 1).bottom() - 1;
         let text = format!("{direction}{}", if width(&name) + 2 < grid.pitch { &name } else { "" });
@@ -106,7 +112,7 @@ pub fn from_roots(pen: &mut Pen, grid: &Grid, roots: &Roots) {
         }
     }
     for root in roots.all.iter().rev() {
-        let Pointer { target, ink, promised } = root.pointer;
+        let Pointer { target, ink, promised, .. } = root.pointer;
         let lane = laned.iter().rev().position(|&other| other == target);
         if let (Some(tail), Some(spot), Some(lane)) = (root.tail, in_first_band(target), lane) {
             let (gutter, y, x) = (

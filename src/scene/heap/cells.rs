@@ -32,6 +32,12 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, grid: &Grid, objects: &
         while owners.next_if(|owner| owner.end() <= word).is_some() {}
         drawing.cell(pen, word, owners.peek().copied().filter(|owner| owner.address <= word));
     }
+    if let Some(spot) = grid
+        .boundary(grid.end())
+        .filter(|spot| spot.x + width(&address(grid.end())) <= pen.area.right())
+    {
+        pen.text(spot.x, grid.address_row(spot.band), &address(grid.end()), Ink::Faint);
+    }
     objects.iter().for_each(|&object| drawing.label(pen, object));
 }
 
@@ -78,7 +84,8 @@ impl Drawing<'_> {
             .focus
             .wash_of(word)
             .or(is_filled.then_some(Wash::Changed))
-            .or(is_selected.then_some(Wash::Selected));
+            .or((is_selected || self.stage.is_on_path(word, owner) == Some(true))
+                .then_some(Wash::Selected));
         if let Some(wash) = wash {
             pen.add(Item::Wash(inner, wash));
         }
@@ -162,7 +169,12 @@ impl Drawing<'_> {
         let is_garbage = self.stage.is_garbage(object);
         let mut notes = Vec::from_iter(snapshot.is_marked(object).then(|| "●".to_string()));
         notes.extend(snapshot.forwarding_address(object).map(|to| format!("→{}", address(to))));
-        notes.extend(is_garbage.then(|| "garbage".into()));
+        let sets = self.stage.frontier_sets(object);
+        notes.extend(match sets {
+            Some([true, _]) => Some("in p".into()),
+            Some([_, in_r]) => in_r.then(|| "in r".into()),
+            None => is_garbage.then(|| "garbage".into()),
+        });
         let (name, notes, room) = (object.id.to_string(), notes.join(" "), area.width - 2);
         let pad = if width(&name) + width(&notes) + 3 <= room { " " } else { "" };
         let name = if width(&name) + width(&notes) < room || is_garbage {
@@ -173,6 +185,7 @@ impl Drawing<'_> {
 
         let wash =
             self.focus.tagged.filter(|(tagged, _)| *tagged == object.address).map(|(_, wash)| wash);
+        let wash = wash.or(sets.is_some_and(|[in_p, _]| in_p).then_some(Wash::Changed));
         let (name_style, notes_style) = if is_garbage {
             (Ink::Dim.into(), Ink::Dim.into())
         } else {

@@ -68,6 +68,8 @@ impl Grid {
                 .max(1)
             };
             let pitch = pitch.max((usable / words_per_band as i32).min(WIDEST_PITCH));
+            // Few words make few arrows, and the other panes can use the rows.
+            let lanes = i32::min(lanes, (heap_words.min(100) as i32 / 3).max(1));
             let bands = heap_words.div_ceil(words_per_band).clamp(1, 1000) as i32;
             Grid {
                 area,
@@ -100,10 +102,11 @@ impl Grid {
         })
     }
 
-    /// Turns to the page that holds `word`.
+    /// Brings `word` into view. The view moves by half a page, so that most steps do not move it.
     pub fn page_to(&mut self, word: u64) {
-        let page = self.words_per_band * self.bands as u64;
-        self.scroll_to(word - word % page);
+        let stride = self.words_per_band * (self.bands as u64 / 2).max(1);
+        let margin = if self.bands > 2 { stride } else { 0 };
+        self.scroll_to((word - word % stride).saturating_sub(margin));
     }
 
     pub fn scroll_to(&mut self, word: u64) {

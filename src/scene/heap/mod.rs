@@ -3,6 +3,7 @@
 mod arrows;
 mod cells;
 mod grid;
+mod map;
 mod phases;
 
 use super::pen::{Pen, width};
@@ -16,10 +17,17 @@ use garter_runtime::abi::{Event, Phase};
 use garter_tracer::Happening;
 use grid::Grid;
 
+/// A heap of more pages than this gets a one-row map beneath its cells.
+const STRIP_FROM_PAGES: u64 = 3;
+
 /// The rows that the pane can use, title included.
 pub fn wanted_rows(stage: &Stage, columns: i32, most_rows: i32) -> i32 {
     let grid = Grid::new(Area::new(0, 0, columns, most_rows - 1), stage.snapshot);
-    (1 + grid.rows()).min(most_rows)
+    if stage.view.zoom.is_some() || !grid.shows_everything() {
+        most_rows
+    } else {
+        (1 + grid.rows()).min(most_rows)
+    }
 }
 
 pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, roots: &Roots) {
@@ -28,17 +36,32 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, roots: &Roots) {
     }
     let snapshot = stage.snapshot;
     let after_title = pen.title("heap", "");
-    let mut grid = Grid::new(pen.area, snapshot);
+    let in_use =
+        roots.all.first().map(|root| root.pointer.target).filter(|_| snapshot.phase().is_none());
     let interest = stage
         .selected_word()
         .or(focus.heap_word())
+        .or(in_use)
         .unwrap_or(snapshot.top().plus_bytes(-8).max(HEAP));
+    let after_caption = caption(&mut pen.title_row(), stage, after_title);
+    if let Some(level) = stage.view.zoom {
+        return map::draw(pen, stage, level, interest);
+    }
+    let mut grid = Grid::new(pen.area, snapshot);
+    let has_strip = snapshot.heap_words() > STRIP_FROM_PAGES * grid.end().words_from(grid.start());
+    let (cells, strip) = pen.area.split_bottom(has_strip.into());
+    if has_strip {
+        grid = Grid::new(cells, snapshot);
+    }
     match stage.view.heap_scroll {
         Some(word) => grid.scroll_to(word),
         None => grid.page_to(interest.words_from(HEAP)),
     }
     pen.target(pen.area, Target::Pane(Pane::Heap(grid.first_word, grid.words_per_band)));
-    caption(&mut pen.title_row(), stage, &grid, after_title);
+    extent(&mut pen.title_row(), &grid, after_caption);
+    if has_strip {
+        map::strip(pen, stage, strip, grid.start()..grid.end());
+    }
 
     let objects: Vec<_> = snapshot.objects_between(grid.start(), grid.end()).collect();
     cells::draw(pen, stage, focus, &grid, &objects);
@@ -47,8 +70,8 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, roots: &Roots) {
     cursors(pen, stage, focus, &grid);
 }
 
-/// The phase bar during a collection; otherwise how full the heap is. Then which part is in view.
-fn caption(pen: &mut Pen, stage: &Stage, grid: &Grid, mut x: i32) {
+/// The phase bar during a collection; otherwise how full the heap is. Returns the column after it.
+fn caption(pen: &mut Pen, stage: &Stage, mut x: i32) -> i32 {
     let (snapshot, y) = (stage.snapshot, pen.area.y);
     if snapshot.phase().is_some() {
         x = phases::draw(pen, stage, x + 1);
@@ -70,12 +93,18 @@ fn caption(pen: &mut Pen, stage: &Stage, grid: &Grid, mut x: i32) {
             }
             Some(graph) => format!(
                 "· {} garbage ",
-                grouped(graph.used_words().saturating_sub(graph.live_words))
+                grouped(graph.used_words().saturating_sub(graph.live.words))
             ),
             None => "· looking for garbage… ".into(),
         };
         x = pen.text(x, y, &remark, Ink::Dim);
     }
+    x
+}
+
+/// Says which part is in view, if there is room after column `x`.
+fn extent(pen: &mut Pen, grid: &Grid, x: i32) {
+    let y = pen.area.y;
     let (before, after) = (grid.first_word > 0, grid.end() < HEAP.plus_words(grid.heap_words));
     let range = format!(
         " {}{}–{}{} ",

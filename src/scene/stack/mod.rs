@@ -5,7 +5,6 @@ mod rows;
 use super::pen::{Pen, fit, width};
 use super::stage::{Focus, Pointer, Stage};
 use super::{Area, Ink, Item, Pane, Point, Style, Target, Wash, point};
-use crate::narrate::counted;
 use garter_runtime::abi::{Address, StepKind};
 use garter_tracer::{Frame, Happening, Holder, Slot};
 use rows::{Group, Row};
@@ -82,7 +81,12 @@ impl Drawing<'_, '_> {
         row.text_before(start, y, " rax ", Ink::Register.bold());
         let root = |target| Root {
             name: "rax".into(),
-            pointer: Pointer { target, ink, promised: false },
+            pointer: Pointer {
+                target,
+                meant: object.map(|object| object.id),
+                ink,
+                promised: false,
+            },
             tail: None,
         };
         self.roots.extend(value.heap_target().map(root));
@@ -135,7 +139,7 @@ impl Drawing<'_, '_> {
         match row {
             Row::Unused(_) => Some("◀rsp"),
             Row::Slot(slot) if slot.address == rsp => Some("◀rsp"),
-            Row::SavedRbp | Row::Linkage if has_own_rbp && rsp == frame.rbp => Some("◀both"),
+            Row::SavedRbp | Row::Linkage if has_own_rbp && rsp == frame.rbp => Some("◀sp,bp"),
             Row::SavedRbp | Row::Linkage if has_own_rbp => Some("◀rbp"),
             Row::SavedRbp | Row::Linkage if rsp == frame.rbp => Some("◀rsp"),
             Row::ReturnAddress | Row::Linkage if rsp == frame.rbp.plus_words(1) => Some("◀rsp"),
@@ -182,7 +186,8 @@ impl Drawing<'_, '_> {
 
     fn slot(&mut self, y: i32, slot: Slot, tail: Point) {
         let Columns { name: left, value_end, .. } = self.columns;
-        let wash = self.focus.wash_of(slot.address);
+        let on_path = self.stage.is_on_path(slot.address, None) == Some(true);
+        let wash = self.focus.wash_of(slot.address).or(on_path.then_some(Wash::Selected));
         if let Some(wash) = wash {
             self.pen.wash(left - 1, y, value_end - left + 2, wash);
         }
@@ -208,18 +213,21 @@ impl Drawing<'_, '_> {
         let mut x = self.columns.name;
         for &slot in variables.chain(temporaries).take(MOST_SLOTS) {
             let style = self.value_style(slot, None);
-            if let Holder::Variable(variable) = slot.holder {
-                x = self.pen.text(x, y, &format!("{}=", variable.name), Ink::Dim);
-            }
+            let (before, after) = match slot.holder {
+                Holder::Variable(variable) => (format!("{}=", variable.name), ""),
+                Holder::Temporary(_) => ("‹".into(), "›"),
+            };
+            x = self.pen.text(x, y, &before, Ink::Dim);
             x = self.pen.text(
                 x,
                 y,
                 &self.stage.names().word_at(slot.address),
                 Style { bold: false, ..style },
-            ) + 1;
+            );
+            x = self.pen.text(x, y, after, Ink::Dim) + 1;
         }
         if slots.is_empty() {
-            self.pen.text(x, y, &counted(0, "root"), Ink::Faint);
+            self.pen.text(x, y, "no roots", Ink::Faint);
         }
         self.pen.area = whole;
     }

@@ -10,10 +10,12 @@
 //! What is left in `r` is the garbage. The round in which an object leaves `r` is its distance from
 //! a root, so the pointers that first reached each object form shortest paths.
 
+use super::Usage;
 use crate::{Frame, Object, ObjectId, Position, Program, Snapshot};
 use garter_runtime::abi::memory_map::{BIRTHS, HEAP};
 use garter_runtime::abi::{Address, Birth, MIN_OBJECT_WORDS, Phase, Value, WORD_BYTES};
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub struct HeapGraph {
@@ -22,12 +24,14 @@ pub struct HeapGraph {
     pub roots: Vec<Root>,
     pub frame_count: u64,
     pub outermost_frame: Option<Frame>,
-    pub live_objects: u64,
-    pub live_words: u64,
-    pub(super) program: Arc<Program>,
+    pub live: Usage,
+    program: Arc<Program>,
     words: Vec<u64>,
     births: Vec<u32>,
     search: Search,
+    object_count: u64,
+    /// One for each word.
+    live_bits: Vec<u64>,
     /// Sorted, with each object's word index.
     by_id: OnceLock<Vec<(ObjectId, u32)>>,
 }
@@ -54,9 +58,9 @@ pub(super) struct Search {
     rounds: Vec<u32>,
     /// What first reached it: in round 1 a root's index, and later its owner's word index.
     reached_by: Vec<u32>,
-    pub round_count: u32,
-    pub objects: u64,
-    pub words: u64,
+    /// How many objects had left `r` at the end of each round.
+    totals: Vec<u32>,
+    pub reached: Usage,
 }
 
 impl HeapGraph {
@@ -78,8 +82,9 @@ impl HeapGraph {
             roots: Vec::new(),
             frame_count: 0,
             outermost_frame: None,
-            live_objects: 0,
-            live_words: 0,
+            live: Usage::default(),
+            object_count: 0,
+            live_bits: Vec::new(),
             program: snapshot.program.clone(),
             words: snapshot.read_many(HEAP, snapshot.used_words()),
             births: snapshot.read_many(BIRTHS, snapshot.used_words()),
@@ -88,7 +93,17 @@ impl HeapGraph {
         };
         graph.find_roots(snapshot);
         graph.search = graph.search_without(None);
-        (graph.live_objects, graph.live_words) = (graph.search.objects, graph.search.words);
+        graph.live = graph.search.reached;
+        let (mut object_count, mut live_bits) = (0, vec![0; graph.words.len() / 64 + 1]);
+        for object in graph.objects() {
+            object_count += 1;
+            if graph.search.rounds[entry(object)] > 0 {
+                let first = u64::from(word_index(object));
+                bit_masks(first..first + object.shape.words())
+                    .for_each(|(index, mask)| live_bits[index] |= mask);
+            }
+        }
+        (graph.object_count, graph.live_bits) = (object_count, live_bits);
         graph
     }
 
@@ -143,7 +158,31 @@ impl HeapGraph {
     }
 
     pub fn round_count(&self) -> u32 {
-        self.search.round_count
+        self.search.totals.len() as u32
+    }
+
+    /// After `round` rounds, the objects in `p`, or else those in `r`.
+    pub fn frontier(&self, round: u32, in_p: bool) -> impl Iterator<Item = Object> {
+        self.objects().filter(move |&object| match self.round_of(object) {
+            Some(own) if in_p => own == round + 1,
+            own => !in_p && own.is_none_or(|own| own > round),
+        })
+    }
+
+    /// The sizes of `p` and `r` after `round` rounds.
+    pub fn frontier_sizes(&self, round: u32) -> [u64; 2] {
+        let total = |rounds: u32| {
+            self.search.totals[..rounds.min(self.round_count()) as usize]
+                .last()
+                .map_or(0, |&total| u64::from(total))
+        };
+        [total(round + 1) - total(round), self.object_count - total(round)]
+    }
+
+    /// How many of the words with these indices belong to live objects.
+    pub fn live_words_in(&self, words: Range<u64>) -> u64 {
+        let masks = bit_masks(words.start..words.end.min(self.used_words()));
+        masks.map(|(index, mask)| u64::from((self.live_bits[index] & mask).count_ones())).sum()
     }
 
     pub fn is_garbage(&self, object: Object) -> bool {
@@ -182,13 +221,12 @@ impl HeapGraph {
         let mut search =
             Search { rounds: vec![0; entries], reached_by: vec![0; entries], ..Search::default() };
         let admit = |search: &mut Search, p: &mut Vec<Object>, value: Value, by: u32| {
+            let round = search.totals.len() as u32 + 1;
             let in_r =
                 |object: &Object| search.rounds[entry(*object)] == 0 && Some(*object) != absent;
             if let Some(object) = self.target_of(value).filter(in_r) {
-                (search.rounds[entry(object)], search.reached_by[entry(object)]) =
-                    (search.round_count + 1, by);
-                (search.objects, search.words) =
-                    (search.objects + 1, search.words + object.shape.words());
+                (search.rounds[entry(object)], search.reached_by[entry(object)]) = (round, by);
+                search.reached.add(object);
                 p.push(object);
             }
         };
@@ -198,7 +236,7 @@ impl HeapGraph {
             admit(&mut search, &mut p, root.value, index);
         }
         while !p.is_empty() {
-            search.round_count += 1;
+            search.totals.push(search.reached.objects as u32);
             for owner in p.drain(..) {
                 self.values(owner)
                     .for_each(|value| admit(&mut search, &mut next_p, value, word_index(owner)));
@@ -240,4 +278,12 @@ fn word_index(object: Object) -> u32 {
 
 fn entry(object: Object) -> usize {
     word_index(object) as usize / MIN_OBJECT_WORDS as usize
+}
+
+/// The pieces of a bitmap that `bits` covers.
+fn bit_masks(bits: Range<u64>) -> impl Iterator<Item = (usize, u64)> {
+    (bits.start / 64..if bits.is_empty() { 0 } else { bits.end.div_ceil(64) }).map(move |index| {
+        let (low, high) = (bits.start.saturating_sub(index * 64), (bits.end - index * 64).min(64));
+        (index as usize, u64::MAX >> (64 - (high - low)) << low)
+    })
 }

@@ -172,7 +172,9 @@ impl Machine {
         };
         for (watch, &address) in control.watches.iter_mut().zip(&plan.words) {
             // The heap may not have grown that far yet.
-            self.tracee.ensure_mapped(world.gadget, self.registers, address)?;
+            for byte in [address, address.plus_bytes(7)] {
+                self.tracee.ensure_mapped(world.gadget, self.registers, byte)?;
+            }
             *watch = Watch { address, word: 0 };
             self.tracee.read(address, bytemuck::bytes_of_mut(&mut watch.word));
         }

@@ -10,6 +10,7 @@ mod machine;
 mod travel;
 
 pub use checkpoints::Budget;
+pub use travel::Progress;
 
 use crate::{
     Direction, Error, Guard, Interrupt, Overview, Position, Program, Result, Snapshot, Step,
@@ -19,7 +20,7 @@ use arming::Plan;
 use checkpoints::Checkpoints;
 use machine::{Machine, World};
 use std::sync::Arc;
-use travel::{Hit, Progress, SHORT_RUN_STEPS, Traveller};
+use travel::{Hit, SHORT_RUN_STEPS, Traveller};
 
 /// Looking ahead is a courtesy, so it stops when the program has taken this many pages.
 const MOST_SCOUT_PAGES: u64 = 64 << 10;

@@ -14,6 +14,7 @@ const SLICE: Duration = Duration::from_millis(2);
 /// Running this many steps again takes no time that anyone would notice.
 pub const SHORT_RUN_STEPS: Step = 400_000;
 
+/// Called often during a long move, with the step that it has reached.
 pub type Progress = Box<dyn FnMut(Step)>;
 
 pub struct Traveller {

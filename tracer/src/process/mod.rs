@@ -114,7 +114,7 @@ impl Tracee {
     ) -> Result<()> {
         let flags = (libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_FIXED) as u64;
         let arguments = [address.0 & !0xfff, 0x1000, libc::PROT_READ as u64, flags, u64::MAX, 0];
-        if self.read(address, &mut [0; 8]) == 0 {
+        if self.read(address, &mut [0]) == 0 {
             self.system_call(gadget, registers, libc::SYS_mmap, arguments)?;
         }
         Ok(())

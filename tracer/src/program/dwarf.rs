@@ -14,6 +14,9 @@ type Reader<'a> = EndianSlice<'a, LittleEndian>;
 type Unit<'a, 'b> = gimli::UnitRef<'b, Reader<'a>>;
 type Entry<'a> = gimli::DebuggingInformationEntry<Reader<'a>>;
 
+/// Where each row of the line table starts, in order.
+pub(super) type Lines = Vec<(Address, Line)>;
+
 /// From `rbp` to the canonical frame address, once a prologue has run.
 pub(crate) const CFA_BYTES: i64 = 16;
 
@@ -67,7 +70,7 @@ impl Function {
 }
 
 /// The compiler's unit is the last, after the runtime's.
-pub(super) fn read_program(elf: &ElfFile64) -> Result<(Vec<Function>, Vec<(Address, Line)>)> {
+pub(super) fn read_program(elf: &ElfFile64) -> Result<(Vec<Function>, Lines)> {
     let dwarf = sections(elf)?;
     let header = dwarf.units().last().ok_or_else(|| unreadable("there is no DWARF"))??;
     let unit = dwarf.unit(header)?;

@@ -32,7 +32,7 @@ pub struct Program {
     segments: Vec<(Range<u64>, usize)>,
     /// In order of address.
     symbols: Vec<(Address, String)>,
-    lines: Vec<(Address, Line)>,
+    lines: dwarf::Lines,
     runtime_lines: OnceLock<Vec<(Address, Option<RuntimeLine>)>>,
     sites: sites::Sites,
     temporaries: Vec<Temporary>,

@@ -64,6 +64,19 @@ impl Snapshot {
         None
     }
 
+    /// The object called `id`, which was at `last_known`. If it has moved since, it is looked for nearby.
+    pub fn locate(&self, id: ObjectId, last_known: Address) -> Option<Object> {
+        const NEAR_WORDS: i64 = 4096;
+        let is_it = |object: &Object| object.id == id;
+        let near = || {
+            self.objects_between(
+                last_known.plus_bytes(-8 * NEAR_WORDS).max(HEAP),
+                last_known.plus_bytes(8 * NEAR_WORDS),
+            )
+        };
+        self.object_at(last_known).filter(is_it).or_else(|| near().find(is_it))
+    }
+
     /// The objects that have a word in `from..to`, in order.
     pub fn objects_between(&self, from: Address, to: Address) -> impl Iterator<Item = Object> {
         let mut next = self.object_around(from).map_or(from, |first| first.address);

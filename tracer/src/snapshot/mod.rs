@@ -132,8 +132,10 @@ impl Snapshot {
     /// The value that the program has just computed, if `rax` holds one.
     pub fn result(&self) -> Option<Value> {
         match self.happening() {
-            Happening::Step { kind, value, .. } if self.position().instruction == 0 => {
-                kind.has_value().then_some(value)
+            Happening::Step { kind, value, .. }
+                if self.position().instruction == 0 && kind.has_value() =>
+            {
+                Some(value)
             }
             _ if self.in_runtime() => None,
             _ => {

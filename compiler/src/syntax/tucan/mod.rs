@@ -76,10 +76,13 @@ fn read(
         }
     }
     let main = found.iter().find(|(name, _)| &text[name.range()] == "main");
-    let body = parser.call_main(main);
+    let (name, body) = match parser.main_as_program(main, &mut functions) {
+        Some(body) => ("main", body),
+        None => ("start", parser.call_main(main)),
+    };
     let mut nodes = parser.cursor.nodes;
     let program = nodes.add(ExprKind::LetRec { bindings: functions, body }, nodes.span(body));
-    (nodes.finish("start", program), found)
+    (nodes.finish(name, program), found)
 }
 
 impl Parser<'_> {
@@ -140,6 +143,39 @@ impl Parser<'_> {
             self.cursor.add(ExprKind::Lambda(function), keyword),
             Signature { parameters: types, result },
         ))
+    }
+
+    /// Takes `main`'s body for the program's own, unless something needs `main` to be a function.
+    fn main_as_program(
+        &mut self,
+        main: Option<&(Span, Signature)>,
+        functions: &mut Vec<(BinderId, ExprId)>,
+    ) -> Option<ExprId> {
+        let (span, Signature { parameters, result }) = main?;
+        let (nodes, name) = (&mut self.cursor.nodes, Name::function("main"));
+        let is_called = nodes
+            .exprs
+            .values()
+            .any(|expr| matches!(&expr.kind, ExprKind::Name(used) if *used == name));
+        let is_unique =
+            functions.iter().filter(|(binder, _)| nodes.binders[*binder].name == name).count() == 1;
+        if is_called
+            || !is_unique
+            || !parameters.is_empty()
+            || !matches!(result, Type::Int | Type::Nothing)
+        {
+            return None;
+        }
+        let (_, lambda) = functions
+            .remove(functions.iter().position(|(binder, _)| nodes.binders[*binder].span == *span)?);
+        let ExprKind::Lambda(function) = nodes.exprs[lambda].kind else { return None };
+        let (body, end) = (nodes.functions[function].body, nodes.span(lambda).end);
+        if *result == Type::Int {
+            return Some(body);
+        }
+        let success = nodes
+            .add(ExprKind::Constant(Value::count(0)), Span { start: end.saturating_sub(1), end });
+        Some(nodes.add(ExprKind::Sequence(vec![body, success]), nodes.span(body)))
     }
 
     fn call_main(&mut self, main: Option<&(Span, Signature)>) -> ExprId {

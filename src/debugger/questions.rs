@@ -1,0 +1,231 @@
+//! The commands that ask about the heap: `why`, `history`, `profile` and `frontier`.
+
+use super::{Debugger, Reply, evaluate};
+use crate::failure::{Result, refuse};
+use crate::narrate::{self, Names, address, grouped};
+use crate::scene::Selection;
+use garter_runtime::abi::Address;
+use garter_tracer::{History, Incident, Link, Object, ObjectId, Step, Usage};
+use serde_json::json;
+use std::collections::BTreeMap;
+
+/// The most moves, lines or rounds that an answer lists.
+const LISTED: usize = 40;
+
+impl Debugger {
+    pub(super) fn why(&mut self, target: Option<&str>) -> Result<Reply> {
+        let object = self.choose_object(target)?;
+        let inspection = self.analyst.wait(self.timeline.as_mut(), &self.view)?.inspection;
+        let Some(inspection) = inspection else {
+            refuse!("{} was allocated during this collection", object.id)
+        };
+        let snapshot = self.snapshot();
+        let names = Names(&snapshot);
+        let root = inspection
+            .path
+            .first()
+            .and_then(|(link, _)| if let Link::Root(root) = link { Some(*root) } else { None });
+        let text = format!(
+            "{}\n{}",
+            narrate::verdict(names, &inspection),
+            narrate::dependants(names, &inspection).join("\n")
+        );
+        let json = json!({
+            "name": object.id.to_string(),
+            "address": offset(object.address),
+            "reachable": root.is_some(),
+            "root": root.map(|root| root.slot.map_or("rax".into(), |slot| names.root(root.frame, slot))),
+            "function": root.map(|root| &snapshot.program.function(root.frame.function).name),
+            "path": inspection.path.iter().map(|(_, object)| offset(object.address)).collect::<Vec<_>>(),
+            "omitted": inspection.gap.map_or(0, |(_, links)| links),
+            "referrers": inspection.referrer_count,
+            "retained_words": inspection.retained.words,
+            "text": text,
+        });
+        Ok(Reply::Shown { text, json })
+    }
+
+    pub(super) fn history(&mut self, target: Option<&str>) -> Result<Reply> {
+        let (object, origin) = (self.choose_object(target)?, self.snapshot().position());
+        let history = History::trace(self.timeline.as_mut(), object);
+        let interrupted = self.launcher.interrupt.is_raised();
+        self.launcher.interrupt.clear();
+        self.timeline.seek(origin)?;
+        if interrupted {
+            self.launcher.interrupt.raise();
+        }
+        let History { born, moves, unreachable, freed, searched_to } = history?;
+
+        let mut entries = vec![(
+            "born".to_string(),
+            born.step,
+            format!("allocated on line {}, at {}", born.line, address(born.address)),
+        )];
+        let listed =
+            (1..).zip(&moves).filter(|&(number, _)| number < LISTED || number == moves.len());
+        entries.extend(listed.map(|(number, (from, moved))| {
+            (
+                format!("move{number}"),
+                moved.step,
+                format!(
+                    "moved from {} to {} by collection {}",
+                    address(*from),
+                    address(moved.address),
+                    moved.collections
+                ),
+            )
+        }));
+        entries.extend(unreachable.map(|lost| {
+            ("lost".into(), lost.step, format!("unreachable from here on, at line {}", lost.line))
+        }));
+        entries.extend(freed.map(|freed| {
+            ("freed".into(), freed.step, format!("freed by collection {}", freed.collections))
+        }));
+        entries.sort_by_key(|(_, step, _)| *step);
+        self.bookmarks.retain(|name, _| !is_history_bookmark(name));
+        self.bookmarks.extend(entries.iter().map(|(name, step, _)| (name.clone(), *step)));
+
+        let until = searched_to.map_or("the end".into(), |step| {
+            format!("step {}, where the search stopped", grouped(step))
+        });
+        let closing = match (unreachable, freed) {
+            (_, Some(_)) => String::new(),
+            (Some(_), None) => format!("It is still not freed at {until}."),
+            (None, None) => format!("It is still reachable at {until}."),
+        };
+        let incident = |incident: Incident| json!({ "step": incident.step, "line": incident.line, "collection": incident.collections, "address": offset(incident.address) });
+        let moved = |(from, moved): &(Address, Incident)| json!({ "step": moved.step, "collection": moved.collections, "from": offset(*from), "to": offset(moved.address) });
+        let json = json!({
+            "name": object.id.to_string(),
+            "born": incident(born),
+            "moves": moves.iter().map(moved).collect::<Vec<_>>(),
+            "last_reachable": unreachable.map(|lost| lost.step - 1),
+            "unreachable": unreachable.map(incident),
+            "freed": freed.map(incident),
+            "searched_to": searched_to,
+        });
+        Ok(Reply::Steps {
+            title: format!("history of {}", Names(&self.snapshot()).object(object)),
+            entries,
+            closing,
+            json,
+        })
+    }
+
+    pub(super) fn profile(&mut self) -> Result<Reply> {
+        let graph = self.analyst.wait(self.timeline.as_mut(), &self.view)?.graph;
+        let (program, source) = (self.timeline.program(), &self.listing.source);
+        let mut by_line: BTreeMap<u32, [Usage; 2]> = BTreeMap::new();
+        for (site, usage) in graph.usage_by_site() {
+            let totals = by_line
+                .entry(program.line_at(program.site(site).pc()).map_or(0, |line| line.number))
+                .or_default();
+            for (total, part) in totals.iter_mut().zip(usage) {
+                *total = Usage {
+                    objects: total.objects + part.objects,
+                    words: total.words + part.words,
+                };
+            }
+        }
+        let mut lines: Vec<_> = by_line.into_iter().collect();
+        lines.sort_by_key(|(_, [live, garbage])| std::cmp::Reverse((live.words, garbage.words)));
+
+        let mut text =
+            format!("{:>12} {:>11} {:>13}  line", "live words", "objects", "garbage words");
+        for (line, [live, garbage]) in lines.iter().take(LISTED) {
+            let code = program.text(source.line_span(*line)).trim();
+            text += &format!(
+                "\n{:>12} {:>11} {:>13}  {line}: {code:.28}",
+                grouped(live.words),
+                grouped(live.objects),
+                grouped(garbage.words)
+            );
+        }
+        let rows = lines.iter().map(|(line, [live, garbage])| {
+            json!({ "line": line, "live_words": live.words, "live_objects": live.objects, "garbage_words": garbage.words, "garbage_objects": garbage.objects })
+        });
+        Ok(Reply::Answer {
+            text: if lines.is_empty() { "The heap is empty.".into() } else { text },
+            json: json!({ "profile": rows.collect::<Vec<_>>() }),
+        })
+    }
+
+    /// Shows the search after `round` rounds. With none given, it shows the start and lists them all.
+    pub(super) fn frontier(&mut self, round: Option<u64>) -> Result<Reply> {
+        let graph = self.analyst.wait(self.timeline.as_mut(), &self.view)?.graph;
+        let first = round.unwrap_or(0).min(graph.round_count().into()) as u32;
+        self.view.frontier = Some(first);
+        let rounds = (first..=graph.round_count()).take(if round.is_some() { 1 } else { LISTED });
+        let (mut lines, mut rows) = (Vec::new(), Vec::new());
+        for round in rounds {
+            let [p, r] = [true, false].map(|in_p| {
+                graph
+                    .frontier(round, in_p)
+                    .take(LISTED)
+                    .map(|object| object.id.to_string())
+                    .collect::<Vec<_>>()
+            });
+            let [p_size, r_size] = graph.frontier_sizes(round);
+            lines.push(narrate::frontier(&graph, round));
+            rows.push(
+                json!({ "round": round, "p": p, "r": r, "p_size": p_size, "r_size": r_size }),
+            );
+        }
+        Ok(Reply::Shown {
+            text: lines.join("\n"),
+            json: json!({ "rounds": graph.round_count(), "frontiers": rows }),
+        })
+    }
+
+    /// Selects the object that `target` is, points to or names; with none given, keeps the selection.
+    fn choose_object(&mut self, target: Option<&str>) -> Result<Object> {
+        let snapshot = self.snapshot();
+        let named = target
+            .filter(|name| evaluate::find_variable(&snapshot, name).is_none())
+            .and_then(ObjectId::from_name);
+        let at = match (named, target) {
+            (Some(id), _) => {
+                let graph = self.analyst.wait(self.timeline.as_mut(), &self.view)?.graph;
+                let Some(object) =
+                    graph.find(id).and_then(|known| snapshot.locate(id, known.address))
+                else {
+                    refuse!("{id} is not in the heap at this step")
+                };
+                object.address
+            }
+            (None, Some(text)) => evaluate::target_address(text, &snapshot)?,
+            (None, None) => match self.view.selected.and_then(|selected| {
+                selected.word(&snapshot, self.analyst.current(&snapshot).as_deref())
+            }) {
+                Some(word) => word,
+                None => refuse!(
+                    "say which object, as in `why 0x21`, `why l` or `why A`, or select one with Tab"
+                ),
+            },
+        };
+        let Some(object) = snapshot.object_around(at) else {
+            refuse!("there is no object at {}", address(at))
+        };
+        self.view.selected = Some(Selection::of(&snapshot, object.address));
+        self.view.heap_scroll = None;
+        Ok(object)
+    }
+}
+
+/// One line for each step that an answer offers to go to.
+pub fn steps_text(entries: &[(String, Step, String)]) -> Vec<String> {
+    let digits = entries.iter().map(|(_, step, _)| grouped(*step).len()).max().unwrap_or(0);
+    entries
+        .iter()
+        .map(|(_, step, text)| format!("step {:>digits$}  {text}", grouped(*step)))
+        .collect()
+}
+
+fn is_history_bookmark(name: &str) -> bool {
+    ["born", "lost", "freed"].contains(&name)
+        || name.strip_prefix("move").is_some_and(|number| number.parse::<u64>().is_ok())
+}
+
+fn offset(address: Address) -> Option<u64> {
+    address.heap_offset()
+}

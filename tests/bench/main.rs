@@ -1,0 +1,29 @@
+//! Measures what users wait for, beside the peers. `cargo bench` runs every section;
+//! `cargo bench -- NAME…` runs some. Each prints a Markdown table.
+
+mod measure;
+#[allow(dead_code)]
+#[path = "../garter/pty.rs"]
+mod pty;
+#[allow(dead_code)]
+#[path = "../garter/support.rs"]
+mod support;
+mod time_travel;
+
+const SECTIONS: &[(&str, fn())] = &[
+    ("overhead", time_travel::overhead),
+    ("latency", time_travel::latency),
+    ("gdb", time_travel::against_gdb),
+];
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let names: Vec<_> = SECTIONS.iter().map(|(name, _)| *name).collect();
+    assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the sections are {names:?}");
+    for (name, section) in
+        SECTIONS.iter().filter(|(name, _)| wanted.is_empty() || wanted.contains(&name.to_string()))
+    {
+        println!("\n## {name}\n");
+        section();
+    }
+}

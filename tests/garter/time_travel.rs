@@ -1,0 +1,173 @@
+//! The state at a position must not depend on the way there, whatever happens to the processes.
+
+use crate::pty::{self, Pty};
+use crate::support::*;
+use crate::{generated, generator};
+use fastrand::Rng;
+use garter_compiler::{Dialect, Options, Purpose, Source};
+use garter_runtime::abi::memory_map::{HEAP, STACK_BOTTOM};
+use garter_runtime::abi::{Collector, Layout};
+use garter_tracer::Direction::{Backward, Forward};
+use garter_tracer::{
+    Budget, Interrupt, Live, Position, Registers, Snapshot, Step, Stream, Timeline, Triggers,
+};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+const LONG_RUN: &str = "def fib(n): if n < 2: n else: fib(n - 1) + fib(n - 2)\nlet l = (fib(34), nil) in print(l[0]); (fib(33), l)";
+
+pub fn launch(text: &str, layout: Layout, collector: Collector) -> Live {
+    let options = Options {
+        purpose: Purpose::Trace,
+        dialect: Dialect::Garter,
+        layout,
+        collector,
+        heap_words: None,
+        gc_stress: false,
+        gc_log: true,
+        inputs: Vec::new(),
+    };
+    let executable =
+        garter_compiler::compile(&Source::new("generated.gtr", text), &options).unwrap();
+    Live::launch(executable, Budget::default(), Interrupt::default(), Box::new(|_| {})).unwrap()
+}
+
+/// Every register, every word of the heap and of the stack in use, and both streams.
+fn state(snapshot: Snapshot) -> (Position, Registers, Vec<u64>, Vec<u64>, [String; 2]) {
+    let registers = snapshot.moment.registers;
+    let stack = snapshot.read_many(registers.rsp, STACK_BOTTOM.words_from(registers.rsp));
+    let streams = [Stream::Output, Stream::Error].map(|stream| snapshot.text_since(stream, 0));
+    (
+        snapshot.position(),
+        registers,
+        snapshot.read_many(HEAP, snapshot.heap_words()),
+        stack,
+        streams,
+    )
+}
+
+fn random_triggers(timeline: &dyn Timeline, random: &mut Rng) -> Triggers {
+    let (all, snapshot) = (timeline.program().sites_where(|_| true), timeline.snapshot());
+    let mut some =
+        |most| (0..random.usize(..=most)).map(|_| all[random.usize(..all.len())]).collect();
+    let mut triggers =
+        Triggers { sites: some(6), guarded: some(12), filtered: some(200), ..Triggers::default() };
+    triggers.frame_floor = snapshot.frames().nth(random.usize(..3)).map(|frame| frame.rbp);
+    triggers.words.extend(random.bool().then(|| HEAP.plus_words(random.u64(..2000))));
+    if random.bool() {
+        triggers.guarded.clear();
+    }
+    triggers
+}
+
+#[test]
+fn any_way_to_a_position_gives_the_same_state() {
+    for case in generated::cases(40) {
+        let mut random = Rng::with_seed(case.seed);
+        let layout = *random.choice(Layout::ALL).unwrap();
+        let mut wanderer = launch(&case.text, layout, Collector::MarkCompact);
+        for _ in 0..12 {
+            let direction = if random.bool() { Forward } else { Backward };
+            match random.u8(0..4) {
+                0 => wanderer.seek(Position::at(random.u64(..600))).unwrap(),
+                1 => wanderer.step_instructions(direction, random.u64(..120)).unwrap(),
+                2 => _ = wanderer.explore(1000),
+                _ => {
+                    let (triggers, limit) = (
+                        random_triggers(&wanderer, &mut random),
+                        if direction == Forward { Step::MAX } else { 0 },
+                    );
+                    wanderer
+                        .search(direction, limit, &triggers, &mut |snapshot| {
+                            snapshot.position().step % 3 == 0
+                        })
+                        .unwrap();
+                }
+            }
+            let mut direct = launch(&case.text, layout, Collector::MarkCompact);
+            direct.seek(wanderer.snapshot().position()).unwrap();
+            assert_eq!(state(wanderer.snapshot()), state(direct.snapshot()), "seed {}", case.seed);
+        }
+    }
+}
+
+#[test]
+fn a_search_backwards_finds_the_same_steps_as_one_forwards() {
+    for seed in 0..20 {
+        let mut timeline = launch(&generator::program(seed), Layout::Bare, Collector::MarkCompact);
+        let mut triggers = random_triggers(&timeline, &mut Rng::with_seed(seed));
+        if !triggers.words.is_empty() {
+            triggers.filtered = timeline.program().sites_where(|_| true);
+        }
+        let mut hits = |direction, limit| {
+            let mut steps = Vec::new();
+            while timeline
+                .search(direction, limit, &triggers, &mut |snapshot| {
+                    snapshot.position().step % 2 == 0
+                })
+                .unwrap()
+            {
+                steps.push(timeline.snapshot().position().step);
+            }
+            steps.retain(|&step| step < timeline.overview().frontier);
+            steps
+        };
+        let (forwards, backwards) = (hits(Forward, Step::MAX), hits(Backward, 0));
+        assert_eq!(forwards, backwards.into_iter().rev().collect::<Vec<_>>(), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_long_run_is_the_same_from_its_checkpoints() {
+    let scratch = Scratch::new();
+    let target = scratch.debug(LONG_RUN);
+    let direct = last_answer(&target, &["goto 60000001", "dump"]);
+    assert_eq!(
+        last_answer(&target, &["goto end", "goto 1000", "goto 60000004", "back 3", "dump"]),
+        direct
+    );
+    assert_eq!(
+        last_answer(
+            &format!("{target} --checkpoint-memory 0"),
+            &["goto end", "goto 60000001", "dump"]
+        ),
+        direct
+    );
+    assert_eq!(last_answer(&target, &["goto end", "break alloc", "reverse-continue 2"])["r15"], 16);
+}
+
+#[test]
+fn a_process_killed_from_outside_is_recovered() {
+    let scratch = Scratch::new();
+    let mut pty = Pty::garter(&scratch.debug(LONG_RUN));
+    pty.wait_for("step 0");
+    pty.press(":goto 50000000\r", "step 50,000,000 of");
+    for victim in children(pty.pid()) {
+        let _ = kill(Pid::from_raw(victim as i32), Signal::SIGKILL);
+    }
+    pty.press("S", "killed from outside");
+    pty.wait_for("step 49,999,999");
+    pty.press(pty::END, "(3524578, (5702887, nil))");
+}
+
+#[test]
+fn nothing_outlives_a_debugger_that_is_killed() {
+    let scratch = Scratch::new();
+    let mut pty = Pty::garter(&scratch.debug("while true: 0 end"));
+    pty.press("c", "Running… step");
+    let traced = children(pty.pid());
+    assert!(traced.len() > 2);
+    pty.signal(Signal::SIGKILL);
+    assert!(eventually(|| !traced.iter().any(|&pid| is_running(pid))));
+}
+
+#[test]
+fn checkpoints_are_capped() {
+    let scratch = Scratch::new();
+    let churn =
+        "let a = array(2000000, 0), i = 0 in while true: a[i] := i; i := (i + 511) % 2000000 end";
+    let mut pty = Pty::garter(&(scratch.debug(churn) + " --checkpoint-memory 64"));
+    pty.press(":goto 400000000\r", "step 400,000,000");
+    // Each copy of the array is 16 MB. The process that is on show and the one looking ahead are extra.
+    assert!(children(pty.pid()).len() <= 64 / 16 + 4);
+}
