@@ -13,6 +13,7 @@ pub mod demos;
 mod failure;
 mod files;
 mod keys;
+pub mod manual;
 mod narrate;
 mod paint;
 mod recipe;

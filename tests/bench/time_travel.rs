@@ -117,9 +117,9 @@ pub fn against_gdb() {
 
     let forward = ["break done", "continue", "break start"];
     let ours = rate(
-        300_000.0 * instructions_a_round(),
-        garter(300_000, &forward),
-        garter(300_000, &forward).commands(&["reverse-continue"]).expecting("start is called"),
+        3_000_000.0 * instructions_a_round(),
+        garter(3_000_000, &forward),
+        garter(3_000_000, &forward).commands(&["reverse-continue"]).expecting("start is called"),
     );
     let recorded = gdb(100, &["break done", "record full", "continue", "info record"]);
     let count: f64 = recorded.number_after("Log contains ");

@@ -7,6 +7,7 @@ mod generated;
 mod generator;
 mod interpreter;
 mod lecture;
+mod manual;
 mod movement;
 mod programs;
 mod pty;

@@ -19,7 +19,7 @@ impl Emitter<'_> {
             (StepKind::Allocate, _) => self.record_birth(),
             _ => {}
         }
-        op!(self.asm, Sub_rm64_imm8, R14, 1);
+        op!(self.asm, Dec_rm64, R14);
         let jump = self.asm.here();
         let resume = jump + garter_runtime::abi::STEP_JUMP_BYTES as u32;
         let stub = self.defer(jump, move |this| {

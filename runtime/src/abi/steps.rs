@@ -3,7 +3,7 @@
 //! Every step, in the program or the collector, ends in the same two instructions:
 //!
 //! ```text
-//!         sub  counter, 1
+//!         dec  counter
 //!         jz   stub            ; six bytes, of which the tracer may patch the first two
 //! resume:
 //!         …

@@ -10,7 +10,7 @@ pub use object::Object;
 use crate::abi::memory_map::{BIRTHS, FORWARDS, HEAP, MARKS, WORKLIST};
 use crate::abi::{Address, Layout, WORD_BYTES};
 use crate::machine::memory::{Refused, Region, WordStack, state};
-use crate::machine::{LAYOUT, TRACED, system};
+use crate::machine::{LAYOUT, TRACED};
 
 /// The words from [`HEAP`] up, with the side tables that grow along with them.
 pub struct Heap {
@@ -62,9 +62,6 @@ impl Heap {
         }
         if TRACED {
             self.births.cover(words * 4)?;
-        } else {
-            // Not when traced: every checkpoint would break the large pages up again.
-            system::prefer_huge_pages(HEAP, words * WORD_BYTES);
         }
         state!(heap_words).set(words);
         Ok(())

@@ -128,6 +128,7 @@ impl Region {
                 self.start.plus_bytes(self.mapped_bytes as i64),
                 wanted - self.mapped_bytes,
             )?;
+            system::prefer_huge_pages(self.start, wanted);
             self.mapped_bytes = wanted;
         }
         Ok(())

@@ -47,7 +47,7 @@ fn count<const KIND: u32>(words: [u64; 3]) {
     // may read memory, so the compiler completes the collector's stores before the tracer looks.
     unsafe {
         asm!(
-            "2: sub qword ptr [{counter}], 1",
+            "2: dec qword ptr [{counter}]",
             ".byte 0x0f, 0x84",
             ".long 4f - 3f",
             "3:",
@@ -58,7 +58,7 @@ fn count<const KIND: u32>(words: [u64; 3]) {
             ".pushsection .garter.events, \"R\", @progbits",
             ".long 2b, 3b, {kind}",
             ".popsection",
-            counter = const state!(control.counter).address().0,
+            counter = in(reg) state!(control.counter).address().0,
             kind = const KIND,
             in("rdi") words[0], in("rsi") words[1], in("rdx") words[2],
             out("r11") _,

@@ -7,11 +7,15 @@ use super::machine::Machine;
 use crate::Step;
 use garter_runtime::abi::memory_map::PAGE_BYTES;
 use std::collections::{BTreeMap, VecDeque};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-const FIRST_SPACING: Duration = Duration::from_millis(6);
-/// Run at least this many times as long as a checkpoint costs before taking the next.
-const RUN_TO_COST: u32 = 12;
+const FIRST_SPACING: Duration = Duration::from_millis(30);
+/// Run this many times as long as a checkpoint costs before taking the next. The first time
+/// through, the user is waiting for the program; after that, they are travelling.
+const RUN_TO_COST_AT_FIRST: u32 = 40;
+const RUN_TO_COST_AGAIN: u32 = 8;
+/// Idle moments fill gaps longer than this.
+const LONG_GAP: Duration = Duration::from_millis(60);
 /// About what it takes to copy a page that a checkpoint shares, when it is next written.
 const PAGE_COPY: Duration = Duration::from_nanos(1500);
 const NEARBY: usize = 6;
@@ -36,6 +40,7 @@ struct Checkpoint {
     /// At least as many pages as only this one holds.
     own_pages: u64,
     resident_pages: u64,
+    fork_time: Duration,
 }
 
 impl Default for Budget {
@@ -59,24 +64,30 @@ impl Checkpoints {
     }
 
     /// Keeps `machine` if it has run long enough since the last lasting checkpoint before it.
-    pub fn offer(&mut self, machine: &Machine) {
+    pub fn offer(&mut self, machine: &mut Machine, is_new_ground: bool) {
         let lasting = |(step, _): &(&Step, &Checkpoint)| !self.nearby.contains(step);
         let before = self.all.range(..=machine.step()).rfind(lasting).map(|(_, before)| before);
         let after = self.all.range(machine.step()..).find(lasting).map(|(_, after)| after);
         let due = before.is_none_or(|before| {
-            let cost = machine.fork_time + PAGE_COPY * before.own_pages as u32;
-            let spacing = self.spacing.max(cost * RUN_TO_COST);
+            let cost = before.fork_time + PAGE_COPY * before.own_pages as u32;
+            let spacing = self
+                .spacing
+                .max(cost * if is_new_ground { RUN_TO_COST_AT_FIRST } else { RUN_TO_COST_AGAIN });
             machine.age.saturating_sub(before.machine.age) >= spacing
                 && after.is_none_or(|after| {
                     after.machine.age.saturating_sub(machine.age) >= spacing / 2
                 })
         });
-        if due {
+        // Going over old ground must not thin out what the first pass left.
+        if due
+            && (is_new_ground
+                || before.is_none_or(|before| self.has_room_for(before.resident_pages)))
+        {
             self.keep(machine);
         }
     }
 
-    pub fn keep_nearby(&mut self, machine: &Machine) {
+    pub fn keep_nearby(&mut self, machine: &mut Machine) {
         if self.all.contains_key(&machine.step()) {
             return;
         }
@@ -87,6 +98,16 @@ impl Checkpoints {
             self.remove(oldest);
         }
         self.keep(machine);
+    }
+
+    /// The middle of the widest gap that is worth an idle moment, if the budget has room to fill it.
+    pub fn widest_gap(&self) -> Option<Step> {
+        let lasting = || self.all.iter().filter(|(step, _)| !self.nearby.contains(step));
+        let gaps = lasting().zip(lasting().skip(1)).map(|((from, a), (to, b))| {
+            (b.machine.age.saturating_sub(a.machine.age), *from, *to, b.resident_pages)
+        });
+        let (width, from, to, pages) = gaps.filter(|(_, from, to, _)| to - from > 1).max()?;
+        (width > LONG_GAP && self.has_room_for(pages)).then(|| from.midpoint(to))
     }
 
     pub fn forget_the_dead(&mut self) {
@@ -101,13 +122,15 @@ impl Checkpoints {
         self.all.len() < before
     }
 
-    fn keep(&mut self, machine: &Machine) {
-        let footprint = machine.footprint();
+    pub fn keep(&mut self, machine: &mut Machine) {
+        let began = Instant::now();
+        // Without this one, the past only takes longer to reach.
+        let Ok((machine, footprint)) = machine.split() else { return };
         let (resident_pages, page_tables) = (footprint.resident, footprint.resident / 512);
         let own_pages = footprint.faulted.min(resident_pages) + page_tables;
         self.all.insert(
             machine.step(),
-            Checkpoint { machine: machine.clone(), own_pages, resident_pages },
+            Checkpoint { machine, own_pages, resident_pages, fork_time: began.elapsed() },
         );
         self.enforce_budget();
     }
@@ -121,7 +144,7 @@ impl Checkpoints {
             if !doomed.is_empty() {
                 let newest =
                     self.all.values().next_back().map_or(Duration::ZERO, |last| last.machine.age);
-                self.spacing = self.spacing.max(newest / doomed.len() as u32);
+                self.spacing = self.spacing.max(newest.div_f64(doomed.len() as f64 - 0.5));
                 doomed.into_iter().for_each(|step| self.remove(step));
             } else if let Some(oldest) = self.nearby.pop_front() {
                 self.remove(oldest);
@@ -129,6 +152,12 @@ impl Checkpoints {
                 return;
             }
         }
+    }
+
+    /// For one more checkpoint of a process this large, with one to spare.
+    fn has_room_for(&self, pages: u64) -> bool {
+        self.all.len() + NEARBY < self.budget.count
+            && self.bytes() + 2 * pages * PAGE_BYTES <= self.budget.bytes
     }
 
     fn bytes(&self) -> u64 {

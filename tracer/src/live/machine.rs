@@ -1,7 +1,7 @@
 //! One stopped process at a known position, and the two ways to move it: by steps and by instructions.
 //!
-//! A clone shares the process. Whichever clone moves first forks it, so a checkpoint, or a snapshot
-//! that another thread is reading, is only a clone that is kept.
+//! A clone shares the process, and whichever clone moves first forks it. That is how a checkpoint
+//! is restored, and how a snapshot stays still for another thread to read.
 
 use super::arming::{Armed, Plan};
 use crate::process::{Footprint, RawRegisters, Resume, Stop, Tracee};
@@ -23,8 +23,8 @@ pub struct Machine {
     pub moment: Moment,
     /// About how long it takes to run from the start to here.
     pub age: Duration,
-    /// How long this process took to fork.
-    pub fork_time: Duration,
+    /// As it was when the process last forked.
+    footprint_seen: Footprint,
     world: Arc<World>,
     tracee: Arc<Tracee>,
     /// The truth: the process's own are set from these each time that it runs.
@@ -62,8 +62,9 @@ impl Machine {
         let (position, registers) = Default::default();
         let moment =
             Moment { position, site, registers, at_step: registers, state: State::zeroed() };
-        let (age, fork_time, registers) = (Duration::ZERO, Duration::ZERO, tracee.registers()?);
-        let mut machine = Machine { moment, age, fork_time, world, tracee, registers, armed };
+        let (age, footprint_seen, registers) =
+            (Duration::ZERO, Footprint::default(), tracee.registers()?);
+        let mut machine = Machine { moment, age, footprint_seen, world, tracee, registers, armed };
         if !machine.arrive(0)? {
             return Err(Error::NoStart("it faulted before its first step".into()));
         }
@@ -89,6 +90,22 @@ impl Machine {
 
     pub fn footprint(&self) -> Footprint {
         self.tracee.footprint()
+    }
+
+    /// A copy to keep, and the pages that were written since the last one.
+    ///
+    /// The copy is the child. If each child ran on instead, every fork would cost more than the
+    /// last: the kernel keeps a list of a mapping's living ancestors.
+    pub fn split(&mut self) -> Result<(Machine, Footprint)> {
+        let now = self.footprint();
+        let before = std::mem::replace(&mut self.footprint_seen, now);
+        // One fault can bring in a large page, which only the growth in size shows.
+        let faulted = now
+            .faulted
+            .saturating_sub(before.faulted)
+            .max(now.resident.saturating_sub(before.resident));
+        let tracee = Arc::new(self.tracee.fork(self.world.gadget, self.registers)?);
+        Ok((Machine { tracee, ..self.clone() }, Footprint { faulted, ..now }))
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -150,9 +167,8 @@ impl Machine {
     fn prepare(&mut self, steps: u64, plan: &Plan, survey: bool) -> Result<Control> {
         let world = &self.world;
         if Arc::strong_count(&self.tracee) > 1 {
-            let started = Instant::now();
-            self.tracee = Arc::new(self.tracee.fork(world.gadget, self.registers)?);
-            self.fork_time = started.elapsed();
+            (self.tracee, self.footprint_seen.faulted) =
+                (Arc::new(self.tracee.fork(world.gadget, self.registers)?), 0);
         }
         if !Arc::ptr_eq(&self.armed, &plan.armed) {
             let patches = self.armed.changes_to(&plan.armed, &world.program);

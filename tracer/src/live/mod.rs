@@ -7,6 +7,7 @@
 mod arming;
 mod checkpoints;
 mod machine;
+mod scout;
 mod travel;
 
 pub use checkpoints::Budget;
@@ -19,29 +20,21 @@ use crate::{
 use arming::Plan;
 use checkpoints::Checkpoints;
 use machine::{Machine, World};
+use scout::Scout;
 use std::sync::Arc;
-use travel::{Hit, SHORT_RUN_STEPS, Traveller};
+use travel::{Hit, Traveller};
 
-/// Looking ahead is a courtesy, so it stops when the program has taken this many pages.
-const MOST_SCOUT_PAGES: u64 = 64 << 10;
 /// Instructions between chances to interrupt.
 const INSTRUCTION_SLICE: u64 = 256;
 
 /// Must stay on the thread that launched it, which is the one that ptrace obeys.
 pub struct Live {
     here: Machine,
-    /// Runs ahead in idle moments, to find out how the run goes.
     scout: Scout,
     traveller: Traveller,
     notice: Option<String>,
     /// Dropped last.
     _reaper: Reaper,
-}
-
-enum Scout {
-    Waiting,
-    Ahead(Box<Machine>),
-    Retired,
 }
 
 struct Reaper;
@@ -59,7 +52,7 @@ impl Live {
         let mut traveller = Traveller::new(world, Checkpoints::new(budget), progress);
         Ok(Live {
             here: traveller.restore(0)?,
-            scout: Scout::Waiting,
+            scout: Scout::default(),
             traveller,
             notice: None,
             _reaper: reaper,
@@ -85,7 +78,7 @@ impl Live {
                 }
                 _ => break,
             }
-            self.scout = Scout::Waiting;
+            self.scout = Scout::default();
             result = self.traveller.restore(origin.step).and_then(|machine| {
                 self.here = machine;
                 self.go_to(origin)?;
@@ -124,7 +117,7 @@ impl Live {
         self.traveller.check_in(self.here.step())?;
         let run = self.here.run_instructions(count.min(INSTRUCTION_SLICE))?;
         if self.here.moment.position.instruction == 0 {
-            self.traveller.note(&self.here);
+            self.traveller.note(&mut self.here);
         }
         Ok(run)
     }
@@ -174,35 +167,6 @@ impl Live {
             (latest, stretch) = (start, stretch.saturating_mul(16));
         }
         self.go_to(Position::at(limit.min(step))).map(|()| false)
-    }
-
-    /// Makes sure of a checkpoint a short run before here.
-    fn prepare_to_go_back(&mut self) -> Result<bool> {
-        let step = self.here.step().saturating_sub(1);
-        let far =
-            |live: &mut Live| Ok(step - live.traveller.restore(step)?.step() > SHORT_RUN_STEPS);
-        Ok(far(self)? && self.machine_at(step).and_then(|_| far(self)).map(|still: bool| !still)?)
-    }
-
-    fn scout_ahead(&mut self, lookahead: Step) -> Result<bool> {
-        let (horizon, frontier) =
-            (self.here.step().saturating_add(lookahead), self.overview().frontier);
-        if self.overview().complete || frontier >= horizon {
-            return Ok(false);
-        }
-        let mut scout = match std::mem::replace(&mut self.scout, Scout::Retired) {
-            Scout::Retired => return Ok(false),
-            Scout::Ahead(scout) if scout.step() >= frontier => *scout,
-            _ => self.machine_at(frontier)?,
-        };
-        let (unarmed, began) = (self.traveller.world.unarmed.clone(), std::time::Instant::now());
-        while began.elapsed().as_millis() < 3 && scout.step() < horizon && !scout.is_finished() {
-            self.traveller.run_slice(&mut scout, horizon, &unarmed, false)?;
-        }
-        if !scout.is_finished() && scout.footprint().resident < MOST_SCOUT_PAGES {
-            self.scout = Scout::Ahead(Box::new(scout));
-        }
-        Ok(true)
     }
 }
 
@@ -261,8 +225,7 @@ impl Timeline for Live {
     }
 
     fn explore(&mut self, lookahead: Step) -> bool {
-        // Nobody asked for this work, so a failure only ends it.
-        self.prepare_to_go_back().unwrap_or(false) || self.scout_ahead(lookahead).unwrap_or(false)
+        self.scout.work(&mut self.traveller, self.here.step(), lookahead)
     }
 
     fn take_notice(&mut self) -> Option<String> {

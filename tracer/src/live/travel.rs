@@ -10,9 +10,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// How long the program runs between chances to interrupt it or take a checkpoint.
-const SLICE: Duration = Duration::from_millis(2);
+const SLICE: Duration = Duration::from_millis(3);
 /// Running this many steps again takes no time that anyone would notice.
-pub const SHORT_RUN_STEPS: Step = 400_000;
+pub const SHORT_RUN_STEPS: Step = 40_000;
 
 /// Called often during a long move, with the step that it has reached.
 pub type Progress = Box<dyn FnMut(Step)>;
@@ -50,8 +50,8 @@ impl Traveller {
         if let Some(checkpoint) = self.checkpoints.at_or_before(step) {
             return Ok(checkpoint.clone());
         }
-        let machine = Machine::launch(self.world.clone())?;
-        self.note(&machine);
+        let mut machine = Machine::launch(self.world.clone())?;
+        self.note(&mut machine);
         Ok(machine)
     }
 
@@ -63,7 +63,7 @@ impl Traveller {
             let remaining = step - machine.step();
             self.run(
                 machine,
-                step - (remaining / 64).clamp(SHORT_RUN_STEPS / 8, 4 * SHORT_RUN_STEPS),
+                step - (remaining / 64).clamp(SHORT_RUN_STEPS / 8, 40 * SHORT_RUN_STEPS),
                 &unarmed,
                 false,
             )?;
@@ -126,9 +126,11 @@ impl Traveller {
     }
 
     /// Learns what it can from a machine that has just arrived at a step.
-    pub fn note(&mut self, machine: &Machine) {
-        self.checkpoints.offer(machine);
-        if machine.step() <= self.overview.frontier && !self.overview.samples.is_empty() {
+    pub fn note(&mut self, machine: &mut Machine) {
+        let is_new_ground =
+            machine.step() > self.overview.frontier || self.overview.samples.is_empty();
+        self.checkpoints.offer(machine, is_new_ground);
+        if !is_new_ground {
             return;
         }
         let snapshot = machine.snapshot();
