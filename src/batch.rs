@@ -3,31 +3,31 @@
 use crate::debugger::{Debugger, Reply};
 use crate::failure::{Failure, Result, cannot};
 use crate::narrate::harmless;
+use crate::session::Session;
 use garter_runtime::abi::Status;
-use garter_tracer::Stream;
+use garter_tracer::{Interrupt, Stream};
 use signal_hook::{consts::SIGINT, iterator::Signals};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 /// A command that fails is reported, and the rest still run. The status is that of the first failure.
-pub fn run(mut debugger: Debugger, commands: &[String], json: bool) -> Result<ExitCode> {
-    let interrupt = debugger.interrupt();
-    let mut signals = Signals::new([SIGINT]).map_err(cannot("catch Ctrl-C"))?;
-    let raised = interrupt.clone();
-    let listener =
-        std::thread::Builder::new().spawn(move || signals.forever().for_each(|_| raised.raise()));
-    listener.map_err(cannot("start a thread"))?;
-
+pub fn run(mut session: Session, commands: &[String], json: bool) -> Result<ExitCode> {
+    let interrupt = interrupt_on_ctrl_c(&session.debugger)?;
     let mut printer = Printer { json, echoed: [0; 2] };
     let mut status = Status::Success;
+    session
+        .debugger
+        .take_notice()
+        .into_iter()
+        .for_each(|notice| _ = writeln!(io::stderr(), "{notice}"));
     for command in commands {
-        let reply = debugger.execute(command);
+        let reply = command.parse().and_then(|command| session.perform(command));
         interrupt.clear();
         if let (Err(failure), Status::Success) = (&reply, status) {
             status = failure.status();
         }
         let quit = matches!(reply, Ok(Reply::Quit));
-        match printer.print(&mut debugger, reply) {
+        match printer.print(&mut session.debugger, reply) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
             printed => printed.map_err(cannot("write the output"))?,
         }
@@ -36,6 +36,14 @@ pub fn run(mut debugger: Debugger, commands: &[String], json: bool) -> Result<Ex
         }
     }
     Ok(ExitCode::from(status as u8))
+}
+
+pub fn interrupt_on_ctrl_c(debugger: &Debugger) -> Result<Interrupt> {
+    let (interrupt, mut signals) =
+        (debugger.interrupt(), Signals::new([SIGINT]).map_err(cannot("catch Ctrl-C"))?);
+    let listener = std::thread::Builder::new()
+        .spawn(move || signals.forever().for_each(|_| interrupt.raise()));
+    listener.map(|_| debugger.interrupt()).map_err(cannot("start a thread"))
 }
 
 struct Printer {

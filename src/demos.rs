@@ -24,6 +24,12 @@ macro_rules! demo {
     };
 }
 
+impl Demo {
+    pub fn is_lesson(&self) -> bool {
+        self.file_name.ends_with(".lesson")
+    }
+}
+
 pub const DEMOS: &[Demo] = &[
     demo!("ex1", "ex1.gtr", "--heap 4", true, "Garbage at the end: r15 just rewinds"),
     demo!("ex2", "ex2.gtr", "--heap 4", true, "Garbage in the middle: a live pair moves"),
@@ -35,6 +41,13 @@ pub const DEMOS: &[Demo] = &[
         "--heap 4 --gc no-redirect",
         true,
         "Compacting without redirecting gives 400, not 330"
+    ),
+    demo!(
+        "lecture",
+        "lecture.lesson",
+        "",
+        true,
+        "All five, with captions and quizzes: keep pressing →"
     ),
     demo!(
         "closures",

@@ -1,41 +1,77 @@
 //! Writes files so that a reader sees the old one or the whole new one, never a part.
 
 use crate::failure::{Result, cannot, refuse};
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use tempfile::TempPath;
 
 /// Permissions, before the umask.
 pub const DOCUMENT: u32 = 0o666;
 pub const EXECUTABLE: u32 = 0o777;
 
-pub fn write(path: &Path, mode: u32, bytes: &[u8]) -> Result<()> {
-    write_through_links(path, mode, bytes).map_err(cannot(format_args!("write {}", path.display())))
+/// A file that is being written under another name. Dropped unpublished, it leaves no trace.
+pub struct Draft {
+    file: File,
+    /// Its temporary name and its real one, until it is published.
+    names: Option<(TempPath, PathBuf)>,
+    action: String,
 }
 
-/// Refuses an output that would replace the user's own program.
+pub fn write(path: &Path, mode: u32, bytes: &[u8]) -> Result<()> {
+    let mut draft = Draft::new(path, mode)?;
+    draft.file.write_all(bytes).map_err(cannot(&draft.action))?;
+    draft.finish()
+}
+
+/// Refuses an output that would replace the user's own input.
 pub fn ensure_distinct(input: &Path, output: &Path) -> Result<()> {
     let identity = |path| fs::metadata(path).map(|metadata| (metadata.dev(), metadata.ino())).ok();
     if identity(input).is_some() && identity(input) == identity(output) {
-        refuse!("{} is the program itself: choose another name for the output", output.display());
+        refuse!("{} is the input itself: choose another name for the output", output.display());
     }
     Ok(())
 }
 
-fn write_through_links(path: &Path, mode: u32, bytes: &[u8]) -> io::Result<()> {
+impl Draft {
+    pub fn new(path: &Path, mode: u32) -> Result<Draft> {
+        let action = format!("write {}", path.display());
+        let (file, names) = create(path, mode).map_err(cannot(&action))?;
+        Ok(Draft { file, names, action })
+    }
+
+    pub fn file(&mut self) -> &mut File {
+        &mut self.file
+    }
+
+    /// Gives it its real name. It can still be added to.
+    pub fn publish(&mut self) -> Result<()> {
+        let Some((temporary, path)) = self.names.take() else { return Ok(()) };
+        self.file
+            .sync_all()
+            .and_then(|()| Ok(temporary.persist(path)?))
+            .map_err(cannot(&self.action))
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        if self.names.is_none() && self.file.metadata().is_ok_and(|metadata| metadata.is_file()) {
+            self.file.sync_all().map_err(cannot(&self.action))?;
+        }
+        self.publish()
+    }
+}
+
+fn create(path: &Path, mode: u32) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     // A device or a pipe is written to, not replaced.
     if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        return fs::write(path, bytes);
+        return Ok((File::create(path)?, None));
     }
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    // tempfile's errors name its temporary file, which would only puzzle.
-    let mut file = tempfile::Builder::new()
+    let temporary = tempfile::Builder::new()
         .permissions(Permissions::from_mode(mode))
-        .tempfile_in(folder)
-        .map_err(|error| io::Error::from(error.kind()))?;
-    file.as_file_mut().write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(&path).map(drop).map_err(|failed| failed.error)
+        .tempfile_in(path.parent().unwrap_or(&path));
+    // tempfile's errors name its temporary file, which would only puzzle.
+    let (file, name) = temporary.map_err(|error| io::Error::from(error.kind()))?.into_parts();
+    Ok((file, Some((name, path))))
 }

@@ -38,8 +38,8 @@ macro_rules! bindings {
 use Action::*;
 
 pub const BINDINGS: &[Binding] = bindings! {
-    "step": [Right, Char(' '), PageDown, Char('s')] => Run("step");
-    "step back": [Left, PageUp, Char('S')] => Run("back");
+    "step": [Right, Char(' '), PageDown, Char('s')] => Run("click");
+    "step back": [Left, PageUp, Char('S')] => Run("reverse-click");
     "next GC phase / previous": [Char(']')] => Run("phase"), [Char('[')] => Run("reverse-phase");
     "step over a call / in reverse": [Char('n')] => Run("next"), [Char('N')] => Run("reverse-next");
     "finish this call / in reverse": [Char('f')] => Run("finish"), [Char('F')] => Run("reverse-finish");
@@ -55,6 +55,8 @@ pub const BINDINGS: &[Binding] = bindings! {
     "step through the search for what is reachable": [Char('w')] => Run("frontier 0");
     "map of the heap: zoom in / out": [Char('z')] => Zoom(1), [Char('Z')] => Zoom(-1);
     "scroll the heap": [Char('<')] => ScrollHeap(-1), [Char('>')] => ScrollHeap(1);
+    "ask the class: garbage? / live?": [Char('k')] => Run("quiz garbage"), [Char('K')] => Run("quiz live");
+    "record the whole run to a file": [Char('R')] => Run("record");
     "reveal garbage, or keep it a question": [Char('r')] => Reveal;
     "assembly and registers / the program's output": [Char('a')] => Assembly, [Char('o')] => Output;
     "dark, light or monochrome": [Char('t')] => Theme;
@@ -66,8 +68,8 @@ pub const BINDINGS: &[Binding] = bindings! {
 
 /// For the bottom line, in order, each with how narrow a screen may be and still show it.
 const HINTS: &[(&[Action], &str, i32)] = &[
-    (&[Run("step")], "step", 0),
-    (&[Run("back")], "back", 0),
+    (&[Run("click")], "step", 0),
+    (&[Run("reverse-click")], "back", 0),
     (&[Run("phase"), Run("reverse-phase")], "phase", 45),
     (&[Run("next")], "next", 100),
     (&[Run("continue")], "continue", 57),

@@ -22,7 +22,7 @@ pub enum Origin {
 }
 
 /// A comment such as `// garter: --heap 12` at the top of a program gives defaults for these.
-#[derive(Args, Clone, Default)]
+#[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Compiling")]
 pub struct Flags {
     /// A fixed heap of this many 8-byte words [default: auto, which grows as needed]
@@ -48,7 +48,7 @@ pub struct Flags {
     dialect: Option<Dialect>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum HeapSize {
     Growing,
     Words(u64),
@@ -109,6 +109,13 @@ impl Flags {
             let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
             Failure::Usage(lines.join(" ").trim_start_matches("error: ").into())
         })
+    }
+
+    pub fn ensure_none(&self, reason: &str) -> Result<()> {
+        if *self != Flags::default() {
+            refuse!("compile flags do not apply here: {reason}");
+        }
+        Ok(())
     }
 
     /// These, with `defaults` for whatever they leave open.

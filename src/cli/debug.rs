@@ -1,15 +1,16 @@
-//! `debug` and `demo`: start a debugger, and hand it to the TUI or to batch mode.
+//! `debug`, `demo` and `replay`: start a debugger, and hand it to the TUI or to batch mode.
 
-use crate::debugger::Debugger;
+use super::input::Input;
 use crate::demos::{DEMOS, Demo};
 use crate::failure::{Result, refuse};
-use crate::recipe::{Flags, Origin, Recipe};
+use crate::recipe::Flags;
 use crate::scene::{Size, ThemeName, View};
+use crate::session::Session;
 use crate::{batch, paint, tui};
 use clap::Args;
 use garter_tracer::Budget;
 use std::io::{IsTerminal, stdout};
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 #[derive(Args)]
 #[command(next_help_heading = "Debugging")]
@@ -23,6 +24,12 @@ pub struct DebugOptions {
     /// As --batch, printing one line of JSON for each command
     #[arg(long)]
     json: bool,
+    /// Show only source, stack and heap, and be safe under a clicker
+    #[arg(long)]
+    present: bool,
+    /// Follow the captions, stops and quizzes in this file
+    #[arg(long, value_name = "FILE")]
+    lesson: Option<PathBuf>,
     /// The size of the frame that `screen` prints
     #[arg(long, value_name = "COLUMNSxROWS", default_value = "80x24")]
     size: Size,
@@ -47,18 +54,17 @@ pub fn demo(name: Option<&str>, flags: Flags, options: DebugOptions) -> Result<E
             )
         }
         None => {
-            let open =
-                |demo| options.open(Recipe { origin: Origin::Demo(demo), flags: flags.clone() });
+            let open = |demo| options.open(Input::demo(demo, flags.clone())?);
             return tui::choose_and_run(options.view(), open, &options.commands);
         }
     };
-    debug(Recipe { origin: Origin::Demo(demo), flags }, options)
+    debug(Input::demo(demo, flags)?, options)
 }
 
-pub fn debug(recipe: Recipe, options: DebugOptions) -> Result<ExitCode> {
-    let debugger = options.open(recipe)?;
+pub fn debug(input: Input, options: DebugOptions) -> Result<ExitCode> {
+    let session = options.open(input)?;
     if options.is_batch() {
-        return batch::run(debugger, &options.commands, options.json);
+        return batch::run(session, &options.commands, options.json);
     }
     if !stdout().is_terminal() {
         refuse!(
@@ -66,7 +72,7 @@ pub fn debug(recipe: Recipe, options: DebugOptions) -> Result<ExitCode> {
              help: to run without one, give commands: --batch -ex 'break gc' -ex continue -ex screen"
         );
     }
-    tui::run(debugger, &options.commands)
+    tui::run(session, &options.commands)
 }
 
 impl DebugOptions {
@@ -83,10 +89,13 @@ impl DebugOptions {
         View { size: self.size, theme, ascii: self.ascii, ..View::default() }
     }
 
-    fn open(&self, recipe: Recipe) -> Result<Debugger> {
-        let conceal_garbage = matches!(recipe.origin, Origin::Demo(demo) if demo.is_quiz);
+    fn open(&self, input: Input) -> Result<Session> {
         let budget = Budget { bytes: u64::from(self.checkpoint_memory) << 20, ..Budget::default() };
-        Debugger::launch(recipe, budget, View { conceal_garbage, ..self.view() })
+        let (mut debugger, tour) = input.open(self.lesson.as_deref(), budget, self.view())?;
+        if self.present || tour.is_some() {
+            debugger.view.present();
+        }
+        Session::new(debugger, tour)
     }
 }
 
@@ -99,6 +108,6 @@ fn find_demo(name: &str) -> Result<&'static Demo> {
 
 fn demo_list() -> String {
     DEMOS.iter().fold("the demos are:".into(), |list, demo| {
-        format!("{list}\n  {:10} {}", demo.name, demo.about)
+        format!("{list}\n  {:13} {}", demo.name, demo.about)
     })
 }

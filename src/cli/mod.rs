@@ -1,11 +1,14 @@
 //! The command line.
 
 mod debug;
+mod input;
 mod native;
+mod publish;
 
 use crate::failure::Result;
 use crate::recipe::{Flags, Origin, Recipe};
 use clap::{Args, Parser, Subcommand};
+use input::Input;
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
 use std::{path::PathBuf, process::ExitCode};
@@ -45,6 +48,27 @@ enum Command {
         #[command(flatten)]
         program: ProgramFile,
     },
+    /// Write a run, or part of one, to a file that replays anywhere
+    Record {
+        #[command(flatten)]
+        options: publish::RecordOptions,
+        #[command(flatten)]
+        program: ProgramFile,
+    },
+    /// Step through a recording
+    Replay {
+        #[arg(value_name = "X.gtrace")]
+        recording: PathBuf,
+        #[command(flatten)]
+        options: debug::DebugOptions,
+    },
+    /// Turn a program, a recording, a lesson or a demo into slides, a web page, pictures or text
+    Export {
+        #[command(flatten)]
+        options: publish::ExportOptions,
+        #[command(flatten)]
+        program: ProgramFile,
+    },
     /// Say whether this machine can trace programs, and if not, why
     Doctor,
 }
@@ -73,7 +97,18 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 fn dispatch(command: Command) -> Result<ExitCode> {
     match command {
         Command::Demo { name, options, flags } => debug::demo(name.as_deref(), flags, options),
-        Command::Debug { options, program } => debug::debug(program.into(), options),
+        Command::Debug { options, program } => {
+            debug::debug(Input::at(program.file, program.flags)?, options)
+        }
+        Command::Replay { recording, options } => {
+            debug::debug(Input::Recording(recording), options)
+        }
+        Command::Record { options, program } => {
+            publish::record(Input::at(program.file, program.flags)?, options)
+        }
+        Command::Export { options, program } => {
+            publish::export(Input::at(program.file, program.flags)?, options)
+        }
         Command::Run(program) => native::run(&program.into()),
         Command::Build { output, program } => native::build(&program.into(), &output),
         Command::Doctor => native::doctor(),

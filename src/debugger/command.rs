@@ -25,6 +25,8 @@ pub enum Command {
     Dump,
     Screen(Option<Size>),
     Screenshot(PathBuf),
+    Record(Option<PathBuf>),
+    Quiz(String),
     Set(String, String),
     Reload,
     Help,
@@ -34,6 +36,8 @@ pub enum Command {
 #[derive(Clone, Debug)]
 pub enum Move {
     Steps(u64),
+    /// As a clicker does: through a quiz, a search's rounds or a lesson's slides, and otherwise by steps.
+    Clicks(u64),
     Instructions(u64),
     Next(u64),
     Finish,
@@ -60,6 +64,7 @@ macro_rules! entries {
 pub const COMMANDS: &[Entry] = entries! {
     ["step", "s"] "[N]" "go forward N steps" => |n| forward(Move::Steps(count(n)?));
     ["back"] "[N]" "go back N steps" => |n| Ok(Command::Move(Move::Steps(count(n)?), Backward));
+    ["click"] "[N]" "as step, but through quizzes and lessons" => |n| forward(Move::Clicks(count(n)?));
     ["next", "n"] "[N]" "step over calls and collections" => |n| forward(Move::Next(count(n)?));
     ["finish", "f"] "" "leave this call or collection" => |_| forward(Move::Finish);
     ["stepi", "si"] "[N]" "run N machine instructions" => |n| forward(Move::Instructions(count(n)?));
@@ -79,7 +84,9 @@ pub const COMMANDS: &[Entry] = entries! {
     ["where", "bt"] "" "say where the program is" => |_| Ok(Command::Where);
     ["dump"] "" "list the frames and the objects" => |_| Ok(Command::Dump);
     ["screen"] "[COLUMNSxROWS]" "print the frame as plain text" => screen;
-    ["screenshot"] "FILE.svg" "save the frame as a picture" => |path| Ok(Command::Screenshot(path.into()));
+    ["screenshot"] "FILE" "save the frame in any export format" => |path| Ok(Command::Screenshot(path.into()));
+    ["record"] "[FILE]" "write the whole run to a .gtrace file" => |path| Ok(Command::Record(optional(path).map(PathBuf::from)));
+    ["quiz"] "garbage|live|NAME|0x21" "ask the class; the next click answers" => |topic| Ok(Command::Quiz(topic.into()));
     ["set"] "NAME VALUE" "heap, gc, layout, input; theme, garbage, zoom" => set;
     ["reload"] "" "read the file again and restart" => |_| Ok(Command::Reload);
     ["help"] "" "list the commands" => |_| Ok(Command::Help);

@@ -6,24 +6,32 @@ mod command;
 mod evaluate;
 mod movement;
 mod questions;
+mod quiz;
+mod recording;
 mod reply;
 
 pub use command::{COMMANDS, Command, Move};
 pub use questions::steps_text;
+pub use recording::{MOST_MIB, MOST_STATES};
 pub use reply::Reply;
 
-use crate::failure::{Result, refuse};
+use crate::failure::{Result, cannot, refuse};
 use crate::recipe::{Flags, Recipe};
 use crate::scene::{self, Listing, Scene, Stage, View};
 use crate::{files, paint};
 use analyst::Analyst;
 use breakpoints::Breakpoints;
 use garter_compiler::{Purpose, Source};
-use garter_tracer::{Budget, Interrupt, Live, Progress, Snapshot, Step, Timeline};
+use garter_tracer::{Budget, Interrupt, Live, Progress, Replay, Snapshot, Step, Timeline};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+/// Any more is left unread, as if the file ended there.
+const MOST_RECORDING_BYTES: u64 = 2 << 30;
 /// How far ahead a frame that is drawn on demand looks, to fill in its timeline.
 const STILL_LOOKAHEAD: Step = 10_000_000;
 /// How far ahead the debugger looks while it has nothing else to do.
@@ -31,7 +39,7 @@ const IDLE_LOOKAHEAD: Step = 2_000_000_000;
 
 pub struct Debugger {
     pub view: View,
-    recipe: Recipe,
+    input: Input,
     launcher: Launcher,
     /// Before the timeline, so that its snapshots are dropped first.
     analyst: Analyst,
@@ -39,6 +47,11 @@ pub struct Debugger {
     listing: Listing,
     breakpoints: Breakpoints,
     bookmarks: BTreeMap<String, Step>,
+}
+
+enum Input {
+    Program(Recipe),
+    Recording(PathBuf),
 }
 
 /// What stays the same when the program is started again.
@@ -50,19 +63,36 @@ struct Launcher {
 
 impl Debugger {
     pub fn launch(recipe: Recipe, budget: Budget, view: View) -> Result<Debugger> {
-        let launcher = Launcher {
-            budget,
-            interrupt: Interrupt::default(),
-            progress: Rc::new(RefCell::new(Box::new(|_| {}))),
-        };
+        let launcher = Launcher::new(budget);
         let timeline = launcher.launch(&recipe, &recipe.read()?)?;
-        let listing = Listing::of(timeline.program());
-        let (analyst, breakpoints, bookmarks) = Default::default();
-        Ok(Debugger { view, recipe, launcher, analyst, timeline, listing, breakpoints, bookmarks })
+        Ok(Debugger::new(Input::Program(recipe), launcher, timeline, view))
     }
 
-    pub fn execute(&mut self, line: &str) -> Result<Reply> {
-        self.perform(line.parse()?)
+    pub fn replay(path: &Path, view: View) -> Result<Debugger> {
+        let (launcher, mut file) = (Launcher::new(Budget::default()), Vec::new());
+        let read = File::open(path)
+            .and_then(|opened| opened.take(MOST_RECORDING_BYTES).read_to_end(&mut file));
+        read.map_err(cannot(format_args!("read {}", path.display())))?;
+        let replay = Replay::open(file, launcher.interrupt.clone(), launcher.reporter());
+        let timeline = Box::new(replay.map_err(cannot(format_args!("open {}", path.display())))?);
+        Ok(Debugger::new(Input::Recording(path.into()), launcher, timeline, view))
+    }
+
+    fn new(input: Input, launcher: Launcher, timeline: Box<dyn Timeline>, view: View) -> Debugger {
+        let (listing, (analyst, breakpoints, bookmarks)) =
+            (Listing::of(timeline.program()), Default::default());
+        Debugger { view, input, launcher, analyst, timeline, listing, breakpoints, bookmarks }
+    }
+
+    /// Turns to another program, as a lesson does.
+    pub fn open(&mut self, recipe: Recipe) -> Result<()> {
+        let source = recipe.read()?;
+        self.breakpoints = Breakpoints::default();
+        self.restart(recipe, &source).map(drop)
+    }
+
+    pub fn ensure_not_input(&self, output: &Path) -> Result<()> {
+        files::ensure_distinct(self.input_path(), output)
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -116,7 +146,7 @@ impl Debugger {
     }
 
     /// A scene with nothing left to come.
-    fn finished_scene(&mut self) -> Result<Scene> {
+    pub fn finished_scene(&mut self) -> Result<Scene> {
         while self.timeline.explore(STILL_LOOKAHEAD) {}
         self.analyst.wait(self.timeline.as_mut(), &self.view)?;
         Ok(self.scene())
@@ -145,14 +175,23 @@ impl Debugger {
                 self.view.size = usual;
                 Ok(Reply::keyed("screen", paint::plain_text(&scene?, self.view.ascii)))
             }
-            Command::Screenshot(path) => {
-                files::ensure_distinct(self.recipe.path(), &path)?;
-                let picture = paint::svg(&self.finished_scene()?, self.view.theme);
-                files::write(&path, files::DOCUMENT, picture.as_bytes())?;
-                Ok(Reply::message(format!("Wrote {}.", path.display())))
+            Command::Screenshot(_) => unreachable!("the session takes its own pictures"),
+            Command::Record(path) => {
+                let unused = |number| {
+                    Some(
+                        self.input_path()
+                            .with_extension(format!("{number}.gtrace"))
+                            .file_name()?
+                            .into(),
+                    )
+                    .filter(|name: &PathBuf| !name.exists())
+                };
+                let path = path.or_else(|| (1..).find_map(unused)).unwrap_or_default();
+                self.record(&path, recording::WHOLE_RUN).map(Reply::message)
             }
+            Command::Quiz(topic) => self.quiz(&topic),
             Command::Set(name, value) => self.set(&name, &value),
-            Command::Reload => self.restart(self.recipe.clone(), &self.recipe.read()?),
+            Command::Reload => self.restart(self.recipe()?.clone(), &self.recipe()?.read()?),
             Command::Help => Ok(Reply::keyed("help", command::help())),
             Command::Quit => Ok(Reply::Quit),
         }
@@ -164,8 +203,8 @@ impl Debugger {
                 let flags: Vec<_> =
                     value.split_whitespace().map(|word| format!("--{name}={word}")).collect();
                 let changed = Flags::parse(flags.iter().map(String::as_str))?;
-                let recipe =
-                    Recipe { flags: changed.or(self.recipe.flags.clone()), ..self.recipe.clone() };
+                let old = self.recipe()?.clone();
+                let recipe = Recipe { flags: changed.or(old.flags), origin: old.origin };
                 return self.restart(recipe, &self.listing.source.clone());
             }
             "theme" => match clap::ValueEnum::from_str(value, true) {
@@ -192,12 +231,28 @@ impl Debugger {
     fn restart(&mut self, recipe: Recipe, source: &Source) -> Result<Reply> {
         let timeline = self.launcher.launch(&recipe, source)?;
         self.analyst = Analyst::default();
-        (self.listing, self.timeline, self.recipe) =
-            (Listing::of(timeline.program()), timeline, recipe);
+        (self.listing, self.timeline, self.input) =
+            (Listing::of(timeline.program()), timeline, Input::Program(recipe));
         self.bookmarks.clear();
         self.view.follow_the_action();
         self.view.selected = None;
         Ok(Reply::Restarted(self.resolve_breakpoints_again()))
+    }
+
+    fn recipe(&self) -> Result<&Recipe> {
+        match &self.input {
+            Input::Program(recipe) => Ok(recipe),
+            Input::Recording(_) => {
+                refuse!("a recording cannot be compiled again: debug its program instead")
+            }
+        }
+    }
+
+    fn input_path(&self) -> &Path {
+        match &self.input {
+            Input::Program(recipe) => recipe.path(),
+            Input::Recording(path) => path,
+        }
     }
 
     fn bookmark(&mut self, name: Option<String>) -> Reply {
@@ -212,10 +267,26 @@ impl Debugger {
 }
 
 impl Launcher {
+    fn new(budget: Budget) -> Launcher {
+        Launcher {
+            budget,
+            interrupt: Interrupt::default(),
+            progress: Rc::new(RefCell::new(Box::new(|_| {}))),
+        }
+    }
+
     fn launch(&self, recipe: &Recipe, source: &Source) -> Result<Box<dyn Timeline>> {
         let executable = recipe.compile(source, Purpose::Trace)?;
+        Ok(Box::new(Live::launch(
+            executable,
+            self.budget,
+            self.interrupt.clone(),
+            self.reporter(),
+        )?))
+    }
+
+    fn reporter(&self) -> Progress {
         let progress = self.progress.clone();
-        let report = Box::new(move |step| progress.borrow_mut()(step));
-        Ok(Box::new(Live::launch(executable, self.budget, self.interrupt.clone(), report)?))
+        Box::new(move |step| progress.borrow_mut()(step))
     }
 }

@@ -8,6 +8,11 @@ use garter_tracer::{Frame, Position, SiteKind, Status, Step, Triggers};
 
 impl Debugger {
     pub(super) fn go(&mut self, movement: Move, direction: Direction) -> Result<Reply> {
+        if let Move::Clicks(_) = movement
+            && let Some(reply) = self.click_within_step(direction)?
+        {
+            return Ok(reply);
+        }
         let before = self.snapshot().position();
         self.view.follow_the_action();
         let note = match self.travel(movement, direction) {
@@ -15,19 +20,97 @@ impl Debugger {
             note => note?,
         };
         let snapshot = self.snapshot();
+        let overview = self.timeline.overview();
+        let is_last_recorded = overview.complete && before.step == overview.frontier;
         let edge = match direction {
             _ if snapshot.position() != before => None,
-            Forward if snapshot.status() != Status::Stopped => Some("This is the last step."),
-            Backward if before.step == 0 => Some("This is the first step."),
+            Forward if snapshot.status() != Status::Stopped || is_last_recorded => {
+                Some("This is the last step.")
+            }
+            Backward if before.step == overview.first => Some("This is the first step."),
             _ => None,
         };
         Ok(Reply::Position(edge.map(String::from).or(note)))
     }
 
+    pub fn seek(&mut self, position: Position) -> Result<()> {
+        self.view.follow_the_action();
+        Ok(self.timeline.seek(position)?)
+    }
+
+    /// `place` is a step's number, `start`, `end`, or the next stop of `break PLACE` (`line N` for a line).
+    pub fn go_to_place(&mut self, place: &str) -> Result<()> {
+        let step = match self.step_named(place) {
+            Some(step) => step,
+            None => {
+                return self.run_to(place.trim_start_matches("line ").trim_start_matches("phase "));
+            }
+        };
+        self.seek(Position::at(step))?;
+        match self.snapshot().position().step {
+            last if last < step && place != "end" => {
+                refuse!("there is no step {step}: the last is {last}")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// As [`Debugger::go_to_place`], without going there.
+    pub fn step_of_place(&mut self, place: &str) -> Result<Step> {
+        let origin = self.snapshot().position();
+        self.step_named(place).map_or_else(
+            || {
+                let step = self.go_to_place(place).map(|()| self.snapshot().position().step);
+                self.seek(origin).and(step)
+            },
+            Ok,
+        )
+    }
+
+    fn step_named(&self, place: &str) -> Option<Step> {
+        match place {
+            "start" => Some(0),
+            "end" => Some(Step::MAX),
+            _ => place.trim_start_matches("step ").parse().ok(),
+        }
+    }
+
+    fn run_to(&mut self, specification: &str) -> Result<()> {
+        let others = std::mem::take(&mut self.breakpoints);
+        let stopped = self
+            .add_breakpoint(specification)
+            .and_then(|_| self.run_until(Forward, Triggers::default()));
+        self.breakpoints = others;
+        if stopped?.is_none() {
+            refuse!("the run ends without coming to `{specification}` from here");
+        }
+        Ok(())
+    }
+
+    /// A click answers a quiz, or turns to the search's next round, before it leaves the step.
+    fn click_within_step(&mut self, direction: Direction) -> Result<Option<Reply>> {
+        if let Some(round) = self.view.frontier {
+            return self
+                .frontier(Some(u64::from(round).saturating_add_signed(if direction == Forward {
+                    1
+                } else {
+                    -1
+                })))
+                .map(Some);
+        }
+        let Some(mut quiz) = self.view.quiz.take() else { return Ok(None) };
+        if quiz.is_answered != (direction == Forward) {
+            quiz.is_answered ^= true;
+            self.view.quiz = Some(quiz);
+        }
+        Ok(Some(Reply::Position(None)))
+    }
+
     /// Returns why it stopped, if that is not obvious.
-    fn travel(&mut self, movement: Move, direction: Direction) -> Result<Option<String>> {
+    pub fn travel(&mut self, movement: Move, direction: Direction) -> Result<Option<String>> {
         let here = self.snapshot().position();
         let step = match movement {
+            Move::Clicks(count) => return self.travel(Move::Steps(count), direction),
             Move::Steps(0) => return Ok(None),
             Move::Steps(count) if direction == Forward => here.step.saturating_add(count),
             // From between two steps, the first step back is to the one just passed.

@@ -5,7 +5,7 @@ use crate::failure::{Result, refuse};
 use crate::narrate::{self, Names, address, grouped};
 use crate::scene::Selection;
 use garter_runtime::abi::Address;
-use garter_tracer::{History, Incident, Link, Object, ObjectId, Step, Usage};
+use garter_tracer::{Grain, HeapGraph, History, Incident, Link, Object, ObjectId, Step, Usage};
 use serde_json::json;
 use std::collections::BTreeMap;
 
@@ -46,6 +46,9 @@ impl Debugger {
     }
 
     pub(super) fn history(&mut self, target: Option<&str>) -> Result<Reply> {
+        if self.timeline.grain() == Grain::Phase {
+            refuse!("a history needs every step, and this recording has only the phases");
+        }
         let (object, origin) = (self.choose_object(target)?, self.snapshot().position());
         let history = History::trace(self.timeline.as_mut(), object);
         let interrupted = self.launcher.interrupt.is_raised();
@@ -54,12 +57,16 @@ impl Debugger {
         if interrupted {
             self.launcher.interrupt.raise();
         }
-        let History { born, moves, unreachable, freed, searched_to } = history?;
+        let History { born, is_older, moves, unreachable, freed, searched_to } = history?;
 
         let mut entries = vec![(
             "born".to_string(),
             born.step,
-            format!("allocated on line {}, at {}", born.line, address(born.address)),
+            if is_older {
+                format!("at {} already, when the recording begins", address(born.address))
+            } else {
+                format!("allocated on line {}, at {}", born.line, address(born.address))
+            },
         )];
         let listed =
             (1..).zip(&moves).filter(|&(number, _)| number < LISTED || number == moves.len());
@@ -97,7 +104,7 @@ impl Debugger {
         let moved = |(from, moved): &(Address, Incident)| json!({ "step": moved.step, "collection": moved.collections, "from": offset(*from), "to": offset(moved.address) });
         let json = json!({
             "name": object.id.to_string(),
-            "born": incident(born),
+            "born": (!is_older).then(|| incident(born)),
             "moves": moves.iter().map(moved).collect::<Vec<_>>(),
             "last_reachable": unreachable.map(|lost| lost.step - 1),
             "unreachable": unreachable.map(incident),
@@ -180,9 +187,21 @@ impl Debugger {
     /// Selects the object that `target` is, points to or names; with none given, keeps the selection.
     fn choose_object(&mut self, target: Option<&str>) -> Result<Object> {
         let snapshot = self.snapshot();
-        let named = target
+        let mut named = target
             .filter(|name| evaluate::find_variable(&snapshot, name).is_none())
             .and_then(ObjectId::from_name);
+        // Halfway through a collection, a variable means the object that it did before.
+        let truth = HeapGraph::position_for(&snapshot);
+        if let Some(text) = target.filter(|text| {
+            named.is_none()
+                && truth != snapshot.position()
+                && !text.starts_with(|first: char| first.is_ascii_digit())
+        }) {
+            let before = self.timeline.snapshot_at(truth.step)?;
+            named = before
+                .object_around(evaluate::target_address(text, &before)?)
+                .map(|object| object.id);
+        }
         let at = match (named, target) {
             (Some(id), _) => {
                 let graph = self.analyst.wait(self.timeline.as_mut(), &self.view)?.graph;

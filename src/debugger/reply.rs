@@ -128,7 +128,17 @@ impl Debugger {
                 format!(
                     "{note}{}\n  {}",
                     Place::of(&snapshot, None).text(),
-                    narrate::sentence(&snapshot, graph.as_deref())
+                    match (&self.view.title, &self.view.quiz) {
+                        (Some(title), _) => title.clone(),
+                        (_, Some(quiz)) => quiz.text(),
+                        _ =>
+                            self.view
+                                .caption
+                                .iter()
+                                .map(|caption| format!("{caption}\n  "))
+                                .collect::<String>()
+                                + &narrate::sentence(&snapshot, graph.as_deref()),
+                    }
                 )
             }
             Reply::Answer { text, .. } | Reply::Shown { text, .. } => text,
@@ -208,7 +218,7 @@ impl Dump {
                 slots: slots.collect(),
             }
         });
-        let objects = snapshot.objects_between(HEAP, snapshot.top()).map(|object| ObjectDump {
+        let objects = snapshot.objects().map(|object| ObjectDump {
             address: offset(object.address),
             words: object.shape.words(),
             fields: object.fields().map(|field| names.word_at(field)).collect(),

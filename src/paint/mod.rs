@@ -1,12 +1,12 @@
 //! Painters: each turns a scene into one medium, and decides nothing about layout.
 
 mod glyphs;
-mod svg;
+pub mod picture;
 mod terminal;
 mod theme;
 
-pub use svg::svg;
 pub use terminal::{Terminal, plain_text};
+pub use theme::{Rgb, palette};
 
 /// See <https://no-color.org>.
 pub fn colour_is_unwanted() -> bool {

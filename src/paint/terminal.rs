@@ -125,7 +125,7 @@ impl Canvas<'_> {
         }
     }
 
-    fn cells(&mut self, &Cells { area, pitch, outline: kind, ink, open }: &Cells) {
+    fn cells(&mut self, &Cells { area, pitch, outline: kind, ink, open, .. }: &Cells) {
         let (weight, stroke) = match kind {
             Outline::Live => (Weight::Heavy, Stroke::Square),
             Outline::Garbage => (Weight::Light, Stroke::Dashed),

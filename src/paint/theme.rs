@@ -115,6 +115,44 @@ const GREY: Theme = {
     }
 };
 
+/// At most 255 colours that come close to all that a picture in this theme has: each ink, fading into
+/// the paper as the edges of its letters do, and the washes with text on them.
+pub fn palette(name: ThemeName) -> Vec<Rgb> {
+    let theme = Theme::named(name);
+    let Theme {
+        text,
+        dim,
+        faint,
+        title,
+        keyword,
+        literal,
+        function,
+        good,
+        bad,
+        register,
+        collector,
+        changed,
+        ..
+    } = *theme;
+    let inks = [
+        text, dim, faint, title, keyword, literal, function, good, bad, register, collector,
+        changed,
+    ]
+    .into_iter()
+    .chain(theme.objects);
+    let on_paper = inks.flat_map(|ink| {
+        [0.1, 0.2, 0.33, 0.45, 0.55, 0.66, 0.78, 0.9, 1.0]
+            .map(|part| theme.paper.towards(ink, part))
+    });
+    let washes = [theme.current, theme.waiting, theme.selected, theme.past, theme.future]
+        .map(|wash| (wash, text));
+    let on_washes = washes
+        .into_iter()
+        .chain([(changed, theme.on_changed)])
+        .flat_map(|(wash, ink)| [0.0, 0.2, 0.4, 0.6, 0.8, 1.0].map(|part| wash.towards(ink, part)));
+    [theme.paper].into_iter().chain(on_paper).chain(on_washes).collect()
+}
+
 impl Theme {
     pub fn named(name: ThemeName) -> &'static Theme {
         match name {
@@ -165,8 +203,24 @@ impl Theme {
 }
 
 impl Rgb {
+    /// This colour with `part` of `other` mixed in.
+    pub fn towards(self, other: Rgb, part: f32) -> Rgb {
+        let mixed = self
+            .channels()
+            .into_iter()
+            .zip(other.channels())
+            .map(|(own, other)| f32::from(own) * (1.0 - part) + f32::from(other) * part);
+        Rgb(mixed.fold(0, |rgb, channel| rgb << 8 | channel.round() as u32))
+    }
+
     pub fn channels(self) -> [u8; 3] {
         let [_, red, green, blue] = self.0.to_be_bytes();
         [red, green, blue]
+    }
+}
+
+impl std::fmt::Display for Rgb {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "#{:06x}", self.0)
     }
 }

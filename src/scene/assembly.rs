@@ -103,5 +103,5 @@ fn origin(stage: &Stage, pc: Address) -> Option<(String, String)> {
         return Some((line.number.to_string(), text[..text.floor_char_boundary(400)].into()));
     }
     let line = program.runtime_line_at(pc)?;
-    Some((format!("{}:{}", line.file.rsplit('/').next()?, line.number), line.text.into()))
+    Some((format!("{}:{}", line.file.rsplit('/').next()?, line.number), line.text))
 }

@@ -33,10 +33,11 @@ pub fn chooser(size: Size, chosen: usize) -> Scene {
     }
 
     let demo = &DEMOS[chosen];
-    let listing = Listing::new(
+    let mut listing = Listing::new(
         Source::new(demo.file_name, demo.text),
         Dialect::of_path(Path::new(demo.file_name)),
     );
+    listing.highlights.retain(|_| !demo.is_lesson());
     pen.area = preview;
     pen.title(demo.file_name, demo.flags);
     source::lines(&mut pen, &listing, 1, &source::Emphasis::default());

@@ -3,7 +3,7 @@
 use super::pen::{Pen, width};
 use super::{Area, Footer, Ink, Item, Pane, Scene, Stage, Target, View, point};
 use crate::keys;
-use crate::narrate::{self, counted, grouped};
+use crate::narrate::{counted, grouped};
 use garter_runtime::abi::Layout;
 use garter_tracer::Status;
 use std::path::Path;
@@ -13,7 +13,7 @@ pub fn header(pen: &mut Pen, stage: &Stage) {
     let (program, position) = (&snapshot.program, snapshot.position());
 
     let mut end = pen.area.right();
-    if stage.overview.complete && pen.area.width >= 70 {
+    if stage.overview.complete && stage.view.panes.is_none() && pen.area.width >= 70 {
         end =
             pen.text_before(end, y, &format!(" of {}", grouped(stage.overview.frontier)), Ink::Dim);
     }
@@ -58,15 +58,6 @@ pub fn divider(scene: &mut Scene, pane: Area) {
         let points = vec![point(pane.x - 1, pane.y + 1), point(pane.x - 1, pane.bottom() - 1)];
         scene.items.push(Item::Line { points, ink: Ink::Future });
     }
-}
-
-pub fn sentence(pen: &mut Pen, stage: &Stage) {
-    let ink = if stage.snapshot.status() == Status::Failed { Ink::Bad } else { Ink::Text };
-    let text = match stage.view.frontier.zip(stage.graph) {
-        Some((round, graph)) => narrate::frontier(graph, round),
-        None => narrate::sentence(stage.snapshot, stage.revealed_graph()),
-    };
-    pen.paragraph(pen.area.x, pen.area.y, &text, ink.bold());
 }
 
 pub fn footer(pen: &mut Pen, footer: &Footer) {

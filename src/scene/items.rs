@@ -13,6 +13,8 @@ pub struct Scene {
     pub targets: Vec<(Area, Target)>,
     /// Where the user is typing.
     pub caret: Option<Point>,
+    /// What it says in words, in full, for those who cannot see it.
+    pub words: String,
 }
 
 #[derive(Clone, Debug)]
@@ -58,6 +60,7 @@ pub struct Cells {
     pub ink: Ink,
     /// Whether the object goes on past the left and the right.
     pub open: [bool; 2],
+    pub object: Option<ObjectId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,7 +161,7 @@ pub struct Area {
 
 impl Scene {
     pub fn new(size: Size) -> Scene {
-        Scene { size, items: Vec::new(), targets: Vec::new(), caret: None }
+        Scene { size, items: Vec::new(), targets: Vec::new(), caret: None, words: String::new() }
     }
 
     /// Front to back.

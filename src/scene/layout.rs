@@ -3,7 +3,7 @@
 //! The result depends on the screen, the view and the heap's size, and not on the step, so panes
 //! stay where they are from one click to the next.
 
-use super::{Area, Stage, heap, source};
+use super::{Area, PaneName, Stage, heap, source};
 use garter_tracer::Stream;
 
 /// From this width on there is a column for assembly, registers, the worklist and output.
@@ -11,6 +11,10 @@ const SIDEBAR_FROM_COLUMNS: i32 = 140;
 /// From this height on, rows are spent on air and on a taller timeline.
 const TALL_FROM_ROWS: i32 = 36;
 const GAP: i32 = 2;
+/// A question, its choices two abreast, and the reason.
+const QUIZ_ROWS: i32 = 4;
+const SIDEBAR: [PaneName; 4] =
+    [PaneName::Assembly, PaneName::Registers, PaneName::Worklist, PaneName::Output];
 const NARROWEST_STACK: i32 = 27;
 
 #[derive(Default)]
@@ -26,44 +30,71 @@ pub struct Layout {
     pub output: Area,
     pub sentence: Area,
     pub timeline: Area,
-    pub footer: Area,
 }
 
 impl Layout {
     pub fn new(stage: &Stage) -> Layout {
-        let screen = stage.view.size.area();
-        let air = i32::from(screen.height >= TALL_FROM_ROWS);
+        let (view, screen) = (stage.view, stage.view.size.area());
+        let (air, is_slide) = (i32::from(screen.height >= TALL_FROM_ROWS), view.panes.is_some());
         let mut layout = Layout::default();
         let mut rest;
-        (rest, layout.footer) = screen.split_bottom(1);
-        (layout.header, rest) = rest.inset(1, 0).split_top(1);
-        (rest, layout.timeline) =
-            rest.split_bottom(if screen.height < 12 { 0 } else { 1 + 2 * air });
-        (rest, layout.sentence) =
-            rest.split_top(air).1.split_bottom(if screen.width < 70 { 3 } else { 2 });
+        (layout.header, rest) =
+            screen.split_bottom(i32::from(!is_slide)).0.inset(1, 0).split_top(1);
+        let has_timeline = view.shows(PaneName::Timeline)
+            && screen.height >= 12
+            && (is_slide || view.quiz.is_none());
+        (rest, layout.timeline) = rest.split_bottom(if has_timeline { 1 + 2 * air } else { 0 });
+        let words = if is_slide || view.quiz.is_some() { QUIZ_ROWS } else { 2 }
+            + i32::from(screen.width < 70);
+        (rest, layout.sentence) = rest.split_top(air).1.split_bottom(words);
         if air > 0 {
             (layout.sentence.y, rest.height) = (layout.sentence.y - 1, rest.height - 2);
         }
 
         let wide = screen.width >= SIDEBAR_FROM_COLUMNS;
-        let has_sidebar = wide && !stage.view.assembly_toggled;
+        let has_sidebar = if is_slide {
+            SIDEBAR.into_iter().any(|pane| view.shows(pane))
+        } else {
+            wide && !view.assembly_toggled
+        };
         if has_sidebar {
             let sidebar;
-            (rest, sidebar) = rest.split_right((screen.width * 27 / 100).clamp(44, 60), GAP + 1);
+            (rest, sidebar) = rest.split_right(
+                (screen.width * 27 / 100).clamp(screen.width.min(132) / 3, 60),
+                GAP + 1,
+            );
             layout.share_sidebar(sidebar, stage, air);
         }
-        // The heap has first call on a short screen, and half or more of a tall one.
-        let most_rows = (rest.height - 9).max(rest.height * 55 / 100).max(rest.height.min(7));
+        // The heap has first call on a short screen, and more than half of a tall one.
+        let most_rows = if rest.height < 30 {
+            (rest.height - 9).max(rest.height * 55 / 100).max(rest.height.min(7))
+        } else {
+            rest.height * 62 / 100
+        };
+        let heap_rows = match (
+            view.shows(PaneName::Heap),
+            view.shows(PaneName::Source) || view.shows(PaneName::Stack),
+        ) {
+            (false, _) => 0,
+            (true, false) => rest.height,
+            (true, true) => heap::wanted_rows(stage, rest.width, most_rows),
+        };
         let top;
-        (top, layout.heap) = rest.split_bottom(heap::wanted_rows(stage, rest.width, most_rows));
+        (top, layout.heap) = rest.split_bottom(heap_rows);
         let top = top.split_bottom(air).0;
         // The stack gives up columns to a program whose lines would otherwise be cut.
         let preferred = (top.width * 2 / 5).clamp(33, 52).min(top.width / 2 + 8);
         let spare = top.width - source::wanted_columns(stage.listing) - 1;
         let is_tight = (NARROWEST_STACK..=preferred).contains(&spare);
         let left;
-        (left, layout.stack) =
-            if is_tight { top.split_right(spare, 1) } else { top.split_right(preferred, GAP) };
+        (left, layout.stack) = match view.shows(PaneName::Stack) {
+            false => top.split_right(0, 0),
+            true if is_tight => top.split_right(spare, 1),
+            true => top.split_right(preferred, GAP),
+        };
+        if !view.shows(PaneName::Source) {
+            return layout;
+        }
         if has_sidebar {
             layout.source = left
         } else {
@@ -79,11 +110,16 @@ impl Layout {
             taken
         };
         let mut rest = sidebar;
-        self.output = take(&mut rest, (sidebar.height / 7).max(2));
-        self.worklist = take(&mut rest, 2);
-        self.registers = take(&mut rest, if sidebar.height >= 30 { 8 } else { 3 });
-        *if stage.view.selected.is_some() { &mut self.inspector } else { &mut self.assembly } =
-            rest;
+        let rows = |pane, rows: i32| if stage.view.shows(pane) { rows } else { 0 };
+        self.output = take(&mut rest, rows(PaneName::Output, (sidebar.height / 7).max(2)));
+        self.worklist = take(&mut rest, rows(PaneName::Worklist, 2));
+        self.registers =
+            take(&mut rest, rows(PaneName::Registers, if sidebar.height >= 30 { 8 } else { 3 }));
+        match stage.view.selected {
+            Some(_) => self.inspector = rest,
+            None if stage.view.shows(PaneName::Assembly) => self.assembly = rest,
+            None => {}
+        }
     }
 
     /// With no sidebar, its panes take the source's place when they are asked for.
@@ -93,8 +129,9 @@ impl Layout {
             Some(_) => &mut self.inspector,
             None if between_steps || (stage.view.assembly_toggled && !wide) => &mut self.assembly,
             None => {
-                let has_output =
-                    stage.snapshot.written_bytes(Stream::Output) > 0 && left.height > 4;
+                let has_output = stage.view.secret().is_none()
+                    && stage.snapshot.written_bytes(Stream::Output) > 0
+                    && left.height > 4;
                 (self.source, self.output) =
                     left.split_bottom(if has_output { (left.height / 5).max(1) } else { 0 });
                 return;

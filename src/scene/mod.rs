@@ -4,6 +4,7 @@
 //! and knows nothing of colours or glyphs; the painters in `paint` choose those.
 
 mod assembly;
+mod caption;
 mod chooser;
 mod chrome;
 mod heap;
@@ -28,24 +29,41 @@ use pen::Pen;
 
 pub fn compose(stage: &Stage) -> Scene {
     let mut scene = Scene::new(stage.view.size);
+    let view = stage.view;
+    let said = view.quiz.as_ref().map_or_else(
+        || view.caption.iter().cloned().chain([stage.sentence()]).collect::<Vec<_>>().join("\n"),
+        Quiz::text,
+    );
+    scene.words = view.title.clone().unwrap_or(said);
+    match &view.title {
+        _ if view.is_blank => return scene,
+        Some(title) => caption::title_card(&mut scene, title),
+        None => draw_panes(&mut scene, stage),
+    }
+    // Slides have no bottom line, except when there is something to say or to type.
+    if view.panes.is_none() || view.footer != Footer::Hints {
+        redraw_footer(&mut scene, &view.footer);
+    }
+    chrome::panel(&mut scene, view);
+    scene
+}
+
+fn draw_panes(scene: &mut Scene, stage: &Stage) {
     let layout = Layout::new(stage);
     let focus = stage.focus();
 
-    chrome::header(&mut Pen::new(&mut scene, layout.header), stage);
-    source::draw(&mut Pen::new(&mut scene, layout.source), stage);
-    assembly::draw(&mut Pen::new(&mut scene, layout.assembly), stage, layout.registers.is_empty());
-    inspector::draw(&mut Pen::new(&mut scene, layout.inspector), stage);
-    sidebar::registers(&mut Pen::new(&mut scene, layout.registers), stage);
-    sidebar::worklist(&mut Pen::new(&mut scene, layout.worklist), stage);
-    sidebar::output(&mut Pen::new(&mut scene, layout.output), stage);
-    chrome::divider(&mut scene, layout.stack);
-    let roots = stack::draw(&mut Pen::new(&mut scene, layout.stack), stage, &focus);
-    heap::draw(&mut Pen::new(&mut scene, layout.heap), stage, &focus, &roots);
-    chrome::sentence(&mut Pen::new(&mut scene, layout.sentence), stage);
-    timeline::draw(&mut Pen::new(&mut scene, layout.timeline), stage);
-    chrome::footer(&mut Pen::new(&mut scene, layout.footer), &stage.view.footer);
-    chrome::panel(&mut scene, stage.view);
-    scene
+    chrome::header(&mut Pen::new(scene, layout.header), stage);
+    source::draw(&mut Pen::new(scene, layout.source), stage);
+    assembly::draw(&mut Pen::new(scene, layout.assembly), stage, layout.registers.is_empty());
+    inspector::draw(&mut Pen::new(scene, layout.inspector), stage);
+    sidebar::registers(&mut Pen::new(scene, layout.registers), stage);
+    sidebar::worklist(&mut Pen::new(scene, layout.worklist), stage);
+    sidebar::output(&mut Pen::new(scene, layout.output), stage);
+    chrome::divider(scene, layout.stack);
+    let roots = stack::draw(&mut Pen::new(scene, layout.stack), stage, &focus);
+    heap::draw(&mut Pen::new(scene, layout.heap), stage, &focus, &roots);
+    caption::draw(&mut Pen::new(scene, layout.sentence), stage);
+    timeline::draw(&mut Pen::new(scene, layout.timeline), stage);
 }
 
 /// Replaces the bottom line of a finished scene.

@@ -64,7 +64,7 @@ pub fn worklist(pen: &mut Pen, stage: &Stage) {
 /// The last lines. With only one row, the last line goes beside the title.
 pub fn output(pen: &mut Pen, stage: &Stage) {
     const TAIL_BYTES: u64 = 8 << 10;
-    if pen.area.is_empty() {
+    if pen.area.is_empty() || stage.view.secret().is_some() {
         return;
     }
     let snapshot = stage.snapshot;

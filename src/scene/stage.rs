@@ -1,7 +1,7 @@
 //! What a scene is made from, and the questions that more than one pane asks of it.
 
-use super::{Ink, View, Wash};
-use crate::narrate::Names;
+use super::{Ink, Secret, View, Wash};
+use crate::narrate::{self, Names};
 use garter_compiler::{Dialect, Highlight, Source};
 use garter_runtime::abi::memory_map::HEAP;
 use garter_runtime::abi::{Address, Event, Phase, Span, StepKind, Value};
@@ -80,7 +80,12 @@ impl Stage<'_> {
     /// The graph, unless it would answer a question that the class is being asked.
     pub fn revealed_graph(&self) -> Option<&HeapGraph> {
         let marking_is_over = self.snapshot.phase().is_some_and(|phase| phase != Phase::Mark);
-        self.graph.filter(|_| !self.view.conceal_garbage || marking_is_over)
+        let is_revealed =
+            match self.view.quiz.as_ref().filter(|quiz| quiz.secret == Secret::Reachability) {
+                Some(quiz) => quiz.is_answered,
+                None => !self.view.conceal_garbage || marking_is_over,
+            };
+        self.graph.filter(|_| is_revealed)
     }
 
     /// While the search is on show, whatever it has not reached yet looks like garbage.
@@ -88,6 +93,30 @@ impl Stage<'_> {
         match self.frontier_sets(object) {
             Some([in_p, in_r]) => in_r && !in_p,
             None => self.revealed_graph().is_some_and(|graph| graph.is_garbage(object)),
+        }
+    }
+
+    /// Whether `object` is marked, and where it is going, unless that would answer a quiz.
+    pub fn notes_on(&self, object: Object) -> (bool, Option<Address>) {
+        if self.view.secret() == Some(Secret::Reachability) {
+            return (false, None);
+        }
+        (self.snapshot.is_marked(object), self.snapshot.forwarding_address(object))
+    }
+
+    /// A root's word, unless the class is being asked for it.
+    pub fn root_word(&self, slot: Address) -> String {
+        if self.view.secret() == Some(Secret::Slot(slot)) {
+            "?".into()
+        } else {
+            self.names().word_at(slot)
+        }
+    }
+
+    pub fn sentence(&self) -> String {
+        match self.view.frontier.zip(self.graph) {
+            Some((round, graph)) => narrate::frontier(graph, round),
+            None => narrate::sentence(self.snapshot, self.revealed_graph()),
         }
     }
 
@@ -123,7 +152,11 @@ impl Stage<'_> {
 
     /// What the word at `slot` points to. `owner` is the object that it is in, if it is not a root.
     pub fn pointer(&self, slot: Address, owner: Option<Object>) -> Option<Pointer> {
-        let target = self.snapshot.value_at(slot)?.heap_target()?;
+        let target = self
+            .snapshot
+            .value_at(slot)?
+            .heap_target()
+            .filter(|_| self.view.secret() != Some(Secret::Slot(slot)))?;
         let found = self.snapshot.object_at(target);
         let meant = self.meant_by(slot, owner);
         let (ink, promised) = match (meant, found) {
@@ -152,7 +185,9 @@ impl Stage<'_> {
         let mut focus = Focus::default();
         let scanning = |slot: Address| slot.heap_offset().map(|_| ("scan", slot));
         match self.snapshot.happening() {
-            _ if self.snapshot.position().instruction > 0 || self.view.frontier.is_some() => {}
+            _ if self.snapshot.position().instruction > 0
+                || self.view.frontier.is_some()
+                || self.view.quiz.is_some() => {}
             Happening::Step {
                 kind: StepKind::Bind | StepKind::Store | StepKind::Assign,
                 slot,

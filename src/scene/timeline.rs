@@ -10,10 +10,12 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
     if area.is_empty() {
         return;
     }
-    let (steps, columns) = (u128::from(overview.frontier) + 1, area.width as u128);
-    let first_step = |column: i32| (column as u128 * steps / columns) as Step;
-    let column_of =
-        |step: Step| ((2 * u128::from(step) + 1) * columns / (2 * steps)).min(columns - 1) as i32;
+    let (steps, columns) = (u128::from(overview.frontier - overview.first) + 1, area.width as u128);
+    let first_step = |column: i32| overview.first + (column as u128 * steps / columns) as Step;
+    let column_of = |step: Step| {
+        ((2 * u128::from(step.saturating_sub(overview.first)) + 1) * columns / (2 * steps))
+            .min(columns - 1) as i32
+    };
     let here = column_of(stage.snapshot.position().step);
     let largest_heap =
         overview.samples.iter().map(|sample| sample.heap_words).max().unwrap_or(0).max(1);

@@ -25,8 +25,45 @@ pub struct View {
     pub stack_scroll: Option<usize>,
     /// The first heap word shown.
     pub heap_scroll: Option<u64>,
+    /// For a slide, just these. Otherwise, all that there is room for.
+    pub panes: Option<Vec<PaneName>>,
+    /// Fills the screen.
+    pub title: Option<String>,
+    pub caption: Option<String>,
+    pub quiz: Option<Quiz>,
+    pub is_blank: bool,
     pub footer: Footer,
     pub panel: Option<Panel>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum PaneName {
+    Source,
+    Stack,
+    Heap,
+    Assembly,
+    Registers,
+    Worklist,
+    Output,
+    Timeline,
+}
+
+#[derive(Clone, Debug)]
+pub struct Quiz {
+    pub question: String,
+    pub choices: Vec<String>,
+    pub correct: usize,
+    pub explanation: String,
+    pub secret: Secret,
+    pub is_answered: bool,
+}
+
+/// What the screen must keep back until a quiz is answered. Output and `rax` always are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Secret {
+    Reachability,
+    Slot(Address),
+    Nothing,
 }
 
 /// A heap word. If it is in an object, the selection follows that object when it moves.
@@ -79,11 +116,46 @@ impl View {
     /// Forgets manual scrolling, so that the panes show where things are happening.
     pub fn follow_the_action(&mut self) {
         (self.cursor_line, self.stack_scroll, self.heap_scroll) = (None, None, None);
-        self.frontier = None;
+        (self.frontier, self.title, self.caption, self.quiz) = (None, None, None, None);
+    }
+
+    /// For a projector.
+    pub fn present(&mut self) {
+        (self.panes, self.conceal_garbage) =
+            (Some(vec![PaneName::Source, PaneName::Stack, PaneName::Heap]), true);
+    }
+
+    pub fn shows(&self, pane: PaneName) -> bool {
+        self.panes.as_ref().is_none_or(|panes| panes.contains(&pane))
+    }
+
+    pub fn secret(&self) -> Option<Secret> {
+        self.quiz.as_ref().filter(|quiz| !quiz.is_answered).map(|quiz| quiz.secret)
     }
 
     pub fn selected_object(&self) -> Option<ObjectId> {
         Some(self.selected?.within?.0)
+    }
+}
+
+impl Quiz {
+    /// Numbers, since letters name objects.
+    pub fn label(choice: usize) -> String {
+        format!("{})", choice + 1)
+    }
+
+    pub fn text(&self) -> String {
+        if self.is_answered {
+            return format!(
+                "The answer is {} {}. {}",
+                Quiz::label(self.correct),
+                self.choices[self.correct],
+                self.explanation
+            );
+        }
+        self.choices.iter().enumerate().fold(self.question.clone(), |text, (index, choice)| {
+            format!("{text}\n{} {choice}", Quiz::label(index))
+        })
     }
 }
 

@@ -2,17 +2,18 @@
 
 use super::input::{self, Input, Inputs, LONG_MOVE};
 use super::{prompt::Prompt, screen::Screen};
-use crate::debugger::{COMMANDS, Command, Debugger, Move, Reply, steps_text};
+use crate::debugger::{COMMANDS, Command, Move, Reply, steps_text};
 use crate::failure::Result;
 use crate::keys::{self, Action, BINDINGS};
 use crate::narrate::grouped;
 use crate::scene::{Footer, Pane, Panel, Selection, Target, ThemeName, point};
+use crate::session::Session;
 use crossterm::event::{
     Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
 use garter_runtime::abi::Address;
 use garter_runtime::abi::memory_map::HEAP;
-use garter_tracer::{Direction, Status, Step, Stream};
+use garter_tracer::{Direction, Step, Stream};
 use std::time::{Duration, Instant};
 use std::{cell::RefCell, process::ExitCode, rc::Rc};
 
@@ -23,7 +24,7 @@ const REFRESH: Duration = Duration::from_millis(100);
 const KEYS_TITLE: &str = "keys · ? again for commands";
 
 pub struct App {
-    debugger: Debugger,
+    session: Session,
     screen: Rc<RefCell<Screen>>,
     inputs: Inputs,
     prompt: Prompt,
@@ -37,11 +38,11 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(mut debugger: Debugger, screen: Screen, inputs: Inputs) -> App {
+    pub fn new(mut session: Session, screen: Screen, inputs: Inputs) -> App {
         let screen = Rc::new(RefCell::new(screen));
         let (progress_screen, progress_inputs, mut shown) =
             (screen.clone(), inputs.clone(), Instant::now());
-        debugger.on_progress(move |step| {
+        session.debugger.on_progress(move |step| {
             if shown.elapsed() >= REFRESH && progress_inputs.busy_for() >= LONG_MOVE {
                 let footer = Footer::Message(format!(
                     "Running… step {}. Any key interrupts.",
@@ -54,7 +55,7 @@ impl App {
         });
         let (prompt, message) = Default::default();
         App {
-            debugger,
+            session,
             screen,
             inputs,
             prompt,
@@ -88,15 +89,15 @@ impl App {
 
     fn draw(&mut self) -> Result<()> {
         let size = self.screen.borrow().size();
-        self.debugger.view.size = size;
-        self.debugger.view.footer =
+        self.session.debugger.view.size = size;
+        self.session.debugger.view.footer =
             self.prompt.footer(size.columns).unwrap_or(self.message.clone());
-        let scene = self.debugger.scene();
-        if let Some(notice) = self.debugger.take_notice() {
+        let scene = self.session.debugger.scene();
+        if let Some(notice) = self.session.debugger.take_notice() {
             self.message = Footer::Error(notice);
             return self.draw();
         }
-        self.screen.borrow_mut().show(scene, &self.debugger.view)
+        self.screen.borrow_mut().show(scene, &self.session.debugger.view)
     }
 
     /// Does idle work until there is input. `None` when it is time to draw or to play instead.
@@ -110,14 +111,17 @@ impl App {
             if until_step == Some(Duration::ZERO) || (worked && began.elapsed() >= REFRESH) {
                 return None;
             }
-            match self.inputs.while_busy(self.debugger.interrupt(), || self.debugger.idle()) {
+            match self
+                .inputs
+                .while_busy(self.session.debugger.interrupt(), || self.session.debugger.idle())
+            {
                 true => worked = true,
                 false if worked => return None,
                 false => {
                     return self.inputs.next(
                         until_step
                             .into_iter()
-                            .chain(self.debugger.is_analysing().then_some(REFRESH / 4))
+                            .chain(self.session.debugger.is_analysing().then_some(REFRESH / 4))
                             .min(),
                     );
                 }
@@ -147,22 +151,27 @@ impl App {
         if self.prompt.is_open() {
             return self.prompt.key(key).into_iter().for_each(|command| self.execute(&command));
         }
+        // A clicker's blanking button sends either of these. Any key brings the picture back.
+        let view = &mut self.session.debugger.view;
+        if view.is_blank || (view.panes.is_some() && matches!(key.code, KeyCode::Char('b' | '.'))) {
+            return view.is_blank ^= true;
+        }
         if let Some(step) = self.jump_for(key.code) {
-            self.debugger.view.panel = None;
+            self.session.debugger.view.panel = None;
             return self.perform(Ok(Command::Move(Move::To(step), Direction::Forward)));
         }
         let is_plain = !key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT);
         let action = keys::action_for(key.code).filter(|_| is_plain);
         let was_playing = !matches!(action, Some(Action::Pace(_))) && self.playing.take().is_some();
-        match (action, self.debugger.view.panel.is_some()) {
+        match (action, self.session.debugger.view.panel.is_some()) {
             (Some(Action::MoveCursor(lines)), true) => self.scroll_panel(lines),
             (Some(Action::Help), _) => self.act(Action::Help),
             (Some(Action::Run("quit") | Action::Dismiss | Action::Output) | None, true) => {
-                self.debugger.view.panel = None
+                self.session.debugger.view.panel = None
             }
             (Some(Action::Play), _) if was_playing => {}
             (Some(action), _) => {
-                self.debugger.view.panel = None;
+                self.session.debugger.view.panel = None;
                 self.act(action);
             }
             (None, false) if key.code == KeyCode::Char('c') && !was_playing => {
@@ -177,19 +186,15 @@ impl App {
 
     fn act(&mut self, action: Action) {
         let line = self
+            .session
             .debugger
             .view
             .cursor_line
-            .or(self.debugger.snapshot().line().map(|line| line.number))
+            .or(self.session.debugger.snapshot().line().map(|line| line.number))
             .unwrap_or(1);
-        let last_line = self.debugger.source().line_count().max(1);
-        let view = &mut self.debugger.view;
+        let last_line = self.session.debugger.source().line_count().max(1);
+        let view = &mut self.session.debugger.view;
         match action {
-            Action::Run(command @ ("step" | "back")) if view.frontier.is_some() => {
-                let round = u64::from(view.frontier.unwrap_or(0))
-                    .saturating_add_signed(if command == "step" { 1 } else { -1 });
-                self.perform(Ok(Command::Frontier(Some(round))));
-            }
             Action::Run("frontier 0") if view.frontier.is_some() => view.frontier = None,
             Action::Zoom(inwards) => self.zoom(inwards > 0),
             Action::Run(command) => self.execute(command),
@@ -270,6 +275,7 @@ impl App {
                     Target::Line(line) => self.perform(Ok(Command::Toggle(line.to_string()))),
                     Target::Cell(cell)
                         if self
+                            .session
                             .debugger
                             .view
                             .selected
@@ -279,11 +285,11 @@ impl App {
                     }
                     Target::Region(word) => {
                         self.select(word);
-                        self.debugger.view.heap_scroll = None;
-                        self.debugger.view.zoom.into_iter().for_each(|_| self.zoom(true));
+                        self.session.debugger.view.heap_scroll = None;
+                        self.session.debugger.view.zoom.into_iter().for_each(|_| self.zoom(true));
                     }
-                    Target::Pane(Pane::Panel(_)) => self.debugger.view.panel = None,
-                    _ => self.debugger.view.selected = None,
+                    Target::Pane(Pane::Panel(_)) => self.session.debugger.view.panel = None,
+                    _ => self.session.debugger.view.selected = None,
                 }
             }
             _ => {}
@@ -291,7 +297,7 @@ impl App {
     }
 
     fn scroll(&mut self, pane: Pane, rows: i32) {
-        let (view, rows_wide) = (&mut self.debugger.view, i64::from(rows));
+        let (view, rows_wide) = (&mut self.session.debugger.view, i64::from(rows));
         match pane {
             Pane::Source => self.act(Action::MoveCursor(3 * rows)),
             Pane::Stack(skipped, has_more) if has_more || rows < 0 => {
@@ -314,7 +320,7 @@ impl App {
             .scene()
             .panes()
             .find_map(|pane| if let Pane::Panel(limit) = pane { Some(limit) } else { None });
-        if let Some(panel) = &mut self.debugger.view.panel {
+        if let Some(panel) = &mut self.session.debugger.view.panel {
             panel.scroll =
                 panel.scroll.min(limit.unwrap_or(0)).saturating_add_signed(rows as isize);
         }
@@ -322,7 +328,7 @@ impl App {
 
     fn jump_for(&self, key: KeyCode) -> Option<Step> {
         let index = key.as_char()?.to_digit(10)?.checked_sub(1)?;
-        self.debugger.view.panel.as_ref()?.jumps.get(index as usize).copied()
+        self.session.debugger.view.panel.as_ref()?.jumps.get(index as usize).copied()
     }
 
     /// From cells, either key opens the map. Zooming in from its closest level comes back to cells.
@@ -333,7 +339,7 @@ impl App {
             .scene()
             .panes()
             .any(|pane| matches!(pane, Pane::Map { is_closest: true, .. }));
-        let view = &mut self.debugger.view;
+        let view = &mut self.session.debugger.view;
         view.heap_scroll = None;
         view.zoom = match view.zoom {
             None => Some(0),
@@ -343,12 +349,13 @@ impl App {
     }
 
     fn select(&mut self, address: Address) {
-        self.debugger.view.selected = Some(Selection::of(&self.debugger.snapshot(), address));
+        self.session.debugger.view.selected =
+            Some(Selection::of(&self.session.debugger.snapshot(), address));
     }
 
     /// The object after or before the selected one; with none selected, the first in view.
     fn select_neighbour(&mut self, direction: i32) {
-        let snapshot = self.debugger.snapshot();
+        let snapshot = self.session.debugger.snapshot();
         let in_view = self
             .screen
             .borrow()
@@ -356,6 +363,7 @@ impl App {
             .panes()
             .find_map(|pane| if let Pane::Heap(first, _) = pane { Some(first) } else { None });
         let current = self
+            .session
             .debugger
             .view
             .selected
@@ -369,13 +377,14 @@ impl App {
                 .objects_between(HEAP.plus_words(in_view.unwrap_or(0)), snapshot.top())
                 .next(),
         };
-        (self.debugger.view.selected, self.debugger.view.heap_scroll) = (None, None);
+        (self.session.debugger.view.selected, self.session.debugger.view.heap_scroll) =
+            (None, None);
         next.into_iter().for_each(|object| self.select(object.address));
     }
 
     fn show_output(&mut self) {
         const TAIL_BYTES: u64 = 32 << 10;
-        let snapshot = self.debugger.snapshot();
+        let snapshot = self.session.debugger.snapshot();
         let tail = |stream| {
             snapshot.text_since(stream, snapshot.written_bytes(stream).saturating_sub(TAIL_BYTES))
         };
@@ -384,12 +393,12 @@ impl App {
             "output",
             if text.is_empty() { "Nothing has been printed yet." } else { &text },
         );
-        self.debugger.view.panel = Some(Panel { scroll: usize::MAX, ..panel });
+        self.session.debugger.view.panel = Some(Panel { scroll: usize::MAX, ..panel });
     }
 
     fn play_one_step(&mut self) {
-        self.execute("step");
-        let goes_on = self.debugger.snapshot().status() == Status::Stopped;
+        self.execute("click");
+        let goes_on = self.session.has_more() && self.session.debugger.view.secret().is_none();
         self.playing = goes_on.then(|| Instant::now() + Duration::from_millis(PACES[self.pace]));
         if goes_on {
             self.message = Footer::Message(format!(
@@ -406,20 +415,21 @@ impl App {
 
     fn perform(&mut self, command: Result<Command>) {
         if let Ok(Command::Help) = command {
-            return self.debugger.view.panel = Some(command_help());
+            return self.session.debugger.view.panel = Some(command_help());
         }
-        let (interrupt, debugger) = (self.debugger.interrupt(), &mut self.debugger);
+        let (interrupt, session) = (self.session.debugger.interrupt(), &mut self.session);
         let (reply, interrupted) = self.inputs.while_busy(interrupt.clone(), || {
-            (command.and_then(|command| debugger.perform(command)), interrupt.is_raised())
+            (command.and_then(|command| session.perform(command)), interrupt.is_raised())
         });
         if interrupted {
             self.inputs.drop_next_key();
         }
         match reply {
             Ok(Reply::Quit) => self.exit = Some(ExitCode::SUCCESS),
-            Ok(Reply::Shown { .. }) if self.debugger.view.frontier.is_some() => {
+            Ok(Reply::Shown { .. }) if self.session.debugger.view.frontier.is_some() => {
                 let [next, back, leave] =
-                    [Action::Run("step"), Action::Run("back"), Action::Dismiss].map(keys::key_for);
+                    [Action::Run("click"), Action::Run("reverse-click"), Action::Dismiss]
+                        .map(keys::key_for);
                 self.message = Footer::Message(format!(
                     "Searching for what is reachable: {next} next round, {back} previous, {leave} leaves."
                 ));
@@ -433,7 +443,7 @@ impl App {
                     String::new(),
                     format!("{closing} A digit goes to its step.").trim_start().into(),
                 ));
-                self.debugger.view.panel = Some(Panel {
+                self.session.debugger.view.panel = Some(Panel {
                     title,
                     lines,
                     scroll: 0,
@@ -447,7 +457,7 @@ impl App {
                 self.message = Footer::Message("Restarted from step 0.".into())
             }
             Ok(reply) => {
-                let text = self.debugger.text(reply);
+                let text = self.session.debugger.text(reply);
                 self.say(text, Footer::Message, "answer");
             }
             Err(failure) => self.say(failure.message(), Footer::Error, "error"),
@@ -458,7 +468,7 @@ impl App {
     fn say(&mut self, text: String, footer: fn(String) -> Footer, title: &str) {
         const MOST_PANEL_BYTES: usize = 64 << 10;
         if !text.contains('\n')
-            && text.chars().count() + 2 <= self.debugger.view.size.columns.into()
+            && text.chars().count() + 2 <= self.session.debugger.view.size.columns.into()
         {
             self.message = footer(text);
         } else {
@@ -468,7 +478,8 @@ impl App {
             } else {
                 ""
             };
-            self.debugger.view.panel = Some(Panel::of_text(title, &format!("{shown}{cut}")));
+            self.session.debugger.view.panel =
+                Some(Panel::of_text(title, &format!("{shown}{cut}")));
         }
     }
 }

@@ -5,25 +5,25 @@ mod input;
 mod prompt;
 mod screen;
 
-use crate::debugger::Debugger;
 use crate::demos::{DEMOS, Demo};
 use crate::failure::Result;
 use crate::scene::{self, Target, View, point};
+use crate::session::Session;
 use app::App;
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEventKind};
 use input::{Input, Inputs};
 use screen::Screen;
 use std::process::ExitCode;
 
-pub fn run(debugger: Debugger, commands: &[String]) -> Result<ExitCode> {
+pub fn run(session: Session, commands: &[String]) -> Result<ExitCode> {
     let (inputs, screen) = (Inputs::listen()?, Screen::open()?);
-    App::new(debugger, screen, inputs).run(commands)
+    App::new(session, screen, inputs).run(commands)
 }
 
 /// Shows the list of demos first.
 pub fn choose_and_run(
     view: View,
-    open: impl Fn(&'static Demo) -> Result<Debugger>,
+    open: impl Fn(&'static Demo) -> Result<Session>,
     commands: &[String],
 ) -> Result<ExitCode> {
     let (inputs, mut screen) = (Inputs::listen()?, Screen::open()?);

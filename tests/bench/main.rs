@@ -5,6 +5,7 @@ mod measure;
 #[allow(dead_code)]
 #[path = "../garter/pty.rs"]
 mod pty;
+mod publishing;
 #[allow(dead_code)]
 #[path = "../garter/support.rs"]
 mod support;
@@ -14,6 +15,8 @@ const SECTIONS: &[(&str, fn())] = &[
     ("overhead", time_travel::overhead),
     ("latency", time_travel::latency),
     ("gdb", time_travel::against_gdb),
+    ("recording", publishing::recording),
+    ("export", publishing::export),
 ];
 
 fn main() {

@@ -13,7 +13,7 @@ fn mistakes_in_usage_are_named() {
         ("run demos/ex1.gtr --input 4611686018427387904", 2, "63 bits"),
         ("run demos/ex1.gtr --heap 4 --gc none", 9, "needs 2 words, but 0 of 4 are free"),
         ("run demos/ex1.gtr --heap 0", 9, "needs 2 words"),
-        ("build demos/ex1.gtr -o demos/ex1.gtr", 2, "is the program itself"),
+        ("build demos/ex1.gtr -o demos/ex1.gtr", 2, "is the input itself"),
         ("build demos/ex1.gtr -o missing/folder", 2, "cannot write missing/folder"),
         ("debug demos/ex1.gtr", 2, "--batch"),
         ("demo", 2, "ex4"),

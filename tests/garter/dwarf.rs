@@ -64,8 +64,9 @@ fn gdb_unwinds_from_every_instruction() {
 #[test]
 fn llvm_verifies_the_dwarf() {
     let scratch = Scratch::new();
-    let is_program =
-        |path: &std::path::PathBuf| path.extension().is_some_and(|extension| extension != "md");
+    let is_program = |path: &std::path::PathBuf| {
+        path.extension().is_some_and(|extension| extension != "md" && extension != "lesson")
+    };
     for program in files_in("demos").into_iter().filter(is_program) {
         let executable = build(&scratch, program.to_str().unwrap());
         let outcome = run(Command::new("llvm-dwarfdump").args(["--verify", &executable]));

@@ -2,17 +2,20 @@
 
 mod command_line;
 mod dwarf;
+mod exports;
 mod fuzz;
 mod generated;
 mod generator;
 mod interpreter;
 mod lecture;
+mod lessons;
 mod manual;
 mod movement;
 mod programs;
 mod pty;
 mod questions;
 mod real_files;
+mod recordings;
 mod screens;
 mod support;
 mod terminal;

@@ -42,7 +42,7 @@ fn its_links_lead_somewhere() {
 
 #[test]
 fn every_demo_runs_to_its_end() {
-    for demo in garter::demos::DEMOS {
+    for demo in garter::demos::DEMOS.iter().filter(|demo| !demo.is_lesson()) {
         let end = last_answer(&format!("demo {}", demo.name), &["goto end"]);
         assert_eq!(end["status"], "exited", "{}", demo.name);
         assert!(end["collections"].as_u64() >= Some(1), "{} shows no collection", demo.name);

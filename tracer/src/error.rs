@@ -16,6 +16,8 @@ pub enum Error {
     Unreadable(String),
     #[error("the traced process was killed from outside")]
     Killed,
+    #[error("{0}")]
+    Recording(String),
     #[error("interrupted")]
     Interrupted,
 }

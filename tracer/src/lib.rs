@@ -1,4 +1,4 @@
-//! Runs a compiled Garter program under ptrace, forwards and backwards, and reads its state.
+//! Runs a compiled Garter program under ptrace or from a recording, forwards and backwards, and reads its state.
 //!
 //! A [`Program`] is what the executable says about itself. A [`Timeline`] moves through one run of
 //! it. A [`Snapshot`] is the state at one position, and a [`HeapGraph`] is what can be reached there.
@@ -11,6 +11,7 @@ mod live;
 mod overview;
 mod process;
 mod program;
+mod recording;
 mod snapshot;
 mod timeline;
 
@@ -22,5 +23,6 @@ pub use live::{Budget, Live, Progress};
 pub use overview::{Overview, Sample};
 pub use process::{executable_in_memory, release_core};
 pub use program::*;
+pub use recording::{Ending, Grain, RECORDING_MAGIC, Recorder, Replay, Request, Summary};
 pub use snapshot::*;
 pub use timeline::*;

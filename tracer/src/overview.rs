@@ -8,6 +8,8 @@ const MOST_MILESTONES: usize = 8192;
 
 #[derive(Clone, Debug, Default)]
 pub struct Overview {
+    /// Zero, unless this is a recording of part of a run.
+    pub first: Step,
     /// The furthest step that has been run.
     pub frontier: Step,
     /// Whether that is the last.

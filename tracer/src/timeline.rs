@@ -1,6 +1,6 @@
 //! The questions that any run of a program can answer, and positions in it.
 
-use crate::{Overview, Program, Result, SiteId, Snapshot};
+use crate::{Grain, Overview, Program, Recorder, Request, Result, SiteId, Snapshot};
 use garter_runtime::abi::Address;
 use std::sync::Arc;
 
@@ -40,6 +40,9 @@ pub type Guard<'a> = &'a mut dyn FnMut(&Snapshot) -> bool;
 pub trait Timeline {
     fn program(&self) -> &Arc<Program>;
 
+    /// The finest positions that it has.
+    fn grain(&self) -> Grain;
+
     /// The state here. It stays as it is when the timeline moves on, at the cost of a fork, so
     /// drop it first where speed matters.
     fn snapshot(&self) -> Snapshot;
@@ -71,6 +74,9 @@ pub trait Timeline {
 
     /// Anything that the user should hear about the timeline itself, once.
     fn take_notice(&mut self) -> Option<String>;
+
+    /// Starts a recording, without moving. One that would begin inside a collection begins at its start.
+    fn recorder(&mut self, request: Request, out: &mut dyn std::io::Write) -> Result<Recorder<'_>>;
 }
 
 impl Position {

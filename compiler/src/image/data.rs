@@ -43,6 +43,7 @@ pub fn build(program: &Program, listing: &Listing, source: &Source, options: &Op
         stress: options.gc_stress.into(),
         log: options.gc_log.into(),
         dialect: options.dialect.code(),
+        spare: [0; 16],
         call_sites: data.add(&call_sites),
         places: data.add(&places),
         inputs: data.add(&options.inputs),

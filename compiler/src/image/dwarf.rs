@@ -1,10 +1,10 @@
 //! Writes the program's DWARF 4 unit: lines, functions, scopes, variables and call frames.
 
 use super::dwarf_types::{entry, value_type};
-use crate::Source;
 use crate::frame::Slot;
 use crate::ssa::{Function, Program, Variable};
 use crate::x86::{FunctionListing, Listing, ScopeMark, field_offset};
+use crate::{Options, Purpose, Source};
 use garter_runtime::abi::{Kind, Layout, Span};
 use gimli::write::{
     Address, AttributeValue, CallFrameInstruction, CommonInformationEntry, DwarfUnit, EndianVec,
@@ -27,10 +27,18 @@ pub fn append(
     program: &Program,
     listing: &Listing,
     source: &Source,
-    layout: Layout,
+    options: &Options,
 ) -> Vec<(&'static str, Vec<u8>)> {
     let mut dwarf = DwarfUnit::new(ENCODING);
-    let file = describe_unit(&mut dwarf.unit, listing, source);
+    // A traced executable goes into recordings, which are handed out, so it does not say where it was made.
+    let directory = std::env::current_dir()
+        .ok()
+        .filter(|_| options.purpose == Purpose::Build)
+        .unwrap_or(".".into());
+    let (file, layout) = (
+        describe_unit(&mut dwarf.unit, listing, source, &directory.to_string_lossy()),
+        options.layout,
+    );
     let value = value_type(&mut dwarf.unit);
     let mut writer = UnitWriter {
         unit: &mut dwarf.unit,
@@ -66,14 +74,13 @@ fn code_start(listing: &Listing) -> u32 {
     listing.functions[0].code.start
 }
 
-fn describe_unit(unit: &mut Unit, listing: &Listing, source: &Source) -> FileId {
-    let directory = std::env::current_dir().unwrap_or_else(|_| ".".into()).display().to_string();
+fn describe_unit(unit: &mut Unit, listing: &Listing, source: &Source, directory: &str) -> FileId {
     let string = |text: &str| LineString::String(text.into());
     let name = string(source.path());
     unit.line_program = LineProgram::new(
         ENCODING,
         LineEncoding::default(),
-        string(&directory),
+        string(directory),
         None,
         name.clone(),
         None,

@@ -9,7 +9,7 @@ use crate::ssa::Program;
 use crate::x86::Listing;
 use crate::{Options, Purpose, Source};
 use garter_runtime::abi::memory_map::PAGE_BYTES;
-use garter_runtime::abi::{DETOURS_SECTION, STEPS_SECTION, TEMPORARIES_SECTION};
+use garter_runtime::abi::{DETOURS_SECTION, SOURCES_SECTION, STEPS_SECTION, TEMPORARIES_SECTION};
 use object::build::elf::{Builder, SectionData, SectionId};
 use object::elf;
 
@@ -36,11 +36,14 @@ pub fn link(
             Some(SectionData::Data(bytes)) => bytes.to_vec(),
             _ => Vec::new(),
         };
-        for (name, bytes) in dwarf::append(existing, program, &listing, source, options.layout) {
+        for (name, bytes) in dwarf::append(existing, program, &listing, source, options) {
             set_section(&mut elf, name, bytes);
         }
     }
     if options.purpose == Purpose::Trace {
+        let sources =
+            garter_runtime::SOURCES.iter().flat_map(|(path, text)| [path, "\0", text, "\0"]);
+        set_section(&mut elf, SOURCES_SECTION, sources.collect::<String>().into());
         listing.temporaries.sort_by_key(|temporary| temporary.low);
         set_section(&mut elf, STEPS_SECTION, bytemuck::cast_slice(&listing.steps).to_vec());
         set_section(

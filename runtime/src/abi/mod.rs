@@ -1,4 +1,7 @@
 //! The contract between compiled code, the runtime and the tracer. Plain data, with no behaviour.
+//!
+//! A recording holds an executable and its memory, so all this is part of the recording format:
+//! a field keeps its place and a variant its number, and new ones go at the end.
 
 /// Declares a record whose bytes are shared between processes or stored in an executable.
 macro_rules! record {

@@ -27,6 +27,8 @@ record! {
         pub written: [u64; 2],
         pub trace: Trace,
         pub control: Control,
+        /// For the collectors to come. Recordings hold this record, so its fields keep their places.
+        pub spare: [u64; 32],
     }
 }
 
@@ -102,6 +104,7 @@ record! {
 impl State {
     pub const LIMIT: Address = State::field(offset_of!(State, limit));
     pub const STACK_LIMIT: Address = State::field(offset_of!(State, stack_limit));
+    pub const WRITTEN: Address = State::field(offset_of!(State, written));
     pub const CONTROL: Address = State::field(offset_of!(State, control));
 
     pub fn current_phase(&self) -> Option<Phase> {

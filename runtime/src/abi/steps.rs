@@ -16,6 +16,8 @@ use super::Span;
 pub const STEPS_SECTION: &str = ".garter.steps";
 pub const EVENTS_SECTION: &str = ".garter.events";
 pub const TEMPORARIES_SECTION: &str = ".garter.temporaries";
+/// The runtime's own Rust: each file's path and then its text, each ending in a zero byte.
+pub const SOURCES_SECTION: &str = ".garter.sources";
 pub const DETOURS_SECTION: &str = ".garter.detours";
 
 /// How far before `resume` the patchable jump starts.

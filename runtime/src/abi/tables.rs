@@ -42,6 +42,8 @@ record! {
         pub call_sites: Slice,
         /// [`Place`]s.
         pub places: Slice,
+        /// Zero. Recordings hold this record, so its fields keep their places and new ones go here.
+        pub spare: [u32; 16],
     }
 }
 

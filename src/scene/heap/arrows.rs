@@ -12,8 +12,11 @@ use garter_runtime::abi::Address;
 use garter_tracer::Object;
 use std::ops::RangeInclusive;
 
-/// Parallel tracks, and the stretches of each that are taken. Arrows to one target may share.
-struct Tracks(Vec<Vec<(RangeInclusive<i32>, Address)>>);
+/// Where an arrow goes, and its colour.
+type Destination = (Address, Ink);
+
+/// Parallel tracks, and the stretches of each that are taken. Like arrows may share.
+struct Tracks(Vec<Vec<(RangeInclusive<i32>, Destination)>>);
 
 struct Router<'a> {
     grid: &'a Grid,
@@ -77,7 +80,10 @@ pub fn between_objects(
     let (mut arrows, mut stubs) = (Vec::new(), Vec::new());
     for (field, pointer, is_garbage) in wanted {
         let Some(from) = grid.spot(field) else { continue };
-        match grid.spot(pointer.target).and_then(|to| router.route(from, to, pointer.target)) {
+        match grid
+            .spot(pointer.target)
+            .and_then(|to| router.route(from, to, (pointer.target, pointer.ink)))
+        {
             Some(points) => {
                 arrows.push(Item::Arrow { points, ink: pointer.ink, dotted: pointer.promised })
             }
@@ -157,7 +163,7 @@ pub fn from_roots(pen: &mut Pen, grid: &Grid, roots: &Roots) {
 }
 
 impl Router<'_> {
-    fn route(&mut self, from: Spot, to: Spot, target: Address) -> Option<Vec<Point>> {
+    fn route(&mut self, from: Spot, to: Spot, target: Destination) -> Option<Vec<Point>> {
         let grid = self.grid;
         let tail = point(grid.tail_column(from), grid.address_row(from.band) - 1);
         let head = point(grid.head_column(to), grid.address_row(to.band));
@@ -200,14 +206,14 @@ impl Tracks {
         Tracks(vec![Vec::new(); count.max(0) as usize])
     }
 
-    fn free(&self, wanted: RangeInclusive<i32>, target: Address) -> Option<usize> {
-        let is_clear = |(taken, bound_for): &(RangeInclusive<i32>, Address)| {
+    fn free(&self, wanted: RangeInclusive<i32>, target: Destination) -> Option<usize> {
+        let is_clear = |(taken, bound_for): &(RangeInclusive<i32>, Destination)| {
             *bound_for == target || taken.end() < wanted.start() || wanted.end() < taken.start()
         };
         self.0.iter().position(|track| track.iter().all(is_clear))
     }
 
-    fn take(&mut self, track: usize, stretch: RangeInclusive<i32>, target: Address) {
+    fn take(&mut self, track: usize, stretch: RangeInclusive<i32>, target: Destination) {
         self.0[track].push((stretch, target));
     }
 }

@@ -6,24 +6,24 @@ use super::super::{Area, Cells, Ink, Item, Outline, Style, Target, Wash};
 use super::grid::Grid;
 use crate::narrate::address;
 use garter_runtime::abi::{Address, Kind, Layout, WORD_BYTES};
-use garter_tracer::Object;
+use garter_tracer::{Object, ObjectId};
 
 pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, grid: &Grid, objects: &[Object]) {
     let drawing = Drawing { stage, focus, grid, selected: stage.selected_word() };
     let mut next = grid.start();
     for object in objects {
-        drawing.boxes(pen, next..object.address, Outline::Free, Ink::Faint);
+        drawing.boxes(pen, next..object.address, Outline::Free, None);
         next = object.end();
     }
-    drawing.boxes(pen, next..grid.end(), Outline::Free, Ink::Faint);
+    drawing.boxes(pen, next..grid.end(), Outline::Free, None);
     // Live objects last, since neighbours may share a border.
     let (garbage, live): (Vec<Object>, Vec<Object>) =
         objects.iter().partition(|&&object| stage.is_garbage(object));
     garbage.iter().for_each(|object| {
-        drawing.boxes(pen, object.address..object.end(), Outline::Garbage, Ink::Dim)
+        drawing.boxes(pen, object.address..object.end(), Outline::Garbage, Some(object.id))
     });
     live.iter().for_each(|object| {
-        drawing.boxes(pen, object.address..object.end(), Outline::Live, Ink::of(object.id))
+        drawing.boxes(pen, object.address..object.end(), Outline::Live, Some(object.id))
     });
 
     let mut owners = objects.iter().copied().peekable();
@@ -50,7 +50,18 @@ struct Drawing<'a> {
 
 impl Drawing<'_> {
     /// One box for each band that `words` crosses.
-    fn boxes(&self, pen: &mut Pen, words: std::ops::Range<Address>, outline: Outline, ink: Ink) {
+    fn boxes(
+        &self,
+        pen: &mut Pen,
+        words: std::ops::Range<Address>,
+        outline: Outline,
+        object: Option<ObjectId>,
+    ) {
+        let ink = match (outline, object) {
+            (Outline::Live, Some(id)) => Ink::of(id),
+            (Outline::Garbage, _) => Ink::Dim,
+            _ => Ink::Faint,
+        };
         let (mut from, end) = (words.start.max(self.grid.start()), words.end.min(self.grid.end()));
         while let Some(spot) = self.grid.spot(from).filter(|_| from < end) {
             let count = end.words_from(from).min(self.grid.room_after(from));
@@ -63,6 +74,7 @@ impl Drawing<'_> {
                 outline,
                 ink,
                 open,
+                object,
             }));
             from = to;
         }
@@ -151,9 +163,9 @@ impl Drawing<'_> {
     }
 
     fn gc_word(&self, owner: Object) -> (String, Style) {
-        let snapshot = self.stage.snapshot;
-        let mark = if snapshot.is_marked(owner) { "●" } else { "" };
-        match snapshot.forwarding_address(owner) {
+        let (is_marked, destination) = self.stage.notes_on(owner);
+        let mark = if is_marked { "●" } else { "" };
+        match destination {
             Some(to) => (format!("{mark}{}", address(to)), Ink::Collector.bold()),
             None if mark.is_empty() => ("gc 0".into(), Ink::Dim.into()),
             None => (mark.into(), Ink::Collector.bold()),
@@ -162,13 +174,14 @@ impl Drawing<'_> {
 
     /// In the top border: the name, the mark and the forwarding address; then any names of fields.
     fn label(&self, pen: &mut Pen, object: Object) {
-        let (snapshot, first) = (self.stage.snapshot, object.address.max(self.grid.start()));
+        let first = object.address.max(self.grid.start());
         let Some(spot) = self.grid.spot(first) else { return };
         let area =
             self.grid.cells(spot, object.end().words_from(first).min(self.grid.room_after(first)));
         let is_garbage = self.stage.is_garbage(object);
-        let mut notes = Vec::from_iter(snapshot.is_marked(object).then(|| "●".to_string()));
-        notes.extend(snapshot.forwarding_address(object).map(|to| format!("→{}", address(to))));
+        let (is_marked, destination) = self.stage.notes_on(object);
+        let mut notes = Vec::from_iter(is_marked.then(|| "●".to_string()));
+        notes.extend(destination.map(|to| format!("→{}", address(to))));
         let sets = self.stage.frontier_sets(object);
         notes.extend(match sets {
             Some([true, _]) => Some("in p".into()),

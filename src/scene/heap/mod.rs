@@ -87,7 +87,12 @@ fn caption(pen: &mut Pen, stage: &Stage, mut x: i32) -> i32 {
             Ink::Dim,
         );
         let remark = match stage.graph {
-            _ if snapshot.used_words() == 0 => String::new(),
+            _ if snapshot.used_words() == 0
+                || (stage.view.panes.is_some() && stage.revealed_graph().is_none())
+                || stage.view.quiz.is_some() =>
+            {
+                String::new()
+            }
             _ if stage.view.conceal_garbage => {
                 format!("· {} reveals garbage ", keys::key_for(Action::Reveal))
             }

@@ -71,7 +71,11 @@ struct Drawing<'a, 'b> {
 
 impl Drawing<'_, '_> {
     fn result_register(&mut self) {
-        let Some(value) = self.stage.snapshot.result() else { return };
+        let Some(value) =
+            self.stage.snapshot.result().filter(|_| self.stage.view.secret().is_none())
+        else {
+            return;
+        };
         let object = value.heap_target().and_then(|target| self.stage.snapshot.object_at(target));
         let ink = object.map_or(Ink::Text, |object| Ink::of(object.id));
         let mut row = self.pen.title_row();
@@ -171,7 +175,7 @@ impl Drawing<'_, '_> {
             Row::Linkage => not_a_root("rbp, return", ""),
             Row::Summary(slots) => self.summary(y, slots),
             Row::Fold(text) => {
-                _ = self.pen.text(self.columns.bracket, y, &format!("⋮ {text}"), Ink::Dim)
+                _ = self.pen.text(self.columns.bracket, y, &format!("┊ {text}"), Ink::Dim)
             }
             Row::Bottom => {
                 let left = self.columns.bracket;
@@ -192,10 +196,8 @@ impl Drawing<'_, '_> {
             self.pen.wash(left - 1, y, value_end - left + 2, wash);
         }
         let (name, name_ink) = self.name(slot);
-        let value = fit(
-            &self.stage.names().word_at(slot.address),
-            value_end - left - width(&name).min(6) - 1,
-        );
+        let value =
+            fit(&self.stage.root_word(slot.address), value_end - left - width(&name).min(6) - 1);
         let style = self.value_style(slot, Some(tail));
         let start = self.pen.text_before(value_end, y, &value, style.on(wash));
         self.pen.text(left, y, &fit(&name, start - left - 1), Style::from(name_ink).on(wash));
@@ -221,7 +223,7 @@ impl Drawing<'_, '_> {
             x = self.pen.text(
                 x,
                 y,
-                &self.stage.names().word_at(slot.address),
+                &self.stage.root_word(slot.address),
                 Style { bold: false, ..style },
             );
             x = self.pen.text(x, y, after, Ink::Dim) + 1;

@@ -17,6 +17,8 @@ const LOOKAHEAD: Step = 1_000_000_000;
 
 pub struct History {
     pub born: Incident,
+    /// `born` is only the first step of a recording that began after the object did.
+    pub is_older: bool,
     /// Each with the address that it left.
     pub moves: Vec<(Address, Incident)>,
     /// The first step at which nothing reaches it.
@@ -51,10 +53,23 @@ impl History {
         let (end, gave_up) =
             (last.position().step, freed.is_none() && last.status() == Status::Stopped);
         drop(last);
-        let mut history =
-            History { born, moves, unreachable: None, freed, searched_to: gave_up.then_some(end) };
-        history.unreachable =
-            history.first_step_as_garbage(timeline, freed.map_or(end, |freed| freed.step - 1))?;
+        let is_older = born.step == timeline.overview().first
+            && !matches!(
+                timeline.snapshot_at(born.step)?.happening(),
+                Happening::Step { kind: StepKind::Allocate, .. }
+            );
+        let mut history = History {
+            born,
+            is_older,
+            moves,
+            unreachable: None,
+            freed,
+            searched_to: gave_up.then_some(end),
+        };
+        history.unreachable = history.first_step_as_garbage(
+            timeline,
+            freed.map_or(end, |freed| freed.step.saturating_sub(1)),
+        )?;
         Ok(history)
     }
 
@@ -88,7 +103,7 @@ impl History {
         while garbage.step > live + 1 {
             let step = live + stride.min((garbage.step - live) / 2);
             match probe(step)? {
-                Some(earlier) => garbage = earlier,
+                Some(earlier) => garbage = Incident { step: earlier.step.min(step), ..earlier },
                 None => (live, stride) = (step, stride.saturating_mul(16)),
             }
         }
@@ -115,7 +130,7 @@ fn trace_back(
                 moves.push((from, Incident::at(&here, address)));
                 address = from;
                 // That step also cleared the old entry, which the search must not take for the arrival.
-                timeline.seek(Position::at(here.position().step - 1))?;
+                timeline.seek(Position::at(here.position().step.saturating_sub(1)))?;
                 continue;
             }
             _ => drop(here),

@@ -108,6 +108,11 @@ impl Machine {
         Ok((Machine { tracee, ..self.clone() }, Footprint { faulted, ..now }))
     }
 
+    /// Fills `words` from each range in turn. A range is an address and a count of words.
+    pub fn read_scattered(&self, ranges: &[(Address, u64)], words: &mut [u64]) {
+        self.tracee.read_scattered(ranges, words);
+    }
+
     pub fn snapshot(&self) -> Snapshot {
         Snapshot::new(self.world.program.clone(), self.moment, self.tracee.clone())
     }

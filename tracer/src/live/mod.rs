@@ -7,15 +7,17 @@
 mod arming;
 mod checkpoints;
 mod machine;
+mod runner;
 mod scout;
 mod travel;
 
 pub use checkpoints::Budget;
+pub use runner::Runner;
 pub use travel::Progress;
 
 use crate::{
-    Direction, Error, Guard, Interrupt, Overview, Position, Program, Result, Snapshot, Step,
-    Timeline, Triggers, process,
+    Direction, Error, Grain, Guard, HeapGraph, Interrupt, Overview, Position, Program, Recorder,
+    Request, Result, Snapshot, Step, Timeline, Triggers, process,
 };
 use arming::Plan;
 use checkpoints::Checkpoints;
@@ -175,6 +177,10 @@ impl Timeline for Live {
         &self.traveller.world.program
     }
 
+    fn grain(&self) -> Grain {
+        Grain::Instruction
+    }
+
     fn snapshot(&self) -> Snapshot {
         self.here.snapshot()
     }
@@ -230,6 +236,12 @@ impl Timeline for Live {
 
     fn take_notice(&mut self) -> Option<String> {
         self.notice.take()
+    }
+
+    fn recorder(&mut self, request: Request, out: &mut dyn std::io::Write) -> Result<Recorder<'_>> {
+        let first = HeapGraph::position_for(&self.snapshot_at(request.from)?).step;
+        let machine = self.machine_at(first)?;
+        Recorder::start(Runner::new(machine, &mut self.traveller), request, out)
     }
 }
 

@@ -127,10 +127,18 @@ impl Traveller {
 
     /// Learns what it can from a machine that has just arrived at a step.
     pub fn note(&mut self, machine: &mut Machine) {
-        let is_new_ground =
-            machine.step() > self.overview.frontier || self.overview.samples.is_empty();
+        let is_new_ground = self.is_new_ground(machine);
         self.checkpoints.offer(machine, is_new_ground);
-        if !is_new_ground {
+        self.survey(machine);
+    }
+
+    fn is_new_ground(&self, machine: &Machine) -> bool {
+        machine.step() > self.overview.frontier || self.overview.samples.is_empty()
+    }
+
+    /// Adds what is new to the overview.
+    pub fn survey(&mut self, machine: &Machine) {
+        if !self.is_new_ground(machine) {
             return;
         }
         let snapshot = machine.snapshot();

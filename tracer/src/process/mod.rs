@@ -120,6 +120,19 @@ impl Tracee {
         Ok(())
     }
 
+    pub fn read_scattered(&self, ranges: &[(Address, u64)], words: &mut [u64]) {
+        let remote: Vec<_> = ranges
+            .iter()
+            .map(|(start, count)| RemoteIoVec { base: start.0 as usize, len: *count as usize * 8 })
+            .collect();
+        // A process that has gone fails its next resume, which is where that is reported.
+        let _ = process_vm_readv(
+            self.0,
+            &mut [IoSliceMut::new(bytemuck::cast_slice_mut(words))],
+            &remote,
+        );
+    }
+
     pub fn write(&self, address: Address, bytes: &[u8]) -> Result<()> {
         let remote = [RemoteIoVec { base: address.0 as usize, len: bytes.len() }];
         let written = process_vm_writev(self.0, &[IoSlice::new(bytes)], &remote);

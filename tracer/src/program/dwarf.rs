@@ -2,7 +2,7 @@
 
 use super::{RuntimeLine, section, unreadable};
 use crate::Result;
-use garter_runtime::abi::Address;
+use garter_runtime::abi::{Address, SOURCES_SECTION};
 use gimli::{
     AttributeValue, CfaRule, EndianSlice, LittleEndian, Operation, RegisterRule, UnwindSection,
     X86_64,
@@ -113,11 +113,11 @@ pub(super) fn read_program(elf: &ElfFile64) -> Result<(Vec<Function>, Lines)> {
 
 /// In order of address. `None` where the code comes from a file whose text is not at hand.
 pub(super) fn read_runtime_lines(executable: &[u8]) -> Result<Vec<(Address, Option<RuntimeLine>)>> {
-    let dwarf = sections(&ElfFile64::parse(executable)?)?;
-    let sources: Vec<(_, Vec<_>)> = garter_runtime::SOURCES
-        .iter()
-        .map(|(file, text)| (*file, text.lines().collect()))
-        .collect();
+    let elf = ElfFile64::parse(executable)?;
+    let (dwarf, texts) = (sections(&elf)?, String::from_utf8_lossy(section(&elf, SOURCES_SECTION)));
+    let texts: Vec<_> = texts.split('\0').collect();
+    let sources: Vec<(_, Vec<_>)> =
+        texts.as_chunks().0.iter().map(|[file, text]| (*file, text.lines().collect())).collect();
     let mut headers: Vec<_> = dwarf.units().collect::<gimli::Result<_>>()?;
     headers.pop();
     let mut lines = Vec::new();
@@ -134,7 +134,11 @@ pub(super) fn read_runtime_lines(executable: &[u8]) -> Result<Vec<(Address, Opti
                 let (file, lines) =
                     sources.iter().find(|(file, _)| path.strip_prefix("src/") == Some(file))?;
                 let number = row.line()?.get() as u32;
-                Some(RuntimeLine { file, number, text: lines.get(number as usize - 1)?.trim() })
+                Some(RuntimeLine {
+                    file: file.to_string(),
+                    number,
+                    text: lines.get((number as usize).checked_sub(1)?)?.trim().into(),
+                })
             });
             lines.push((Address(row.address()), line));
         }

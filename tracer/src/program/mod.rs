@@ -42,11 +42,11 @@ pub struct Program {
 }
 
 /// A line of the runtime's own Rust.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RuntimeLine {
-    pub file: &'static str,
+    pub file: String,
     pub number: u32,
-    pub text: &'static str,
+    pub text: String,
 }
 
 impl Program {
@@ -127,7 +127,9 @@ impl Program {
         let symbol_start =
             at_or_before(&self.symbols, pc).filter(|_| self.function_at(pc).is_none())?.0;
         let before = lines[..lines.partition_point(|(address, _)| *address <= pc)].iter().rev();
-        before.take_while(|(address, _)| *address >= symbol_start).find_map(|(_, line)| *line)
+        before
+            .take_while(|(address, _)| *address >= symbol_start)
+            .find_map(|(_, line)| line.clone())
     }
 
     /// The name of the code at `pc`, and where that code starts.

@@ -77,6 +77,11 @@ impl Snapshot {
         self.object_at(last_known).filter(is_it).or_else(|| near().find(is_it))
     }
 
+    /// In order of address.
+    pub fn objects(&self) -> impl Iterator<Item = Object> {
+        self.objects_between(HEAP, self.top())
+    }
+
     /// The objects that have a word in `from..to`, in order.
     pub fn objects_between(&self, from: Address, to: Address) -> impl Iterator<Item = Object> {
         let mut next = self.object_around(from).map_or(from, |first| first.address);

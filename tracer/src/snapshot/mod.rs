@@ -42,7 +42,9 @@ pub struct Moment {
     pub state: State,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Recordings store these in this order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Registers {
     pub rip: Address,
     pub rsp: Address,

@@ -1,0 +1,216 @@
+//! `record` and `export`.
+
+use super::input::Input;
+use crate::debugger::{Debugger, MOST_MIB, MOST_STATES};
+use crate::export::{Format, Settings};
+use crate::failure::{Result, refuse};
+use crate::lesson::{MOST_SLIDES, Tour};
+use crate::narrate::{counted, grouped, harmless};
+use crate::scene::{PaneName, Size, ThemeName, View};
+use clap::{Args, ValueEnum};
+use garter_tracer::{Budget, Grain, Request, Step};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::io::Write;
+use std::{path::PathBuf, process::ExitCode};
+
+/// A PLACE is a step's number, `start`, `end`, `line N`, or anything that `break` takes.
+#[derive(Args)]
+#[command(next_help_heading = "Range")]
+struct Range {
+    /// Where to begin: a step's number, `line N`, a function or a phase [default: start]
+    #[arg(long, value_name = "PLACE")]
+    from: Option<String>,
+    /// Where to end: the first such place after the beginning [default: end]
+    #[arg(long, value_name = "PLACE")]
+    to: Option<String>,
+    /// What to keep a state of [default: step]
+    #[arg(long, value_enum)]
+    by: Option<By>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum By {
+    Step,
+    Phase,
+    Instruction,
+}
+
+#[derive(Args)]
+pub struct RecordOptions {
+    /// Where to write it
+    #[arg(short, long, value_name = "X.gtrace")]
+    output: PathBuf,
+    /// Stop after this many states
+    #[arg(long, value_name = "N", default_value_t = MOST_STATES)]
+    max_steps: u64,
+    /// Stop when the file is this large
+    #[arg(long, value_name = "MIB", default_value_t = MOST_MIB)]
+    max_size: u32,
+    #[command(flatten)]
+    range: Range,
+}
+
+#[derive(Args)]
+pub struct ExportOptions {
+    /// Where to write it: .html, .pdf, .svg, .png, .gif, .tex, .cast or .txt
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// Follow the captions, stops and quizzes in this file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "by", "step", "quiz"])]
+    lesson: Option<PathBuf>,
+    /// Ask the class what is garbage, and more, in each of the first collections
+    #[arg(long)]
+    quiz: bool,
+    /// Only this one place [default for .svg and .png with no range: end]
+    #[arg(long, visible_alias = "at", value_name = "PLACE", conflicts_with_all = ["from", "to", "by"])]
+    step: Option<String>,
+    /// Colours
+    #[arg(long, value_enum, default_value = "light")]
+    theme: ThemeName,
+    /// What to draw
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "source,stack,heap")]
+    panes: Vec<PaneName>,
+    /// The grid that a slide is laid out on; a smaller one makes larger text
+    #[arg(long, value_name = "COLUMNSxROWS", default_value = "94x26")]
+    size: Size,
+    /// For .pdf: three slides to an A4 page, in grey
+    #[arg(long)]
+    handout: bool,
+    /// For .gif, .cast and .html: how long a slide lasts
+    #[arg(long, value_name = "MILLISECONDS", default_value_t = 1500)]
+    pace: u32,
+    #[command(flatten)]
+    range: Range,
+}
+
+pub fn record(input: Input, options: RecordOptions) -> Result<ExitCode> {
+    let (mut debugger, _) = input.open(None, Budget::default(), View::default())?;
+    let bar = watch(&mut debugger)?;
+    let (from, to) = options.range.steps(&mut debugger)?;
+    let request = Request {
+        from,
+        to,
+        grain: options.range.grain(),
+        most_states: options.max_steps,
+        most_bytes: u64::from(options.max_size) << 20,
+    };
+    let summary = debugger.record(&options.output, request);
+    bar.finish_and_clear();
+    tell(&summary?)
+}
+
+pub fn export(input: Input, options: ExportOptions) -> Result<ExitCode> {
+    let format = Format::of(&options.output)?;
+    if options.handout && format.extension != "pdf" {
+        refuse!("--handout is for .pdf");
+    }
+    let theme = if options.handout { ThemeName::Mono } else { options.theme };
+    let view = View {
+        size: options.size,
+        theme,
+        panes: Some(options.panes.clone()),
+        conceal_garbage: options.quiz,
+        ..View::default()
+    };
+    let (mut debugger, tour) = input.open(options.lesson.as_deref(), Budget::default(), view)?;
+    debugger.ensure_not_input(&options.output)?;
+    options
+        .lesson
+        .iter()
+        .try_for_each(|lesson| crate::files::ensure_distinct(lesson, &options.output))?;
+    debugger.take_notice().into_iter().for_each(|notice| _ = tell(&notice));
+    let bar = watch(&mut debugger)?;
+    let mut tour = tour.map_or_else(|| options.tour(&mut debugger, format), Ok)?;
+
+    let (title, slide_count) = (
+        harmless(&options.output.file_stem().unwrap_or_default().to_string_lossy()),
+        tour.slide_count(),
+    );
+    let settings = Settings {
+        output: options.output.clone(),
+        title,
+        theme,
+        ascii: false,
+        is_handout: options.handout,
+        slide_count,
+        milliseconds: options.pace,
+    };
+    debugger.on_progress(|_| {});
+    bar.set_style(
+        ProgressStyle::with_template("{bar:40} {pos}/{len} slides").expect("the template is sound"),
+    );
+    bar.set_length(slide_count as u64);
+    bar.set_position(0);
+    let exported = format.export(&mut debugger, &mut tour, settings, || bar.inc(1));
+    bar.finish_and_clear();
+    exported?;
+    let cut = format!(
+        " That is the limit of {}: choose a part with --from and --to, or use --by phase.",
+        grouped(MOST_SLIDES as u64)
+    );
+    let files = if format.is_still && slide_count > 1 { "numbered files after " } else { "" };
+    tell(&format!(
+        "Wrote {} to {files}{}.{}",
+        counted(slide_count as u64, "slide"),
+        options.output.display(),
+        if tour.is_cut_short { &cut } else { "" }
+    ))
+}
+
+impl ExportOptions {
+    fn tour(&self, debugger: &mut Debugger, format: &Format) -> Result<Tour> {
+        let Range { from, to, by } = &self.range;
+        let is_series = from.is_some()
+            || to.is_some()
+            || by.is_some()
+            || self.quiz
+            || self.output.to_string_lossy().contains("%d");
+        let last = match self.step.as_deref().or((format.is_still && !is_series).then_some("end")) {
+            Some(place) => {
+                debugger.go_to_place(place).map(|()| debugger.snapshot().position().step)?
+            }
+            None => self.range.steps(debugger)?.1,
+        };
+        Tour::of_range(debugger, last, self.range.grain(), self.quiz)
+    }
+}
+
+impl Range {
+    /// The first and the last. Leaves `debugger` at the first.
+    fn steps(&self, debugger: &mut Debugger) -> Result<(Step, Step)> {
+        self.from.iter().try_for_each(|place| debugger.go_to_place(place))?;
+        let first = debugger.snapshot().position().step;
+        match self.to.as_deref().map_or(Ok(Step::MAX), |place| debugger.step_of_place(place))? {
+            last if last < first => {
+                refuse!("the range ends at step {last}, before it begins at step {first}")
+            }
+            last => Ok((first, last)),
+        }
+    }
+
+    fn grain(&self) -> Grain {
+        match self.by {
+            None | Some(By::Step) => Grain::Step,
+            Some(By::Phase) => Grain::Phase,
+            Some(By::Instruction) => Grain::Instruction,
+        }
+    }
+}
+
+/// Shows progress on a terminal, and lets Ctrl-C end the work in good order.
+fn watch(debugger: &mut Debugger) -> Result<ProgressBar> {
+    crate::batch::interrupt_on_ctrl_c(debugger)?;
+    let bar = ProgressBar::no_length().with_style(
+        ProgressStyle::with_template("step {human_pos} (Ctrl-C stops here)")
+            .expect("the template is sound"),
+    );
+    let shown = bar.clone();
+    debugger.on_progress(move |step| shown.set_position(step));
+    Ok(bar)
+}
+
+fn tell(message: &str) -> Result<ExitCode> {
+    // The work is done, whether or not anyone is there to hear of it.
+    let _ = writeln!(std::io::stderr(), "{}", harmless(message));
+    Ok(ExitCode::SUCCESS)
+}

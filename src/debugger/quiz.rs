@@ -1,0 +1,217 @@
+//! Questions for a class, made from the real state. Wrong choices are the usual mistakes.
+
+use super::{Debugger, Reply, evaluate};
+use crate::failure::{Result, refuse};
+use crate::narrate::{self, Names, address};
+use crate::scene::{Quiz, Secret};
+use garter_runtime::abi::{EventKind, Phase, Value};
+use garter_tracer::{Direction, HeapGraph, Object, SiteKind, Snapshot, Step, Triggers};
+
+const CHOICES: usize = 4;
+/// More objects than this make no question that a class could answer.
+const MOST_OBJECTS: usize = 12;
+const SHOWN_BYTES: usize = 34;
+
+/// The right answer comes first, then the wrong ones, most tempting first.
+struct Draft {
+    question: String,
+    answers: Vec<String>,
+    explanation: String,
+    secret: Secret,
+}
+
+impl Debugger {
+    /// `topic` is `garbage`, `live`, a variable, or a pointer such as `0x21`.
+    pub(super) fn quiz(&mut self, topic: &str) -> Result<Reply> {
+        let draft = match topic {
+            "garbage" | "live" => self.about_reachability(topic == "live")?,
+            _ if topic.starts_with("0x") => self.about_address(topic)?,
+            _ => self.about_variable(topic)?,
+        };
+        let mut choices: Vec<String> = Vec::new();
+        for answer in draft.answers {
+            choices
+                .extend((!choices.contains(&answer) && choices.len() < CHOICES).then_some(answer));
+        }
+        // The same question always has the same order, and its answer is not always in one place.
+        let correct =
+            (draft.question.len() + self.snapshot().position().step as usize) % choices.len();
+        choices.rotate_right(correct);
+        let quiz = Quiz {
+            question: draft.question,
+            choices,
+            correct,
+            explanation: draft.explanation,
+            secret: draft.secret,
+            is_answered: false,
+        };
+        let json = serde_json::json!({ "question": quiz.question, "choices": quiz.choices, "correct": correct, "explanation": quiz.explanation });
+        let text = quiz.text();
+        (self.view.quiz, self.view.selected, self.view.frontier) = (Some(quiz), None, None);
+        Ok(Reply::Shown { text, json })
+    }
+
+    fn about_reachability(&mut self, asks_live: bool) -> Result<Draft> {
+        let graph = self.analyst.wait(self.timeline.as_mut(), &self.view)?.graph;
+        let snapshot = self.snapshot();
+        let objects: Vec<_> = snapshot.objects().take(MOST_OBJECTS + 1).collect();
+        if !(1..=MOST_OBJECTS).contains(&objects.len()) {
+            refuse!("that question needs from 1 to {MOST_OBJECTS} objects in the heap");
+        }
+        let choice = |is_live: &dyn Fn(Object) -> bool| {
+            let chosen: Vec<_> = objects
+                .iter()
+                .filter(|&&object| is_live(object) == asks_live)
+                .map(|object| address(object.address))
+                .collect();
+            match chosen.len() {
+                0 => "none of them".into(),
+                count if count == objects.len() => "all of them".into(),
+                _ => chosen.join(", "),
+            }
+        };
+        let is_pointed_to =
+            |object| graph.inspect(object).is_some_and(|inspection| inspection.referrer_count > 0);
+        let answers = vec![
+            choice(&|object| !graph.is_garbage(object)),
+            choice(&|object| graph.round_of(object) == Some(1)),
+            choice(&is_pointed_to),
+            choice(&|object| graph.is_garbage(object)),
+            choice(&|_| true),
+            choice(&|_| false),
+        ];
+        Ok(Draft {
+            question: format!("Which objects are {}?", if asks_live { "live" } else { "garbage" }),
+            answers,
+            explanation:
+                "An object is live exactly when a path of pointers leads to it from the stack."
+                    .into(),
+            secret: Secret::Reachability,
+        })
+    }
+
+    fn about_variable(&mut self, name: &str) -> Result<Draft> {
+        let now = self.snapshot();
+        let Some((_, _, slot)) = evaluate::find_variable(&now, name) else {
+            refuse!(
+                "a quiz is about `garbage`, `live`, a pointer such as 0x21, or a variable in scope, which `{name}` is not"
+            )
+        };
+        let is_collecting = now.phase().is_some_and(|phase| phase != Phase::Done);
+        let after = if is_collecting { self.collection_end()? } else { now.clone() };
+        let before = self.collection_start(&now)?;
+        let value_in = |snapshot: &Snapshot| {
+            evaluate::find_variable(snapshot, name).and_then(|(.., at)| snapshot.value_at(at))
+        };
+        let (value, names) = (value_in(&after).unwrap_or(Value::NIL), Names(&after));
+        let old = before.as_ref().and_then(value_in).filter(|old| old.heap_target().is_some());
+
+        let mut answers = vec![names.word(value)];
+        let explanation = match value.heap_target() {
+            Some(target) => {
+                answers.extend(old.map(|old| names.word(old)));
+                answers.push(address(target));
+                answers.extend(old.and_then(Value::heap_target).map(address));
+                answers.extend(
+                    after
+                        .object_at(target)
+                        .and_then(|object| object.fields().next())
+                        .map(|field| names.word_at(field)),
+                );
+                answers.push(names.word(value.retarget(target.plus_words(1))));
+                format!(
+                    "{name} points to {} at {}, and a pointer is its address plus its tag.",
+                    names.object_at(target),
+                    address(target)
+                )
+            }
+            None => {
+                let number = value.as_number().unwrap_or(0);
+                answers.extend([
+                    (value.0 as i64).to_string(),
+                    format!("{:#04x}", number.unsigned_abs() | 1),
+                    (number / 2).to_string(),
+                    "false".into(),
+                    "nil".into(),
+                ]);
+                format!("{name} is not a pointer, so no collection changes it.")
+            }
+        };
+        let question = if is_collecting {
+            format!("What will {name} hold when this collection is done?")
+        } else {
+            format!("What does {name} hold?")
+        };
+        // Until its root is redirected, the slot shows the old value, which is part of the question.
+        let secret =
+            if value_in(&now) == Some(value) { Secret::Slot(slot) } else { Secret::Nothing };
+        Ok(Draft { question, answers, explanation, secret })
+    }
+
+    fn about_address(&mut self, pointer: &str) -> Result<Draft> {
+        let now = self.snapshot();
+        let value = evaluate::Expression::parse(pointer)?.value(&now, 0)?;
+        let Some(object) = value
+            .heap_target()
+            .and_then(|target| now.object_at(target))
+            .filter(|object| value.tag() == Some(object.shape.tag()))
+        else {
+            refuse!("{pointer} is not a pointer to an object at this step")
+        };
+        let names = Names(&now);
+        let fields: Vec<_> =
+            object.fields().take(CHOICES).filter_map(|field| now.value_at(field)).collect();
+        let mut answers = vec![now.show(value, SHOWN_BYTES)];
+        answers.extend(
+            self.collection_start(&now)?
+                .map(|before| before.show(value, SHOWN_BYTES))
+                .filter(|shown| !shown.contains('<')),
+        );
+        answers.push(format!(
+            "({})",
+            fields.iter().map(|&field| names.word(field)).collect::<Vec<_>>().join(", ")
+        ));
+        answers.extend(fields.iter().rev().map(|&field| now.show(field, SHOWN_BYTES)));
+        answers.push(narrate::grouped(value.0 - garter_runtime::abi::memory_map::HEAP.0));
+        Ok(Draft {
+            question: format!("What does {pointer} print?"),
+            answers,
+            explanation: format!(
+                "Take off the tag to find {} at {}, then follow each pointer in it.",
+                names.object(object),
+                address(object.address)
+            ),
+            secret: Secret::Nothing,
+        })
+    }
+
+    /// As the latest collection began, if there has been one.
+    fn collection_start(&mut self, now: &Snapshot) -> Result<Option<Snapshot>> {
+        let step = now.moment.state.trace.collection_step;
+        Ok((now.collections() > 0).then(|| self.timeline.snapshot_at(step)).transpose()?)
+    }
+
+    fn collection_end(&mut self) -> Result<Snapshot> {
+        let origin = self.snapshot().position();
+        let guarded = self
+            .timeline
+            .program()
+            .sites_where(|site| matches!(site.kind, SiteKind::Event(EventKind::Begin)));
+        let is_done = &mut |snapshot: &Snapshot| {
+            HeapGraph::position_for(snapshot) == snapshot.position()
+                && snapshot.phase() == Some(Phase::Done)
+        };
+        let found = self.timeline.search(
+            Direction::Forward,
+            Step::MAX,
+            &Triggers { guarded, ..Triggers::default() },
+            is_done,
+        );
+        let end = self.snapshot();
+        self.timeline.seek(origin)?;
+        if !found? {
+            refuse!("the recording ends before this collection does");
+        }
+        Ok(end)
+    }
+}

@@ -1,0 +1,152 @@
+//! Writes a tour's slides to a file. A format is one file here, and one row of [`FORMATS`].
+
+mod beamer;
+mod cast;
+mod gif;
+mod html;
+mod pdf;
+mod stills;
+mod transcript;
+
+use crate::debugger::Debugger;
+use crate::failure::{Result, refuse};
+use crate::lesson::Tour;
+use crate::paint::picture::Picture;
+use crate::scene::{Scene, ThemeName};
+use garter_tracer::{Position, Snapshot};
+use std::path::{Path, PathBuf};
+
+pub struct Format {
+    pub extension: &'static str,
+    /// Whether it holds one slide to a file.
+    pub is_still: bool,
+    start: fn(Settings) -> Box<dyn Exporter>,
+}
+
+pub const FORMATS: &[Format] = &[
+    Format { extension: "html", is_still: false, start: html::start },
+    Format { extension: "pdf", is_still: false, start: pdf::start },
+    Format { extension: "svg", is_still: true, start: stills::start_svg },
+    Format { extension: "png", is_still: true, start: stills::start_png },
+    Format { extension: "gif", is_still: false, start: gif::start },
+    Format { extension: "tex", is_still: false, start: beamer::start },
+    Format { extension: "cast", is_still: false, start: cast::start },
+    Format { extension: "txt", is_still: false, start: transcript::start },
+];
+
+pub struct Settings {
+    pub output: PathBuf,
+    pub title: String,
+    pub theme: ThemeName,
+    pub ascii: bool,
+    pub is_handout: bool,
+    pub slide_count: usize,
+    /// How long a slide lasts, where slides play by themselves.
+    pub milliseconds: u32,
+}
+
+pub struct Slide {
+    pub scene: Scene,
+    pub snapshot: Snapshot,
+    /// Everything that it says in words.
+    pub words: String,
+    /// What it begins, if anything: a part of the lesson, or a phase.
+    pub marker: Option<String>,
+    pub is_title: bool,
+    /// A quiz that is not answered yet.
+    pub is_question: bool,
+}
+
+trait Exporter {
+    fn add(&mut self, slide: &Slide) -> Result<()>;
+    /// Writes whatever is not written yet.
+    fn finish(self: Box<Self>) -> Result<()>;
+}
+
+impl Format {
+    pub fn of(output: &Path) -> Result<&'static Format> {
+        let extension = output.extension().unwrap_or_default();
+        match FORMATS.iter().find(|format| extension.eq_ignore_ascii_case(format.extension)) {
+            Some(format) => Ok(format),
+            None => refuse!(
+                "the output's extension chooses the format: .{}",
+                FORMATS.iter().map(|format| format.extension).collect::<Vec<_>>().join(", .")
+            ),
+        }
+    }
+
+    /// `progress` is called after each slide.
+    pub fn export(
+        &self,
+        debugger: &mut Debugger,
+        tour: &mut Tour,
+        settings: Settings,
+        progress: impl Fn(),
+    ) -> Result<()> {
+        let (mut exporter, mut marked) = ((self.start)(settings), None);
+        for index in 0..tour.slide_count() {
+            if debugger.interrupt().is_raised() {
+                return Err(garter_tracer::Error::Interrupted.into());
+            }
+            tour.show(debugger, index)?;
+            let mut slide = Slide::of(debugger)?;
+            // Several slides of one step share one marker.
+            let place = Some((slide.snapshot.position(), slide.marker.clone()));
+            slide.marker.take_if(|_| marked == place);
+            marked = place;
+            exporter.add(&slide)?;
+            progress();
+        }
+        exporter.finish()
+    }
+
+    /// Just what `debugger` shows now.
+    pub fn export_one(&self, debugger: &mut Debugger, output: &Path) -> Result<()> {
+        let (theme, ascii, title) =
+            (debugger.view.theme, debugger.view.ascii, debugger.source().path().into());
+        let mut exporter = (self.start)(Settings {
+            output: output.into(),
+            title,
+            theme,
+            ascii,
+            is_handout: false,
+            slide_count: 1,
+            milliseconds: 1000,
+        });
+        exporter.add(&Slide::of(debugger)?)?;
+        exporter.finish()
+    }
+}
+
+impl Slide {
+    fn of(debugger: &mut Debugger) -> Result<Slide> {
+        let (scene, snapshot, view) =
+            (debugger.finished_scene()?, debugger.snapshot(), &debugger.view);
+        let begins_phase =
+            snapshot.position() == Position::at(snapshot.moment.state.trace.phase_step);
+        let marker = view
+            .title
+            .clone()
+            .or(snapshot.phase().filter(|_| begins_phase).map(|phase| phase.name().into()));
+        let (is_title, is_question) =
+            (view.title.is_some(), view.quiz.as_ref().is_some_and(|quiz| !quiz.is_answered));
+        Ok(Slide {
+            words: crate::narrate::harmless(&scene.words),
+            scene,
+            snapshot,
+            marker,
+            is_title,
+            is_question,
+        })
+    }
+
+    fn picture(&self, settings: &Settings) -> Picture {
+        Picture::of(&self.scene, settings.theme)
+    }
+}
+
+impl Settings {
+    fn write(&self, bytes: &[u8]) -> Result<()> {
+        crate::files::write(&self.output, crate::files::DOCUMENT, bytes)
+    }
+}

@@ -1,0 +1,106 @@
+//! A picture as SVG: a file by itself, or elements for a web page.
+
+use super::{COLUMN, FONT_SIZE, Figure, Picture, ROW, Shape, font};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use std::collections::BTreeSet;
+use tiny_skia::{Path, PathSegment};
+
+/// The characters that some pictures use, in the regular weight and in bold.
+#[derive(Default)]
+pub struct Lettering([BTreeSet<char>; 2]);
+
+pub fn document(picture: &Picture, description: &str) -> String {
+    let mut lettering = Lettering::default();
+    lettering.add(picture);
+    let (Picture { width, height, .. }, description) =
+        (picture, html_escape::encode_text(description));
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" width=\"{width}\" height=\"{height}\" role=\"img\">\n\
+         <title>{description}</title>\n<style>{}</style>\n{}\n</svg>\n",
+        lettering.style(),
+        elements(picture).collect::<Vec<_>>().join("\n")
+    )
+}
+
+/// One that belongs to an object says which in `data-o`, and where that object is.
+pub fn elements(picture: &Picture) -> impl Iterator<Item = String> {
+    let paper = format!(r#"<rect width="100%" height="100%" fill="{}"/>"#, picture.paper);
+    [paper].into_iter().chain(picture.figures.iter().map(element))
+}
+
+impl Lettering {
+    pub fn add(&mut self, picture: &Picture) {
+        for figure in &picture.figures {
+            if let Shape::Text { text, bold, .. } = &figure.shape {
+                self.0[usize::from(*bold)].extend(text.chars());
+            }
+        }
+    }
+
+    /// CSS, with the font in it.
+    pub fn style(&self) -> String {
+        let face = |bold: bool| {
+            let (weight, data) = (
+                if bold { "bold" } else { "normal" },
+                BASE64_STANDARD.encode(font::subset(&self.0[usize::from(bold)], bold)),
+            );
+            format!(
+                "@font-face{{font-family:Garter;font-weight:{weight};src:url(data:font/ttf;base64,{data})}}"
+            )
+        };
+        let text = format!(
+            "text{{font:{FONT_SIZE}px Garter,'DejaVu Sans Mono',monospace;white-space:pre}}"
+        );
+        format!(
+            "{}{}{text}.b{{font-weight:bold}}path{{stroke-linecap:round}}",
+            face(false),
+            face(true)
+        )
+    }
+}
+
+fn element(Figure { shape, colour, owner }: &Figure) -> String {
+    let owner = owner.map_or(String::new(), |(id, at)| {
+        format!(r#" data-o="{id} {} {}""#, at.x as f32 * COLUMN, at.y as f32 * ROW)
+    });
+    match shape {
+        Shape::Fill(path) => format!(r#"<path d="{}" fill="{colour}"{owner}/>"#, data(path)),
+        Shape::Stroke(path, width, dash) => {
+            let dash = dash
+                .map_or(String::new(), |[on, off]| format!(r#" stroke-dasharray="{on} {off}""#));
+            format!(
+                r#"<path d="{}" fill="none" stroke="{colour}" stroke-width="{width}"{dash}{owner}/>"#,
+                data(path)
+            )
+        }
+        Shape::Text { x, y, text, bold } => {
+            let (length, class) = (
+                text.chars().map(font::advance).sum::<f32>(),
+                if *bold { r#" class="b""# } else { "" },
+            );
+            let text = html_escape::encode_text(text);
+            format!(
+                r#"<text x="{x}" y="{y:.1}" textLength="{length}" fill="{colour}"{class}{owner} xml:space="preserve">{text}</text>"#
+            )
+        }
+    }
+}
+
+fn data(path: &Path) -> String {
+    let points = |letter: char, points: &[tiny_skia::Point]| {
+        let numbers: Vec<_> = points
+            .iter()
+            .flat_map(|point| [point.x, point.y])
+            .map(|number| ((number * 10.0).round() / 10.0).to_string())
+            .collect();
+        format!("{letter}{}", numbers.join(" "))
+    };
+    let segment = |segment| match segment {
+        PathSegment::MoveTo(to) => points('M', &[to]),
+        PathSegment::LineTo(to) => points('L', &[to]),
+        PathSegment::QuadTo(control, to) => points('Q', &[control, to]),
+        PathSegment::CubicTo(first, second, to) => points('C', &[first, second, to]),
+        PathSegment::Close => "Z".into(),
+    };
+    path.segments().map(segment).collect()
+}

@@ -1,0 +1,51 @@
+//! A debugger and the lesson that it may be following: what the TUI and batch mode drive.
+
+use crate::debugger::{Command, Debugger, Move, Reply};
+use crate::export::Format;
+use crate::failure::Result;
+use crate::lesson::Tour;
+use garter_tracer::Direction;
+
+pub struct Session {
+    pub debugger: Debugger,
+    tour: Option<Tour>,
+}
+
+impl Session {
+    pub fn new(mut debugger: Debugger, mut tour: Option<Tour>) -> Result<Session> {
+        tour.iter_mut().try_for_each(|tour| tour.show(&mut debugger, 0))?;
+        Ok(Session { debugger, tour })
+    }
+
+    /// Whether a click forward could show anything new.
+    pub fn has_more(&self) -> bool {
+        match &self.tour {
+            Some(tour) => tour.current + 1 < tour.slide_count(),
+            None => self.debugger.snapshot().status() == garter_tracer::Status::Stopped,
+        }
+    }
+
+    pub fn perform(&mut self, command: Command) -> Result<Reply> {
+        let debugger = &mut self.debugger;
+        match (command, &mut self.tour) {
+            (Command::Screenshot(path), _) => {
+                debugger.ensure_not_input(&path)?;
+                Format::of(&path)?.export_one(debugger, &path)?;
+                Ok(Reply::message(format!("Wrote {}.", path.display())))
+            }
+            (Command::Move(Move::Clicks(count), direction), Some(tour)) => {
+                let (current, count) = (tour.current, count as usize);
+                tour.show(
+                    debugger,
+                    if direction == Direction::Forward {
+                        current.saturating_add(count)
+                    } else {
+                        current.saturating_sub(count)
+                    },
+                )?;
+                Ok(Reply::Position(None))
+            }
+            (command, _) => debugger.perform(command),
+        }
+    }
+}

@@ -1,0 +1,468 @@
+//! A timeline over a recording. Nothing in the file is ever run, and none of it is trusted.
+
+use super::chunks::{Archive, CHUNK_WORDS};
+use super::container::{self, Kind};
+use super::states::{Decoder, Streams};
+use super::{BlockHeader, Ending, Grain, Preamble, damaged};
+use crate::*;
+use garter_runtime::abi::memory_map::{HEAP, MAX_HEAP_WORDS, STATE};
+use garter_runtime::abi::{self, Address};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+const MOST_PROGRAM_BYTES: usize = 512 << 20;
+const MOST_STATES_BYTES: usize = 8 << 20;
+
+pub struct Replay {
+    program: Arc<Program>,
+    archive: Arc<Archive>,
+    blocks: Vec<Block>,
+    grain: Grain,
+    overview: Overview,
+    here: Cursor,
+    interrupt: Interrupt,
+    progress: Progress,
+    notice: Option<String>,
+}
+
+struct Block {
+    first: Position,
+    last: Position,
+    states: Range<usize>,
+}
+
+/// At one state.
+#[derive(Clone)]
+struct Cursor {
+    streams: Arc<Streams>,
+    decoder: Decoder,
+    memory: Arc<Recorded>,
+}
+
+/// Memory at a block's start, and the words written since.
+#[derive(Clone)]
+struct Recorded {
+    program: Arc<Program>,
+    archive: Arc<Archive>,
+    block: usize,
+    /// By chunk, then by word.
+    written: FxHashMap<u64, FxHashMap<u64, u64>>,
+}
+
+impl Replay {
+    pub fn open(file: Vec<u8>, interrupt: Interrupt, progress: Progress) -> Result<Replay> {
+        let records = container::records(&file)?;
+        let (mut archive, mut blocks) = (Archive::new(file), Vec::new());
+        let (mut overview, mut start, mut ending) = (Overview::default(), None, None);
+        for (kind, payload) in records {
+            match kind {
+                Kind::Program => {
+                    let (Preamble { grain }, executable) = parse(&archive.file[payload])?;
+                    start = Some((
+                        grain,
+                        Arc::new(Program::load(container::decompress(
+                            executable,
+                            MOST_PROGRAM_BYTES,
+                        )?)?),
+                    ));
+                }
+                Kind::Block => {
+                    blocks.push(index_block(&mut archive, &blocks, &mut overview, payload)?)
+                }
+                Kind::End => ending = Some(parse::<Ending>(&archive.file[payload])?.0),
+            }
+        }
+        let (Some((grain, program)), Some(first), Some(last)) =
+            (start, blocks.first(), blocks.last())
+        else {
+            return Err(Error::Recording(
+                "the recording was cut short before its first step".into(),
+            ));
+        };
+        (overview.first, overview.frontier, overview.complete) =
+            (first.first.step, last.last.step, true);
+        let notice = match ending {
+            None => Some("was cut short, and has what came before"),
+            Some(Ending::Limit) => Some("reached its size limit"),
+            Some(Ending::Interrupted) => Some("was interrupted"),
+            Some(Ending::Complete) => None,
+        };
+        let notice = notice
+            .map(|what| format!("This recording {what}: it ends at step {}.", last.last.step));
+        let archive = Arc::new(archive);
+        let here = Cursor::at_block(&program, &archive, &blocks, 0)?;
+        here.check()?;
+        Ok(Replay { program, archive, blocks, grain, overview, here, interrupt, progress, notice })
+    }
+
+    /// The last state at or before `position`, or else the very first.
+    fn cursor_at(&self, position: Position) -> Result<Cursor> {
+        let block = self.blocks.partition_point(|block| block.first <= position).saturating_sub(1);
+        let is_on_the_way = self.here.memory.block == block && self.here.position() <= position;
+        let mut cursor = if is_on_the_way { self.here.clone() } else { self.block_start(block)? };
+        while cursor.next_position().is_some_and(|next| next <= position) {
+            cursor.advance()?;
+        }
+        Ok(cursor)
+    }
+
+    fn block_start(&self, block: usize) -> Result<Cursor> {
+        Cursor::at_block(&self.program, &self.archive, &self.blocks, block)
+    }
+
+    /// False at the last state.
+    fn step_on(&mut self, cursor: &mut Cursor) -> Result<bool> {
+        if cursor.next_position().is_some() {
+            return cursor.advance().map(|()| true);
+        }
+        let next = cursor.memory.block + 1;
+        if next < self.blocks.len() {
+            self.check_in(cursor)?;
+            *cursor = self.block_start(next)?;
+        }
+        Ok(next < self.blocks.len())
+    }
+
+    fn check_in(&mut self, cursor: &Cursor) -> Result<()> {
+        (self.progress)(cursor.position().step);
+        if self.interrupt.is_raised() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    fn arrive(&mut self, cursor: Cursor) -> Result<()> {
+        cursor.check().map(|()| self.here = cursor)
+    }
+
+    /// Goes through the steps after `cursor` up to `last`, stopping at the first hit if `first_only`.
+    fn scan(
+        &mut self,
+        cursor: &mut Cursor,
+        last: Position,
+        first_only: bool,
+        triggers: &Triggers,
+        guard: Guard,
+    ) -> Result<Option<Position>> {
+        let mut roles: FxHashMap<u32, [bool; 3]> = FxHashMap::default();
+        for (role, sites) in
+            [&triggers.sites, &triggers.guarded, &triggers.filtered].into_iter().enumerate()
+        {
+            sites.iter().for_each(|site| roles.entry(site.0).or_default()[role] = true);
+        }
+        let watched = |cursor: &Cursor| {
+            triggers.words.iter().map(|&address| cursor.memory.value(address)).collect::<Vec<u64>>()
+        };
+        let (mut words, mut found) = (watched(cursor), None);
+        while cursor.position() < last
+            && !(first_only && found.is_some())
+            && self.step_on(cursor)?
+        {
+            let (state, position) = (cursor.decoder.state(), cursor.position());
+            let Some(&[certain, guarded, filtered]) =
+                roles.get(&state.site).filter(|_| position.instruction == 0 && position <= last)
+            else {
+                continue;
+            };
+            let registers = cursor.registers()[0];
+            let in_frame =
+                |floor| registers.rbp >= floor && self.program.function_at(registers.rip).is_some();
+            let changed = std::mem::replace(&mut words, watched(cursor)) != words;
+            if certain
+                || changed
+                || (filtered && triggers.frame_floor.is_some_and(in_frame))
+                || (guarded && guard(&cursor.check().map(|()| cursor.snapshot())?))
+            {
+                found = Some(position);
+            }
+        }
+        Ok(found)
+    }
+}
+
+impl Timeline for Replay {
+    fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    fn grain(&self) -> Grain {
+        self.grain
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        self.here.snapshot()
+    }
+
+    /// Where `position` was not recorded, it goes on to the next state that was.
+    fn seek(&mut self, position: Position) -> Result<()> {
+        let mut cursor = self.cursor_at(position)?;
+        if cursor.position() < position && self.here.position() < position {
+            self.step_on(&mut cursor)?;
+        }
+        self.arrive(cursor)
+    }
+
+    fn snapshot_at(&mut self, step: Step) -> Result<Snapshot> {
+        let cursor = self.cursor_at(Position::at(step))?;
+        cursor.check().map(|()| cursor.snapshot())
+    }
+
+    fn step_instructions(&mut self, direction: Direction, mut count: u64) -> Result<()> {
+        if self.grain != Grain::Instruction {
+            return Err(Error::Recording(
+                "this recording has no instructions: make one with `--by instruction`".into(),
+            ));
+        }
+        let mut cursor = self.here.clone();
+        while direction == Direction::Forward && count > 0 && self.step_on(&mut cursor)? {
+            count -= 1;
+        }
+        while direction == Direction::Backward
+            && count > 0
+            && cursor.position() > self.blocks[0].first
+        {
+            self.check_in(&cursor)?;
+            let Position { step, instruction } = cursor.position();
+            let within = count.min(instruction);
+            let earlier = if within > 0 {
+                Position { step, instruction: instruction - within }
+            } else {
+                Position { step: step - 1, instruction: u64::MAX }
+            };
+            cursor = self.cursor_at(earlier)?;
+            count -= within.max(1);
+        }
+        self.arrive(cursor)
+    }
+
+    fn search(
+        &mut self,
+        direction: Direction,
+        limit: Step,
+        triggers: &Triggers,
+        guard: Guard,
+    ) -> Result<bool> {
+        let origin = self.here.position();
+        if direction == Direction::Forward {
+            let mut cursor = self.here.clone();
+            let found = self.scan(&mut cursor, Position::at(limit), true, triggers, guard);
+            return self.arrive(cursor).and(found).map(|found| found.is_some());
+        }
+        let before = |position: Position| {
+            Position::at(if position.instruction > 0 {
+                position.step
+            } else {
+                position.step.saturating_sub(1)
+            })
+        };
+        let mut last = before(origin);
+        for block in (0..=self.here.memory.block).rev() {
+            let mut cursor = self.block_start(block)?;
+            self.check_in(&cursor)?;
+            if let Some(found) = self
+                .scan(&mut cursor, last, false, triggers, guard)?
+                .filter(|found| found.step > limit)
+            {
+                return self.arrive(self.cursor_at(found)?).map(|()| true);
+            }
+            last = last.min(self.blocks[block].first);
+        }
+        self.arrive(self.cursor_at(Position::at(limit).min(origin))?).map(|()| false)
+    }
+
+    fn overview(&self) -> &Overview {
+        &self.overview
+    }
+
+    fn explore(&mut self, _lookahead: Step) -> bool {
+        false
+    }
+
+    fn take_notice(&mut self) -> Option<String> {
+        self.notice.take()
+    }
+
+    fn recorder(&mut self, _: Request, _: &mut dyn std::io::Write) -> Result<Recorder<'_>> {
+        Err(Error::Recording("this is a recording already".into()))
+    }
+}
+
+impl Cursor {
+    fn at_block(
+        program: &Arc<Program>,
+        archive: &Arc<Archive>,
+        blocks: &[Block],
+        block: usize,
+    ) -> Result<Cursor> {
+        let states =
+            container::decompress(&archive.file[blocks[block].states.clone()], MOST_STATES_BYTES)?;
+        let memory = Recorded {
+            program: program.clone(),
+            archive: archive.clone(),
+            block,
+            written: FxHashMap::default(),
+        };
+        let mut cursor = Cursor {
+            streams: Arc::new(parse(&states)?.0),
+            decoder: Decoder::new(),
+            memory: Arc::new(memory),
+        };
+        cursor.advance()?;
+        if cursor.position() == blocks[block].first {
+            Ok(cursor)
+        } else {
+            Err(damaged("a block starts at the wrong step"))
+        }
+    }
+
+    fn position(&self) -> Position {
+        self.decoder.state().position
+    }
+
+    fn next_position(&self) -> Option<Position> {
+        self.decoder.peek(&self.streams).filter(|&next| next > self.position())
+    }
+
+    fn registers(&self) -> [Registers; 2] {
+        bytemuck::cast(self.decoder.state().registers)
+    }
+
+    fn advance(&mut self) -> Result<()> {
+        let written = &mut Arc::make_mut(&mut self.memory).written;
+        self.decoder.advance(&self.streams, |(word, value)| {
+            _ = written.entry(word / CHUNK_WORDS).or_default().insert(word, value)
+        })
+    }
+
+    /// Whatever a snapshot takes on trust.
+    fn check(&self) -> Result<()> {
+        let (snapshot, site) = (self.snapshot(), self.decoder.state().site);
+        let last_word = HEAP.plus_words(snapshot.used_words().saturating_sub(1));
+        let is_sound = snapshot.program.site_numbered(site).is_some()
+            && snapshot.heap_words() <= MAX_HEAP_WORDS
+            && snapshot.moment.state.worklist_length <= snapshot.heap_words()
+            && (snapshot.used_words() < 2 * CHUNK_WORDS
+                || self.memory.has(last_word)
+                || self.memory.has(last_word.plus_bytes(-8 * CHUNK_WORDS as i64)));
+        if is_sound {
+            Ok(())
+        } else {
+            Err(damaged(format!("step {} makes no sense", self.position().step)))
+        }
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        let ([registers, at_step], recorded) = (self.registers(), self.decoder.state());
+        let moment = Moment {
+            position: recorded.position,
+            site: SiteId(recorded.site),
+            registers,
+            at_step,
+            state: self.memory.value::<abi::State>(STATE),
+        };
+        Snapshot::new(self.memory.program.clone(), moment, self.memory.clone())
+    }
+}
+
+impl Recorded {
+    fn value<T: bytemuck::Pod>(&self, address: Address) -> T {
+        let mut value = T::zeroed();
+        self.read(address, bytemuck::bytes_of_mut(&mut value));
+        value
+    }
+
+    fn has(&self, address: Address) -> bool {
+        let chunk = address.0 / 8 / CHUNK_WORDS;
+        self.written.contains_key(&chunk) || self.archive.chunk(chunk, self.block).is_some()
+    }
+}
+
+impl Memory for Recorded {
+    /// What was never recorded is zero, as fresh memory is. The program's own data is in its file.
+    fn read(&self, address: Address, bytes: &mut [u8]) -> usize {
+        let constant = self.program.bytes_at(address);
+        if address >= abi::memory_map::PROGRAM_DATA && !constant.is_empty() {
+            let length = constant.len().min(bytes.len());
+            bytes[..length].copy_from_slice(&constant[..length]);
+            return length;
+        }
+        let Some(end) = address.0.checked_add(bytes.len() as u64).filter(|&end| end < 1 << 47)
+        else {
+            return 0;
+        };
+        let mut at = address.0;
+        while at < end {
+            let (index, first) = (at / 8 / CHUNK_WORDS, at / 8);
+            let stop = end.min((index + 1) * CHUNK_WORDS * 8);
+            let words = first..stop.div_ceil(8);
+            let mut copy = match self.archive.chunk(index, self.block) {
+                Some(chunk) => {
+                    chunk[(first % CHUNK_WORDS) as usize..][..words.clone().count()].to_vec()
+                }
+                None => vec![0; words.clone().count()],
+            };
+            match self.written.get(&index) {
+                Some(written) if written.len() > copy.len() => words
+                    .zip(&mut copy)
+                    .for_each(|(word, slot)| *slot = written.get(&word).copied().unwrap_or(*slot)),
+                Some(written) => written
+                    .iter()
+                    .filter(|(word, _)| words.contains(word))
+                    .for_each(|(word, &value)| copy[(word - first) as usize] = value),
+                None => {}
+            }
+            let length = (stop - at) as usize;
+            bytes[(at - address.0) as usize..][..length]
+                .copy_from_slice(&bytemuck::cast_slice(&copy)[(at % 8) as usize..][..length]);
+            at = stop;
+        }
+        bytes.len()
+    }
+}
+
+fn index_block(
+    archive: &mut Archive,
+    earlier: &[Block],
+    overview: &mut Overview,
+    payload: Range<usize>,
+) -> Result<Block> {
+    let (header, rest): (BlockHeader, _) = parse(&archive.file[payload.clone()])?;
+    let mut at = payload.end - rest.len();
+    let mut take = |bytes: u64| {
+        let end = at
+            .checked_add(bytes as usize)
+            .filter(|&end| end <= payload.end)
+            .ok_or_else(|| damaged("a block overruns its record"))?;
+        Ok::<_, Error>(std::mem::replace(&mut at, end)..end)
+    };
+    let [first, last] =
+        [header.first, header.last].map(|(step, instruction)| Position { step, instruction });
+    if first > last
+        || last.step >= 1 << 62
+        || earlier.last().is_some_and(|before| before.last >= first)
+    {
+        return Err(damaged("its blocks are out of order"));
+    }
+    let block = Block { first, last, states: take(header.states_bytes)? };
+    for entry in &header.chunks {
+        archive.add(earlier.len(), entry, take(entry.bytes)?);
+    }
+    for [step, used_words, heap_words] in header.samples {
+        if (overview.frontier..=last.step).contains(&step)
+            && used_words.max(heap_words) <= MAX_HEAP_WORDS
+        {
+            overview.add_sample(Sample { step, used_words, heap_words });
+        }
+    }
+    let mut latest = overview.milestones.last().map(|milestone| milestone.step);
+    let milestones = header.milestones.into_iter().map(bytemuck::cast::<_, abi::Milestone>);
+    overview.add_milestones(milestones.filter(|new| {
+        new.collection > 0
+            && new.step <= last.step
+            && latest < Some(new.step)
+            && latest.replace(new.step) != Some(new.step)
+    }));
+    Ok(block)
+}
+
+fn parse<'a, T: serde::Deserialize<'a>>(bytes: &'a [u8]) -> Result<(T, &'a [u8])> {
+    postcard::take_from_bytes(bytes).map_err(|_| damaged("a record is malformed"))
+}
