@@ -4,8 +4,8 @@ use super::{Exporter, Settings, Slide};
 use crate::failure::Result;
 use crate::paint::picture::tikz;
 
-/// Beamer's 16:9 page, less a hair, in points.
-const PAGE: (f32, f32) = (454.0, 255.0);
+/// Beamer's 16:9 page, in points.
+const PAGE: (f32, f32) = (455.24, 256.07);
 const PREAMBLE: &str = "\\documentclass[aspectratio=169]{beamer}
 \\usepackage{tikz}
 \\setbeamertemplate{navigation symbols}{}
@@ -28,10 +28,9 @@ impl Exporter for Beamer {
             slide.snapshot.position().step,
             tikz::environment(&slide.picture(&self.settings), PAGE),
         );
-        // Raised to no size at all, the picture sits in the middle of the page whatever the margins.
+        // As the background, the picture fills the page whatever the theme's margins.
         self.text += &format!(
-            "\n% step {step}\n\\begin{{frame}}[plain,c]\n\\centerline{{\\raisebox{{-.5\\height}}[0pt][0pt]{{%\n{}}}}}\n\\end{{frame}}\n",
-            picture.trim_end()
+            "\n% step {step}\n{{\\setbeamertemplate{{background}}{{%\n{picture}}}\n\\begin{{frame}}[plain]\\end{{frame}}}}\n"
         );
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::{Exporter, Settings, Slide};
 use crate::failure::Result;
-use crate::paint::picture::svg::{self, Lettering};
+use crate::paint::picture::svg;
 use crate::scene::ThemeName;
 use rustc_hash::FxHashMap;
 use serde_json::json;
@@ -11,7 +11,6 @@ const PLAYER: &str = include_str!("player.html");
 
 struct Html {
     settings: Settings,
-    lettering: Lettering,
     /// Each distinct element once, with its number. Most of a slide is in the one before it too.
     elements: FxHashMap<String, usize>,
     slides: Vec<serde_json::Value>,
@@ -21,7 +20,7 @@ struct Html {
 pub fn start(settings: Settings) -> Box<dyn Exporter> {
     Box::new(Html {
         settings,
-        lettering: Lettering::default(),
+
         elements: FxHashMap::default(),
         slides: Vec::new(),
         size: (1.0, 1.0),
@@ -31,7 +30,6 @@ pub fn start(settings: Settings) -> Box<dyn Exporter> {
 impl Exporter for Html {
     fn add(&mut self, slide: &Slide) -> Result<()> {
         let picture = slide.picture(&self.settings);
-        self.lettering.add(&picture);
         self.size = (picture.width, picture.height);
         let number = |element| {
             let next = self.elements.len();
@@ -54,7 +52,7 @@ impl Exporter for Html {
             _ if index % 2 == 0 => piece.into(),
             "title" => html_escape::encode_text(&self.settings.title).into(),
             "scheme" => scheme.into(),
-            "lettering" => self.lettering.style(),
+            "lettering" => svg::style(),
             // With no `<` left in it, nothing in the data can end the script that holds it.
             _ => deck.to_string().replace('<', "\\u003c"),
         };

@@ -23,13 +23,13 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
 pub fn title_card(scene: &mut Scene, title: &str) {
     let area = scene.size.area().inset(2, 0);
     let (title, y) = (fit(title, area.width), area.height / 2 - 1);
-    let (left, length) = (area.x + (area.width - width(&title)) / 2, width(&title));
-    let mut pen = Pen::new(scene, area);
-    pen.text(left, y, &title, Ink::Title.bold());
-    pen.add(Item::Line {
-        points: vec![point(left - 2, y + 1), point(left + length + 1, y + 1)],
-        ink: Ink::Collector,
+    scene.items.push(Item::Heading {
+        at: point(area.x + (area.width - width(&title)) / 2, y),
+        text: title,
     });
+    let rule =
+        vec![point(area.x + area.width / 4, y + 2), point(area.right() - area.width / 4, y + 2)];
+    scene.items.push(Item::Line { points: rule, ink: Ink::Collector });
 }
 
 fn draw_quiz(pen: &mut Pen, quiz: &Quiz) {

@@ -30,6 +30,11 @@ pub enum Item {
         text: String,
         style: Style,
     },
+    /// Text that is drawn larger, about its middle, where the medium can.
+    Heading {
+        at: Point,
+        text: String,
+    },
     Line {
         points: Vec<Point>,
         ink: Ink,

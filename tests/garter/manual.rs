@@ -48,3 +48,45 @@ fn every_demo_runs_to_its_end() {
         assert!(end["collections"].as_u64() >= Some(1), "{} shows no collection", demo.name);
     }
 }
+
+/// Each runs in a folder of its own. One that would open the TUI is given `--batch`.
+#[test]
+fn its_commands_and_lessons_run() {
+    for (path, page) in pages() {
+        let scratch = Scratch::new();
+        std::os::unix::fs::symlink(std::fs::canonicalize("demos").unwrap(), scratch.path("demos"))
+            .unwrap();
+        for (language, block) in
+            page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
+        {
+            let lines = match language {
+                "sh" => block
+                    .lines()
+                    .filter_map(|line| line.split(" #").next()?.strip_prefix("garter "))
+                    .map(String::from)
+                    .collect(),
+                "lesson" => {
+                    vec![format!("export {} -o lesson.html", scratch.write("manual.lesson", block))]
+                }
+                _ => Vec::new(),
+            };
+            for line in lines {
+                let is_interactive =
+                    ["debug", "demo", "replay"].iter().any(|command| line.starts_with(command))
+                        && !line.contains("--batch");
+                let script =
+                    format!("{GARTER} {line}{}", if is_interactive { " --batch" } else { "" });
+                let outcome = run(std::process::Command::new("sh")
+                    .args(["-c", &script])
+                    .current_dir(scratch.folder()));
+                assert_eq!(
+                    outcome.status,
+                    0,
+                    "{}: garter {line}: {}",
+                    path.display(),
+                    outcome.stderr
+                );
+            }
+        }
+    }
+}

@@ -4,7 +4,6 @@ use super::{COLUMN, FONT_SIZE};
 use skrifa::instance::{LocationRef, Size};
 use skrifa::outline::OutlinePen;
 use skrifa::{FontRef, GlyphId, MetadataProvider};
-use std::collections::BTreeSet;
 use tiny_skia::{Path, PathBuilder};
 use unicode_width::UnicodeWidthChar;
 
@@ -36,38 +35,6 @@ pub fn outline(character: char, bold: bool) -> Option<Path> {
         .draw((Size::new(FONT_SIZE), LocationRef::default()), &mut pen)
         .ok()?;
     pen.0.finish()
-}
-
-/// A font file with only these characters.
-pub fn subset(characters: &BTreeSet<char>, bold: bool) -> Vec<u8> {
-    let whole = with_newer_metrics(bold);
-    let cut = font_subset::Font::opentype(&whole).and_then(|font| {
-        let present = characters
-            .iter()
-            .copied()
-            .chain([' '])
-            .filter(|&character| font.contains_char(character));
-        font.subset(&present.collect())
-    });
-    cut.expect("the built-in font is sound").to_opentype()
-}
-
-/// DejaVu's `OS/2` table is of version 1, which the subsetter refuses. Version 2 is ten bytes longer.
-fn with_newer_metrics(bold: bool) -> Vec<u8> {
-    let (face, tag, mut font) = (face(bold), skrifa::Tag::new(b"OS/2"), file(bold).to_vec());
-    let index = face.table_directory.table_records().iter().position(|record| record.tag() == tag);
-    let (index, old) = index.zip(face.table_data(tag)).expect("the built-in font has metrics");
-    let table = [&[0, 2], &old.as_bytes()[2..], &[0; 10]].concat();
-    let checksum = table
-        .as_chunks()
-        .0
-        .iter()
-        .fold(0u32, |sum, word| sum.wrapping_add(u32::from_be_bytes(*word)));
-    font.resize(font.len().next_multiple_of(4), 0);
-    let record = [checksum, font.len() as u32, table.len() as u32].map(u32::to_be_bytes).concat();
-    // The directory starts at byte 12. Each of its records is a tag and then those three.
-    font[12 + 16 * index + 4..][..record.len()].copy_from_slice(&record);
-    [font, table].concat()
 }
 
 fn face(bold: bool) -> FontRef<'static> {

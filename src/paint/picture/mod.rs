@@ -19,6 +19,7 @@ const ROW: f32 = 24.0;
 const FONT_SIZE: f32 = 19.93;
 /// From the top of a row.
 const BASELINE: f32 = 18.7;
+const HEADING_SCALE: f32 = 2.4;
 const CORNER: f32 = 9.0;
 /// Around the scene. With it, the default 94×26 cells make a picture of exactly 16:9.
 const MARGIN: (f32, f32) = (12.0, 12.0);
@@ -101,6 +102,20 @@ impl Painter {
                 self.stroke(border, self.theme.ink(Ink::Title), 1.0, None);
             }
             Item::Text { at, text, style } => self.text(*at, text, *style),
+            Item::Heading { at, text } => {
+                let [left, top, right, _] = bounds(Area::new(at.x, at.y, text.width() as i32, 1));
+                let scale =
+                    ((left + right - 4.0 * MARGIN.0) / (right - left)).clamp(1.0, HEADING_SCALE);
+                let start = left.midpoint(right) - scale * (right - left) / 2.0;
+                for (offset, character) in font::placed(text) {
+                    let place = Transform::from_scale(scale, scale)
+                        .post_translate(start + scale * offset, top + ROW);
+                    self.fill(
+                        font::outline(character, true).and_then(|glyph| glyph.transform(place)),
+                        self.theme.ink(Ink::Title),
+                    );
+                }
+            }
             Item::Line { points, ink } => self.line(points, *ink, 1.0, None),
             Item::Arrow { points, ink, dotted } => {
                 self.line(points, *ink, 2.0, dotted.then_some([2.0, 5.0]));

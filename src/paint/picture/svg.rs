@@ -2,22 +2,15 @@
 
 use super::{COLUMN, FONT_SIZE, Figure, Picture, ROW, Shape, font};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use std::collections::BTreeSet;
 use tiny_skia::{Path, PathSegment};
 
-/// The characters that some pictures use, in the regular weight and in bold.
-#[derive(Default)]
-pub struct Lettering([BTreeSet<char>; 2]);
-
 pub fn document(picture: &Picture, description: &str) -> String {
-    let mut lettering = Lettering::default();
-    lettering.add(picture);
     let (Picture { width, height, .. }, description) =
         (picture, html_escape::encode_text(description));
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" width=\"{width}\" height=\"{height}\" role=\"img\">\n\
          <title>{description}</title>\n<style>{}</style>\n{}\n</svg>\n",
-        lettering.style(),
+        style(),
         elements(picture).collect::<Vec<_>>().join("\n")
     )
 }
@@ -28,35 +21,19 @@ pub fn elements(picture: &Picture) -> impl Iterator<Item = String> {
     [paper].into_iter().chain(picture.figures.iter().map(element))
 }
 
-impl Lettering {
-    pub fn add(&mut self, picture: &Picture) {
-        for figure in &picture.figures {
-            if let Shape::Text { text, bold, .. } = &figure.shape {
-                self.0[usize::from(*bold)].extend(text.chars());
-            }
-        }
-    }
-
-    /// CSS, with the font in it.
-    pub fn style(&self) -> String {
-        let face = |bold: bool| {
-            let (weight, data) = (
-                if bold { "bold" } else { "normal" },
-                BASE64_STANDARD.encode(font::subset(&self.0[usize::from(bold)], bold)),
-            );
-            format!(
-                "@font-face{{font-family:Garter;font-weight:{weight};src:url(data:font/ttf;base64,{data})}}"
-            )
-        };
-        let text = format!(
-            "text{{font:{FONT_SIZE}px Garter,'DejaVu Sans Mono',monospace;white-space:pre}}"
-        );
+/// CSS, with the font in it.
+pub fn style() -> String {
+    let face = |weight: &str, file: &[u8]| {
         format!(
-            "{}{}{text}.b{{font-weight:bold}}path{{stroke-linecap:round}}",
-            face(false),
-            face(true)
+            "@font-face{{font-family:Garter;font-weight:{weight};src:url(data:font/woff2;base64,{})}}",
+            BASE64_STANDARD.encode(file)
         )
-    }
+    };
+    let faces = face("normal", include_bytes!("fonts/mono.woff2"))
+        + &face("bold", include_bytes!("fonts/mono-bold.woff2"));
+    format!(
+        "{faces}text{{font:{FONT_SIZE}px Garter,'DejaVu Sans Mono',monospace;white-space:pre}}.b{{font-weight:bold}}path{{stroke-linecap:round}}"
+    )
 }
 
 fn element(Figure { shape, colour, owner }: &Figure) -> String {
