@@ -96,8 +96,8 @@ impl Source {
 
     /// Without its newline. Empty past the last line.
     pub fn line_span(&self, line: u32) -> Span {
-        let length = self.text.len() as u32;
-        let start = self.line_starts.get(line.saturating_sub(1) as usize).map_or(length, |&at| at);
+        let (line, length) = (line.max(1), self.text.len() as u32);
+        let start = self.line_starts.get(line as usize - 1).map_or(length, |&at| at);
         Span { start, end: self.line_starts.get(line as usize).map_or(length, |next| next - 1) }
     }
 

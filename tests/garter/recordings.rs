@@ -283,7 +283,7 @@ fn forge(sound: &[u8], random: &mut Rng) -> Vec<u8> {
                 start + zstd::zstd_safe::find_frame_compressed_size(&payload[start..]).unwrap();
             let mut plain = zstd::decode_all(&payload[start..end]).unwrap();
             let used: Vec<_> = (0..plain.len()).filter(|&at| plain[at] != 0).collect();
-            for _ in 0..if index == 0 { 300 } else { random.u8(1..4).into() } {
+            for _ in 0..if index == 0 { random.usize(1..200) } else { random.u8(1..4).into() } {
                 let at = if random.bool() {
                     used.get(random.usize(..=used.len())).copied().unwrap_or(0)
                 } else {
@@ -360,21 +360,29 @@ fn forged_recordings_cause_no_panic_within_a_memory_cap() {
         "finish",
         "profile",
     ];
-    let mut opened = 0;
+    let (mut opened, mut faults) = (0, std::collections::BTreeMap::new());
     for seed in fuzz::seeds(150) {
         let file = scratch.write("forged.gtrace", forge(&sound, &mut Rng::with_seed(seed)));
         let mut capped = Command::new("timeout");
         capped
-            .args(["20", "prlimit", "--as=1000000000", GARTER, "replay", &file, "--json"])
+            .args(["10", "prlimit", "--as=1000000000", GARTER, "replay", &file, "--json"])
             .args(commands.iter().flat_map(|command| ["-ex", command]));
         let outcome = run(&mut capped);
-        assert!(
-            [0, 2].contains(&outcome.status),
-            "seed {seed}: status {}: {:.600}",
-            outcome.status,
-            outcome.stderr
-        );
+        if ![0, 2].contains(&outcome.status) {
+            let place = outcome
+                .stderr
+                .split("panicked at")
+                .nth(1)
+                .unwrap_or_default()
+                .lines()
+                .take(2)
+                .collect::<Vec<_>>();
+            faults
+                .entry((outcome.status, place.first().map(|at| at.to_string())))
+                .or_insert(format!("seed {seed}: {:.80}", place.last().unwrap_or(&"")));
+        }
         opened += usize::from(!outcome.stdout.is_empty());
     }
+    assert!(faults.is_empty(), "{faults:#?}");
     assert!(opened > 50, "only {opened} forgeries got past the checks at the door");
 }

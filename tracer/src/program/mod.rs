@@ -57,7 +57,7 @@ impl Program {
             .segments()
             .map(|segment| {
                 (
-                    segment.address()..segment.address() + segment.file_range().1,
+                    segment.address()..segment.address().saturating_add(segment.file_range().1),
                     segment.file_range().0 as usize,
                 )
             })
@@ -78,7 +78,7 @@ impl Program {
             .collect();
         symbols.sort();
         let (functions, lines) = dwarf::read_program(&elf)?;
-        Ok(Program {
+        let program = Program {
             path: text(config.file_name)?,
             source: text(config.source)?,
             layout: Layout::from_code(config.layout).ok_or_else(|| unreadable("unknown layout"))?,
@@ -101,7 +101,40 @@ impl Program {
             symbols,
             segments,
             bytes,
-        })
+        };
+        if program.is_coherent() {
+            Ok(program)
+        } else {
+            Err(unreadable("its tables contradict each other"))
+        }
+    }
+
+    /// A recording's executable may have been damaged, so what the rest takes on trust is checked once.
+    fn is_coherent(&self) -> bool {
+        let in_source = |span: Span| self.source.get(span.range()).is_some();
+        let is_sound = |site: &Site| match site.kind {
+            SiteKind::Step(_, step) => {
+                [step.span, step.subject, step.covers].into_iter().all(in_source)
+                    && self.function_at(site.pc()).is_some()
+            }
+            SiteKind::Event(_) => true,
+        };
+        let is_plain = |character: char| {
+            matches!(character, ' ' | '\t' | '\n')
+                || !(character.is_whitespace() || "\u{feff}\u{200b}\u{2060}".contains(character))
+        };
+        self.sites_where(|site| !is_sound(site)).is_empty()
+            && self.source.chars().all(is_plain)
+            && self.places.iter().all(|place| in_source(place.span))
+            && self.temporaries.iter().all(|temporary| in_source(temporary.span))
+            && self.temporaries.is_sorted_by_key(|temporary| temporary.low)
+            && self.lines.is_sorted_by_key(|(address, _)| *address)
+            && self
+                .functions
+                .is_sorted_by(|a, b| a.code.start < a.code.end && a.code.end <= b.code.start)
+            && self.segments.iter().all(|(range, offset)| {
+                range.start <= range.end && range.end < 1 << 32 && *offset <= self.bytes.len()
+            })
     }
 
     pub fn function(&self, id: FunctionId) -> &Function {
@@ -207,10 +240,9 @@ fn from_address<'a>(
 ) -> &'a [u8] {
     let segment = segments.iter().find(|(range, _)| range.contains(&address.0));
     let found = segment.and_then(|(range, offset)| {
-        bytes.get(
-            offset + (address.0 - range.start) as usize
-                ..offset + (range.end - range.start) as usize,
-        )
+        bytes
+            .get(*offset..)?
+            .get((address.0 - range.start) as usize..(range.end - range.start) as usize)
     });
     found.unwrap_or_default()
 }
