@@ -64,6 +64,42 @@ pub const DEMOS: &[Demo] = &[
         "A ring is garbage, though every pair in it is pointed to"
     ),
     demo!("leak", "leak.gtr", "", false, "A forgotten reference keeps a whole list alive"),
+    demo!(
+        "mark-sweep",
+        "mark-sweep.gtr",
+        "",
+        false,
+        "White, grey and black; a free list; fragmentation"
+    ),
+    demo!(
+        "conservative",
+        "conservative.gtr",
+        "",
+        false,
+        "A number that looks like a pointer keeps garbage"
+    ),
+    demo!(
+        "semispace",
+        "semispace.gtr",
+        "",
+        false,
+        "Cheney's scan and free, forwarding pointers, the flip"
+    ),
+    demo!(
+        "generational",
+        "generational.gtr",
+        "",
+        false,
+        "Promotion, the write barrier, the remembered set"
+    ),
+    demo!("immix", "immix.gtr", "", false, "Lines, holes, and a block evacuated"),
+    demo!(
+        "incremental",
+        "incremental.gtr",
+        "",
+        false,
+        "The program runs during marking; floating garbage"
+    ),
     demo!("snek", "reverse.snek", "", false, "Snek, with headers and GC words"),
     demo!("tucan", "greeting.tuc", "", false, "Tucan, with strings in the heap"),
 ];

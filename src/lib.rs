@@ -8,6 +8,7 @@
 
 mod batch;
 pub mod cli;
+mod compare;
 mod debugger;
 pub mod demos;
 mod export;
@@ -16,7 +17,7 @@ mod files;
 mod keys;
 mod lesson;
 pub mod manual;
-mod narrate;
+pub mod narrate;
 mod paint;
 mod recipe;
 mod scene;

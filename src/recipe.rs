@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, FromArgMatches};
 use garter_compiler::{Dialect, Options, Purpose, Source};
 use garter_runtime::abi::memory_map::MAX_HEAP_WORDS;
-use garter_runtime::abi::{Collector, Layout, Value};
+use garter_runtime::abi::{Collector, Geometry, Layout, Value};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone)]
@@ -34,6 +34,9 @@ pub struct Flags {
     /// How objects are laid out [default: bare, or headed for Snek]
     #[arg(long, value_name = "NAME", value_parser = one_of(Layout::ALL, |layout| Some(layout.name())))]
     layout: Option<Layout>,
+    /// For immix: the words in a line and the lines in a block, powers of two [default: to suit the heap]
+    #[arg(long, value_name = "WORDSxLINES", value_parser = geometry)]
+    immix: Option<Geometry>,
     /// Collect at every allocation
     #[arg(long)]
     gc_stress: bool,
@@ -62,6 +65,13 @@ impl Recipe {
         }
     }
 
+    pub fn with_collector(&self, collector: Collector) -> Recipe {
+        Recipe {
+            origin: self.origin.clone(),
+            flags: Flags { gc: Some(collector), ..self.flags.clone() },
+        }
+    }
+
     pub fn read(&self) -> Result<Source> {
         Ok(match &self.origin {
             Origin::File(path) => Source::read(path)?,
@@ -70,29 +80,37 @@ impl Recipe {
     }
 
     pub fn compile(&self, source: &Source, purpose: Purpose) -> Result<Vec<u8>> {
+        compile(source, &self.options(source, purpose)?)
+    }
+
+    pub fn options(&self, source: &Source, purpose: Purpose) -> Result<Options> {
         let mut flags = self.flags.clone();
         if let Origin::Demo(demo) = self.origin {
             flags = flags.or(Flags::parse(demo.flags.split_whitespace())?);
         }
         let flags = flags.or(Flags::from_comment(source)?);
         let dialect = flags.dialect.unwrap_or(Dialect::of_path(self.path()));
-        let options = Options {
-            purpose,
-            dialect,
-            layout: flags.layout.unwrap_or(dialect.default_layout()),
-            collector: flags.gc.unwrap_or(Collector::MarkCompact),
+        let usual = Options::new(purpose, dialect);
+        Ok(Options {
+            layout: flags.layout.unwrap_or(usual.layout),
+            collector: flags.gc.unwrap_or(usual.collector),
             heap_words: if let Some(HeapSize::Words(words)) = flags.heap {
                 Some(words)
             } else {
                 None
             },
+            geometry: flags.immix.unwrap_or_default(),
             gc_stress: flags.gc_stress,
             gc_log: flags.gc_log,
             inputs: flags.input,
-        };
-        garter_compiler::compile(source, &options)
-            .map_err(|errors| Failure::Rejected(Box::new((errors, source.clone()))))
+            ..usual
+        })
     }
+}
+
+pub fn compile(source: &Source, options: &Options) -> Result<Vec<u8>> {
+    garter_compiler::compile(source, options)
+        .map_err(|errors| Failure::Rejected(Box::new((errors, source.clone()))))
 }
 
 impl Flags {
@@ -124,6 +142,7 @@ impl Flags {
             heap: self.heap.or(defaults.heap),
             gc: self.gc.or(defaults.gc),
             layout: self.layout.or(defaults.layout),
+            immix: self.immix.or(defaults.immix),
             gc_stress: self.gc_stress || defaults.gc_stress,
             gc_log: self.gc_log || defaults.gc_log,
             input: if self.input.is_empty() { defaults.input } else { self.input },
@@ -170,6 +189,19 @@ fn heap_size(text: &str) -> std::result::Result<HeapSize, String> {
         _ if text == "auto" => Ok(HeapSize::Growing),
         _ => Err(format!("give a number of words up to {MAX_HEAP_WORDS}, or `auto`")),
     }
+}
+
+fn geometry(text: &str) -> std::result::Result<Geometry, &'static str> {
+    let shift = |text: &str| {
+        text.parse()
+            .ok()
+            .filter(|size: &u32| size.is_power_of_two() && (2..=4096).contains(size))
+            .map(u32::ilog2)
+    };
+    let parsed = text.split_once('x').and_then(|(words, lines)| {
+        Some(Geometry { line_shift: shift(words)?, lines_shift: shift(lines)? })
+    });
+    parsed.ok_or("give two powers of two from 2 to 4096, as in 16x256")
 }
 
 fn input(text: &str) -> std::result::Result<Value, &'static str> {

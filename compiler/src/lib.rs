@@ -32,8 +32,7 @@ pub fn compile(source: &Source, options: &Options) -> Result<Vec<u8>, Diagnostic
     let resolution = resolve::resolve(&tree, options.dialect.policy(), &mut diagnostics);
     diagnostics.into_result()?;
     let program = lower::lower(&tree, &resolution, source, options);
-    let runtime =
-        runtime_image::RuntimeImage::new(options.layout, options.purpose == Purpose::Trace);
+    let runtime = runtime_image::RuntimeImage::new(options);
     let listing = x86::emit(&program, &runtime);
     Ok(image::link(&runtime, &program, listing, source, options))
 }

@@ -1,7 +1,7 @@
 //! The choices that shape an executable.
 
 use crate::Dialect;
-use garter_runtime::abi::{Collector, Layout, Value};
+use garter_runtime::abi::{Collector, Geometry, Layout, Value};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -14,6 +14,29 @@ pub struct Options {
     pub gc_stress: bool,
     pub gc_log: bool,
     pub inputs: Vec<Value>,
+    pub geometry: Geometry,
+    /// Whether to count and time what the collector does, for a comparison.
+    pub keeps_tally: bool,
+}
+
+impl Options {
+    /// With every choice at its default.
+    pub fn new(purpose: Purpose, dialect: Dialect) -> Options {
+        let (layout, collector, geometry) =
+            (dialect.default_layout(), Collector::MarkCompact, Geometry::default());
+        Options {
+            purpose,
+            dialect,
+            layout,
+            collector,
+            heap_words: None,
+            gc_stress: false,
+            gc_log: false,
+            inputs: Vec::new(),
+            geometry,
+            keeps_tally: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

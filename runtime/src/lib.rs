@@ -33,14 +33,16 @@ pub fn image(layout: abi::Layout, traced: bool) -> &'static [u8] {
 
 /// The collectors' own text by path, for a debugger that steps into them.
 #[cfg(not(image))]
-pub const SOURCES: &[(&str, &str)] = &[
-    ("collectors/mod.rs", include_str!("collectors/mod.rs")),
-    ("collectors/mark_compact.rs", include_str!("collectors/mark_compact.rs")),
-    ("collectors/phases.rs", include_str!("collectors/phases.rs")),
-    ("heap/births.rs", include_str!("heap/births.rs")),
-    ("collectors/sizing.rs", include_str!("collectors/sizing.rs")),
-    ("heap/mod.rs", include_str!("heap/mod.rs")),
-    ("heap/object.rs", include_str!("heap/object.rs")),
-    ("heap/roots.rs", include_str!("heap/roots.rs")),
-    ("heap/marks.rs", include_str!("heap/marks.rs")),
-];
+pub const SOURCES: &[(&str, &str)] = {
+    macro_rules! with_text {
+        ($($path:literal)*) => { &[$(($path, include_str!($path))),*] };
+    }
+    with_text!(
+        "collectors/mod.rs" "collectors/sizing.rs" "collectors/phases.rs" "collectors/marking.rs"
+        "collectors/copying.rs" "collectors/free_list.rs" "collectors/mark_compact.rs"
+        "collectors/mark_sweep.rs" "collectors/semispace.rs" "collectors/generational.rs"
+        "collectors/incremental.rs" "collectors/immix/mod.rs" "collectors/immix/blocks.rs"
+        "collectors/immix/allocator.rs" "heap/mod.rs" "heap/object.rs" "heap/roots.rs"
+        "heap/marks.rs" "heap/births.rs"
+    )
+};

@@ -1,5 +1,7 @@
 //! The command line.
 
+mod check;
+mod compare;
 mod debug;
 mod input;
 mod native;
@@ -69,6 +71,15 @@ enum Command {
         #[command(flatten)]
         program: ProgramFile,
     },
+    /// Run a program, and verify every collection
+    Check(ProgramFile),
+    /// Run one program under several collectors, and say what each costs
+    Compare {
+        #[command(flatten)]
+        options: compare::CompareOptions,
+        #[command(flatten)]
+        program: ProgramFile,
+    },
     /// Say whether this machine can trace programs, and if not, why
     Doctor,
 }
@@ -111,6 +122,8 @@ fn dispatch(command: Command) -> Result<ExitCode> {
         }
         Command::Run(program) => native::run(&program.into()),
         Command::Build { output, program } => native::build(&program.into(), &output),
+        Command::Check(program) => check::check(&program.into()),
+        Command::Compare { options, program } => compare::compare(&program.into(), &options),
         Command::Doctor => native::doctor(),
     }
 }

@@ -39,7 +39,8 @@ impl Analyst {
     /// As much as can be had at once.
     pub fn if_quick(&mut self, timeline: &mut dyn Timeline, view: &View) -> Option<Analysis> {
         let snapshot = timeline.snapshot();
-        if snapshot.used_words() + STACK_BOTTOM.words_from(snapshot.stack_pointer()) <= QUICK_WORDS
+        if snapshot.extent_words() + STACK_BOTTOM.words_from(snapshot.stack_pointer())
+            <= QUICK_WORDS
         {
             return self.wait(timeline, view).ok();
         }

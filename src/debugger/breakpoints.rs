@@ -54,7 +54,7 @@ enum Test {
 }
 
 impl Debugger {
-    pub(super) fn add_breakpoint(&mut self, specification: &str) -> Result<Reply> {
+    pub fn add_breakpoint(&mut self, specification: &str) -> Result<Reply> {
         let breakpoint = self.resolve(specification, false)?;
         Ok(self.breakpoints.add(breakpoint))
     }
@@ -318,7 +318,14 @@ fn break_target(place: &str, program: &Program, source: &Source) -> Result<Targe
     };
     let entries =
         steps(&|kind, site| matches!(kind, StepKind::Call | StepKind::Start) && named(site));
-    let phases = program.collector.phases();
+    let mut phases = program.collector.phases(true).to_vec();
+    phases.extend(
+        program
+            .collector
+            .phases(false)
+            .iter()
+            .filter(|phase| !program.collector.phases(true).contains(phase)),
+    );
     let begins = events(program, &[EventKind::Begin]);
     let target = |description: &str, sites| Target {
         description: description.into(),

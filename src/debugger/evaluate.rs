@@ -204,7 +204,9 @@ impl Evaluator<'_> {
             }),
             ExprKind::Name(name) => match name.text.as_str() {
                 "rax" => Ok(Value(self.snapshot.moment.registers.rax)),
-                "r15" => self.number_from(Some((self.snapshot.used_words() * WORD_BYTES) as i64)),
+                "r15" => {
+                    self.number_from(Some(self.snapshot.top().heap_offset().unwrap_or(0) as i64))
+                }
                 unknown => Err(Mistake::Unbound(unknown.into())),
             },
             ExprKind::And(left, right) => {

@@ -2,9 +2,13 @@
 
 use super::{Debugger, Move, Reply};
 use crate::failure::{Result, refuse};
+use crate::narrate;
 use garter_runtime::abi::{EventKind, StepKind};
 use garter_tracer::Direction::{self, Backward, Forward};
-use garter_tracer::{Frame, Position, SiteKind, Status, Step, Triggers};
+use garter_tracer::{Frame, Position, SiteKind, Snapshot, Status, Step, Triggers};
+
+/// Checking a larger heap would hold a step up. `garter check` has no such limit.
+const CHECKED_HEAP_WORDS: u64 = 1 << 20;
 
 impl Debugger {
     pub(super) fn go(&mut self, movement: Move, direction: Direction) -> Result<Reply> {
@@ -30,7 +34,21 @@ impl Debugger {
             Backward if before.step == overview.first => Some("This is the first step."),
             _ => None,
         };
-        Ok(Reply::Position(edge.map(String::from).or(note)))
+        Ok(Reply::Position(self.fault_at(snapshot)?.or(edge.map(String::from)).or(note)))
+    }
+
+    /// What the checker has against the collection that ends here, if one does.
+    fn fault_at(&mut self, snapshot: Snapshot) -> Result<Option<String>> {
+        let began = snapshot.moment.state.trace.collection_step;
+        if !snapshot.ends_collection()
+            || snapshot.heap_words() > CHECKED_HEAP_WORDS
+            || began < self.timeline.overview().first
+        {
+            return Ok(None);
+        }
+        Ok(garter_tracer::check_collection(&mut *self.timeline, snapshot)?
+            .as_ref()
+            .map(narrate::fault))
     }
 
     pub fn seek(&mut self, position: Position) -> Result<()> {
@@ -160,8 +178,11 @@ impl Debugger {
     /// To the nearest step in this frame. At the frame's own first or last, that is the caller's.
     fn next(&mut self, direction: Direction) -> Result<Option<String>> {
         let snapshot = self.snapshot();
-        let (in_collection, kind, between_steps) =
-            (snapshot.phase().is_some(), snapshot.site().kind, snapshot.position().instruction > 0);
+        let (in_collection, kind, between_steps) = (
+            snapshot.phase().is_some() && snapshot.in_runtime(),
+            snapshot.site().kind,
+            snapshot.position().instruction > 0,
+        );
         let frame = match (kind, direction) {
             _ if in_collection || between_steps => None,
             (SiteKind::Step(StepKind::Return, _), Forward)

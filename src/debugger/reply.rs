@@ -3,8 +3,8 @@
 use super::Debugger;
 use crate::failure::Result;
 use crate::narrate::{self, Names};
+use garter_runtime::abi::Address;
 use garter_runtime::abi::memory_map::HEAP;
-use garter_runtime::abi::{Address, WORD_BYTES};
 use garter_tracer::{HeapGraph, Holder, Snapshot, Status, Step, Stream};
 use serde::Serialize;
 use serde_json::json;
@@ -176,7 +176,7 @@ impl Place {
             line: snapshot.line().map(|line| line.number),
             phase: snapshot.phase().map(|phase| phase.name()),
             collections: snapshot.collections(),
-            r15: snapshot.used_words() * WORD_BYTES,
+            r15: snapshot.top().heap_offset().unwrap_or(0),
             instruction: snapshot.position().instruction,
             note,
             report: snapshot.failure_report(),

@@ -5,6 +5,11 @@ use garter_runtime::abi::{Address, Collector, Event, Phase, Value};
 use garter_tracer::Snapshot;
 
 pub fn sentence(snapshot: &Snapshot, event: Event) -> String {
+    super::spaces::sentence(snapshot, event).unwrap_or_else(|| common_sentence(snapshot, event))
+}
+
+/// For the steps of mark-compact, which the other collectors share in part.
+fn common_sentence(snapshot: &Snapshot, event: Event) -> String {
     let names = Names(snapshot);
     let words_between = |from: Address, to: Address| counted(to.words_from(from), "word");
     match event {
@@ -145,6 +150,7 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> String {
                 capital(report.lines().next().unwrap_or_default().trim_start_matches("error: "))
             )
         }
+        _ => "The collector takes a step.".into(),
     }
 }
 
@@ -156,8 +162,8 @@ fn beginning(snapshot: &Snapshot, phase: Phase, old_top: Address) -> String {
         Phase::Redirect => "Redirect: before anything moves, rewrite each pointer, on the stack and in live objects, to its object's forwarding address.".into(),
         Phase::Compact if unredirected => "Compact: slide each live object down. This collector has not redirected the pointers to them. Problem?".into(),
         Phase::Compact => "Compact: slide each live object down to its forwarding address, where its pointers already expect it.".into(),
-        Phase::Done if old_top == snapshot.top() => format!("Done, but everything was live: nothing is freed, and r15 stays at {}.", address(old_top)),
-        Phase::Done => format!(
+        _ if old_top == snapshot.top() => format!("Done, but everything was live: nothing is freed, and r15 stays at {}.", address(old_top)),
+        _ => format!(
             "Done: r15 rewinds from {} to {}, which frees {}.{}",
             address(old_top),
             address(snapshot.top()),
@@ -168,7 +174,7 @@ fn beginning(snapshot: &Snapshot, phase: Phase, old_top: Address) -> String {
 }
 
 /// "Root l", "Root x, in main," or "Cell 0x48".
-fn holder(names: Names, slot: Address) -> String {
+pub(super) fn holder(names: Names, slot: Address) -> String {
     let snapshot = names.0;
     match snapshot.frame_being_scanned().filter(|_| slot.heap_offset().is_none()) {
         None => format!("Cell {}", address(slot)),
@@ -189,7 +195,7 @@ fn holder(names: Names, slot: Address) -> String {
     }
 }
 
-fn capital(text: &str) -> String {
+pub(super) fn capital(text: &str) -> String {
     let mut characters = text.chars();
     characters
         .next()

@@ -1,10 +1,13 @@
 //! Words for a state: how values and places are written, and one plain sentence for each step.
 
 mod collector;
+mod fault;
 mod names;
 mod program;
 mod reachability;
+mod spaces;
 
+pub use fault::fault;
 pub use names::{Names, address, counted, grouped, harmless, raw, registers};
 pub use reachability::{dependants, frontier, verdict};
 

@@ -13,6 +13,11 @@ pub fn verdict(names: Names, inspection: &Inspection) -> String {
     if inspection.path.is_empty() {
         return format!("Garbage: no path from a root reaches {}.", inspection.object.id);
     }
+    format!("Live: {}.", path(names, inspection))
+}
+
+/// `l (in main) → F[1] → E[1] → D`
+pub(super) fn path(names: Names, inspection: &Inspection) -> String {
     let mut links: Vec<_> =
         inspection.path.iter().map(|&(link, _)| self::link(names, link)).collect();
     if links.len() > LISTED + 1 {
@@ -21,7 +26,7 @@ pub fn verdict(names: Names, inspection: &Inspection) -> String {
         links
             .splice(LISTED / 2..links.len() - LISTED / 2, [format!("({} more)", grouped(omitted))]);
     }
-    format!("Live: {} → {}.", links.join(" → "), inspection.object.id)
+    format!("{} → {}", links.join(" → "), inspection.object.id)
 }
 
 /// What points to it, and what it keeps alive.
@@ -51,7 +56,7 @@ pub fn dependants(names: Names, inspection: &Inspection) -> Vec<String> {
 pub fn frontier(graph: &HeapGraph, round: u32) -> String {
     let [p_size, r_size] = graph.frontier_sizes(round);
     let set = |in_p, size: u64| {
-        if graph.used_words() > NAMED_HEAP_WORDS && size > 0 {
+        if graph.extent_words() > NAMED_HEAP_WORDS && size > 0 {
             return counted(size, "object");
         }
         let mut names: Vec<_> =
@@ -68,7 +73,7 @@ pub fn frontier(graph: &HeapGraph, round: u32) -> String {
     format!("{step} Now p = {} and r = {}.{ending}", set(true, p_size), set(false, r_size))
 }
 
-fn link(names: Names, link: Link) -> String {
+pub(super) fn link(names: Names, link: Link) -> String {
     match link {
         Link::Root(root) => root.slot.map_or("rax".into(), |slot| {
             format!(

@@ -185,6 +185,23 @@ impl Scene {
     }
 }
 
+impl Item {
+    pub fn moved_right(mut self, columns: i32) -> Item {
+        match &mut self {
+            Item::Wash(area, _)
+            | Item::Blank(area)
+            | Item::Frame(area)
+            | Item::Bar { area, .. }
+            | Item::Cells(Cells { area, .. }) => area.x += columns,
+            Item::Text { at, .. } | Item::Heading { at, .. } => at.x += columns,
+            Item::Line { points, .. } | Item::Arrow { points, .. } => {
+                points.iter_mut().for_each(|point| point.x += columns)
+            }
+        }
+        self
+    }
+}
+
 impl Hue {
     pub const COUNT: usize = 6;
 }

@@ -4,7 +4,7 @@ use super::{Ink, Secret, View, Wash};
 use crate::narrate::{self, Names};
 use garter_compiler::{Dialect, Highlight, Source};
 use garter_runtime::abi::memory_map::HEAP;
-use garter_runtime::abi::{Address, Event, Phase, Span, StepKind, Value};
+use garter_runtime::abi::{Address, Event, Filler, Phase, Span, StepKind, Value};
 use garter_tracer::{
     Frame, Happening, HeapGraph, Inspection, Link, Object, ObjectId, Overview, Program, Snapshot,
     Step,
@@ -79,7 +79,12 @@ impl Stage<'_> {
 
     /// The graph, unless it would answer a question that the class is being asked.
     pub fn revealed_graph(&self) -> Option<&HeapGraph> {
-        let marking_is_over = self.snapshot.phase().is_some_and(|phase| phase != Phase::Mark);
+        let marking_is_over = self.snapshot.phase().is_some_and(|phase| {
+            !matches!(
+                phase,
+                Phase::Select | Phase::Roots | Phase::Remembered | Phase::Scan | Phase::Mark
+            )
+        });
         let is_revealed =
             match self.view.quiz.as_ref().filter(|quiz| quiz.secret == Secret::Reachability) {
                 Some(quiz) => quiz.is_answered,
@@ -159,11 +164,20 @@ impl Stage<'_> {
             .filter(|_| self.view.secret() != Some(Secret::Slot(slot)))?;
         let found = self.snapshot.object_at(target);
         let meant = self.meant_by(slot, owner);
-        let (ink, promised) = match (meant, found) {
+        let copy = self.copy_of(target).filter(|_| found.is_none());
+        let (ink, promised) = match (meant, found.or(copy)) {
+            (_, Some(object)) if copy.is_some() => (Ink::of(object.id), true),
             (None, Some(found)) => (Ink::of(found.id), false),
             (Some(meant), Some(found)) if meant.id == found.id => (Ink::of(found.id), false),
             (Some(meant), _) if self.snapshot.forwarding_address(meant) == Some(target) => {
                 (Ink::of(meant.id), true)
+            }
+            // Garbage may point to what has been swept away.
+            (_, None)
+                if owner.is_some_and(|owner| self.is_garbage(owner))
+                    && !self.snapshot.program.collector.is_compact() =>
+            {
+                (Ink::Faint, true)
             }
             // Without the graph, a pointer that is ahead of its object cannot be told from a wrong one.
             (None, None) if self.graph.is_none() && self.snapshot.phase().is_some() => {
@@ -178,6 +192,14 @@ impl Stage<'_> {
             ink: if is_aside { Ink::Faint } else { ink },
             promised,
         })
+    }
+
+    /// During a collection, where the forwarding pointer in the cell at `old` leads.
+    pub fn copy_of(&self, old: Address) -> Option<Object> {
+        match self.snapshot.filler_at(old).filter(|_| self.snapshot.phase().is_some())? {
+            Filler::Forwarded { to } => self.snapshot.object_at(to),
+            Filler::Free { .. } => None,
+        }
     }
 
     pub fn focus(&self) -> Focus {
@@ -218,7 +240,33 @@ impl Stage<'_> {
                 }
                 Event::Redirect { slot, old, new } => {
                     focus.slot = Some((slot, if old == new { Current } else { Changed }));
-                    focus.cursors.extend(scanning(slot));
+                    focus.cursors.extend(
+                        scanning(slot).filter(|_| self.snapshot.phase() != Some(Phase::Remembered)),
+                    );
+                }
+                Event::Move { to, .. } if self.snapshot.phase() != Some(Phase::Compact) => {
+                    focus.filled = Some(to);
+                    focus
+                        .cursors
+                        .extend(self.snapshot.object_at(to).map(|copy| ("free", copy.end())));
+                }
+                Event::Queue { scan, free } => {
+                    (focus.tagged, focus.cursors) =
+                        (Some((scan, Current)), vec![("scan", scan), ("free", free)])
+                }
+                Event::Keep { object } => {
+                    (focus.tagged, focus.cursors) =
+                        (Some((object, Changed)), vec![("scan", object)])
+                }
+                Event::Free { from, .. }
+                | Event::Candidate { from, .. }
+                | Event::Swept { from, .. } => focus.cursors = vec![("scan", from)],
+                Event::Take { from, .. } | Event::Apart { from, .. } => {
+                    focus.slot = Some((from, Current))
+                }
+                Event::Remember { slot } => focus.slot = Some((slot, Changed)),
+                Event::Save { slot, object } => {
+                    (focus.slot, focus.tagged) = (Some((slot, Current)), Some((object, Changed)))
                 }
                 Event::Move { from, to } => {
                     (focus.filled, focus.tagged) =
@@ -229,6 +277,7 @@ impl Stage<'_> {
                 | Event::Requested { .. }
                 | Event::Begin { .. }
                 | Event::Grow { .. }
+                | Event::Pause { .. }
                 | Event::Fail { .. } => {}
             },
         }

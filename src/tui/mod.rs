@@ -1,9 +1,12 @@
 //! The interactive front end: reads keys and the mouse, runs commands, and draws.
 
 mod app;
+mod duel;
 mod input;
 mod prompt;
 mod screen;
+
+pub use duel::run_duel;
 
 use crate::demos::{DEMOS, Demo};
 use crate::failure::Result;

@@ -1,6 +1,7 @@
 //! Measures what users wait for, beside the peers. `cargo bench` runs every section;
 //! `cargo bench -- NAME…` runs some. Each prints a Markdown table.
 
+mod collectors;
 mod measure;
 #[allow(dead_code)]
 #[path = "../garter/pty.rs"]
@@ -17,6 +18,8 @@ const SECTIONS: &[(&str, fn())] = &[
     ("gdb", time_travel::against_gdb),
     ("recording", publishing::recording),
     ("export", publishing::export),
+    ("collectors", collectors::trade_off),
+    ("scaling", collectors::scaling),
 ];
 
 fn main() {

@@ -5,7 +5,6 @@ use crate::generator;
 use crate::support::files_in;
 use fastrand::Rng;
 use garter_compiler::{Dialect, Options, Purpose, Source};
-use garter_runtime::abi::{Collector, Layout};
 use std::time::{Duration, Instant};
 
 const USUAL_ROUNDS: u64 = 3000;
@@ -60,16 +59,7 @@ fn fuzz(dialect: Dialect, extensions: &[&str]) {
         let mut random = Rng::with_seed(seed);
         let text =
             damage(random.choice(&pool).unwrap(), random.choice(&pool).unwrap(), &mut random);
-        let options = Options {
-            purpose: Purpose::Trace,
-            dialect,
-            layout: Layout::Bare,
-            collector: Collector::MarkCompact,
-            heap_words: None,
-            gc_stress: false,
-            gc_log: false,
-            inputs: Vec::new(),
-        };
+        let options = Options::new(Purpose::Trace, dialect);
         let source = Source::new("fuzzed", &text);
         let compiled = std::panic::catch_unwind(|| {
             garter_compiler::highlight(source.text(), dialect);

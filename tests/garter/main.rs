@@ -1,5 +1,7 @@
 //! End-to-end tests. They run the real `garter` command, with real ptrace and a real terminal.
 
+mod checker;
+mod collectors;
 mod command_line;
 mod dwarf;
 mod exports;

@@ -18,17 +18,17 @@ const LONG_RUN: &str = "def fib(n): if n < 2: n else: fib(n - 1) + fib(n - 2)\nl
 
 pub fn launch(text: &str, layout: Layout, collector: Collector) -> Live {
     let options = Options {
-        purpose: Purpose::Trace,
-        dialect: Dialect::Garter,
         layout,
         collector,
-        heap_words: None,
-        gc_stress: false,
         gc_log: true,
-        inputs: Vec::new(),
+        ..Options::new(Purpose::Trace, Dialect::Garter)
     };
+    launch_with(text, &options)
+}
+
+pub fn launch_with(text: &str, options: &Options) -> Live {
     let executable =
-        garter_compiler::compile(&Source::new("generated.gtr", text), &options).unwrap();
+        garter_compiler::compile(&Source::new("generated.gtr", text), options).unwrap();
     Live::launch(executable, Budget::default(), Interrupt::default(), Box::new(|_| {})).unwrap()
 }
 

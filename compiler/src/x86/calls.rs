@@ -64,7 +64,7 @@ impl Emitter<'_> {
         self.call_symbol(Service::Fail, Vec::new());
     }
 
-    fn call_symbol(&mut self, service: Service, roots: Vec<RootRun>) {
+    pub(super) fn call_symbol(&mut self, service: Service, roots: Vec<RootRun>) {
         let target = self.asm.label_at(self.runtime.symbol(service.symbol()));
         self.asm.branch(Code::Call_rel32_64, target);
         self.note_call(roots);

@@ -67,10 +67,30 @@ impl Emitter<'_> {
             op!(self.asm, Lea_r64_m, RCX, address);
         }
         self.load_rax(value);
-        if self.runtime.traced {
+        if self.runtime.traced || self.runtime.has_barrier {
             op!(self.asm, Mov_r64_rm64, RDX, at(RCX, 0));
         }
         op!(self.asm, Mov_rm64_r64, at(RCX, 0), RAX);
+        if self.runtime.has_barrier {
+            self.write_barrier();
+        }
+    }
+
+    /// After a store of `rax` at `rcx`, over `rdx`. One comparison rules most stores out.
+    fn write_barrier(&mut self) {
+        let done = self.asm.label();
+        op!(self.asm, Cmp_r64_rm64, RAX, global(State::BARRIER_FLOOR));
+        self.detour_if(Code::Jae_rel32_64, move |this| {
+            let kept = [RAX, RCX, RDX];
+            kept.into_iter().for_each(|register| op!(this.asm, Push_r64, register));
+            op!(this.asm, Mov_r64_rm64, RDI, RCX);
+            op!(this.asm, Mov_r64_rm64, RSI, RDX);
+            // The barrier never collects, so it needs no stack map.
+            this.call_symbol(Service::Barrier, Vec::new());
+            kept.into_iter().rev().for_each(|register| op!(this.asm, Pop_r64, register));
+            this.asm.jump(done);
+        });
+        self.asm.bind(done);
     }
 
     /// Leaves `rax` as it is.

@@ -1,25 +1,6 @@
 //! The one vocabulary in which collectors say what they did.
 
-use super::{Address, Value};
-
-coded! {
-    pub enum Collector {
-        MarkCompact,
-        /// Mark-compact with its third phase left out, to show why it is there.
-        NoRedirect,
-        None,
-    }
-}
-
-coded! {
-    pub enum Phase {
-        Mark,
-        Forward,
-        Redirect,
-        Compact,
-        Done,
-    }
-}
+use super::{Address, Phase, Value};
 
 /// Declares [`Event`], and how each one travels in three registers.
 macro_rules! events {
@@ -76,37 +57,26 @@ events! {
     Grow { old_words: u64, new_words: u64 },
     /// The program ends with an error, whose report starts `report_offset` bytes into stderr.
     Fail { status: u64, report_offset: u64 },
-}
-
-impl Collector {
-    pub const fn name(self) -> &'static str {
-        match self {
-            Collector::MarkCompact => "mark-compact",
-            Collector::NoRedirect => "no-redirect",
-            Collector::None => "none",
-        }
-    }
-
-    pub const fn phases(self) -> &'static [Phase] {
-        use Phase::*;
-        match self {
-            Collector::MarkCompact => &[Mark, Forward, Redirect, Compact, Done],
-            Collector::NoRedirect => &[Mark, Forward, Compact, Done],
-            Collector::None => &[],
-        }
-    }
-}
-
-impl Phase {
-    pub const fn name(self) -> &'static str {
-        match self {
-            Phase::Mark => "mark",
-            Phase::Forward => "forward",
-            Phase::Redirect => "redirect",
-            Phase::Compact => "compact",
-            Phase::Done => "done",
-        }
-    }
+    /// Cheney's `scan` comes to a copy.
+    Queue { scan: Address, free: Address },
+    /// A sweep makes these words one free piece.
+    Free { from: Address, to: Address },
+    /// A sweep passes a marked object, and clears its mark.
+    Keep { object: Address },
+    /// The program gets a free piece, or a hole, to allocate in.
+    Take { from: Address, to: Address },
+    /// The write barrier adds an old field to the remembered set.
+    Remember { slot: Address },
+    /// The snapshot barrier shades the object that `slot` pointed to.
+    Save { slot: Address, object: Address },
+    /// An incremental collector lets the program run again.
+    Pause { grey_objects: u64 },
+    /// Immix chooses a block to evacuate.
+    Candidate { from: Address, to: Address, holes: u64 },
+    /// Immix has read a block's line marks.
+    Swept { from: Address, to: Address, holes: u64 },
+    /// Immix puts one object in its overflow block, or in blocks of its own.
+    Apart { from: Address, to: Address, is_large: bool },
 }
 
 trait Word: Sized {

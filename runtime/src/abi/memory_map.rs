@@ -22,12 +22,20 @@ pub const STACK_BOTTOM: Address = Address(0x7_0000_0000);
 /// Half of [`HEAP`], so that one shift turns an object's address into its [`Birth`](super::Birth)'s.
 pub const BIRTHS: Address = Address(HEAP.0 / 2);
 pub const HEAP: Address = Address(0x10_0000_0000);
-/// Bare layout: one bit for each heap word.
+/// One bit for each heap word.
 pub const MARKS: Address = Address(0x20_0000_0000);
 /// Bare layout: a `u32` for each heap word, holding the destination's word index plus one.
 pub const FORWARDS: Address = Address(0x30_0000_0000);
 /// The addresses of objects that are marked but not yet scanned.
 pub const WORKLIST: Address = Address(0x40_0000_0000);
+/// A spare bit for each heap word.
+pub const FLAGS: Address = Address(0x41_0000_0000);
+/// Generational: the addresses of old fields that point to young objects.
+pub const REMEMBERED: Address = Address(0x42_0000_0000);
+/// Immix: a byte for each line, nonzero if it is marked.
+pub const LINES: Address = Address(0x43_0000_0000);
+/// Immix: a [`BlockRecord`](super::BlockRecord) for each block.
+pub const BLOCKS: Address = Address(0x44_0000_0000);
 /// Scratch space for `print` and `equal`.
 pub const SCRATCH_STACK: Address = Address(0x50_0000_0000);
 pub const SCRATCH_TABLE: Address = Address(0x60_0000_0000);

@@ -36,6 +36,7 @@ macro_rules! coded {
     };
 }
 
+mod collector;
 mod event;
 pub mod memory_map;
 mod object;
@@ -45,6 +46,7 @@ mod steps;
 mod tables;
 mod value;
 
+pub use collector::*;
 pub use event::*;
 pub use object::*;
 pub use service::*;

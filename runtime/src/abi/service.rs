@@ -36,6 +36,8 @@ coded! {
         Fail,
         /// `(status)`: exits, with the status as a number.
         Exit,
+        /// `(slot, old)`: the write barrier, after a store of a word at or above its floor.
+        Barrier,
     }
 }
 
@@ -99,6 +101,7 @@ impl Service {
             Service::Input => "garter_input",
             Service::PrintStack => "garter_print_stack",
             Service::Fail => "garter_fail",
+            Service::Barrier => "garter_barrier",
             Service::Exit => "garter_exit",
         }
     }

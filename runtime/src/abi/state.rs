@@ -1,9 +1,10 @@
 //! The runtime's variables, at a fixed address where compiled code and the tracer can find them.
 
-use super::{Address, Phase, memory_map};
+use super::{Address, Phase, Spaces, Tally, memory_map};
 use core::mem::offset_of;
 
 pub const MAX_WATCHES: usize = 16;
+pub const WRITES_NOTED: u64 = 8;
 
 record! {
     pub struct State {
@@ -27,8 +28,13 @@ record! {
         pub written: [u64; 2],
         pub trace: Trace,
         pub control: Control,
+        pub spaces: Spaces,
+        pub tally: Tally,
+        /// Traced only: how many writes have been noted for a recorder, and a ring of the latest.
+        pub writes_noted: u64,
+        pub written_ranges: [Written; WRITES_NOTED as usize],
         /// For the collectors to come. Recordings hold this record, so its fields keep their places.
-        pub spare: [u64; 32],
+        pub spare: [u64; 8],
     }
 }
 
@@ -70,6 +76,13 @@ record! {
 }
 
 record! {
+    pub struct Written {
+        pub start: Address,
+        pub words: u64,
+    }
+}
+
+record! {
     pub struct Watch {
         pub address: Address,
         pub word: u64,
@@ -104,6 +117,8 @@ record! {
 impl State {
     pub const LIMIT: Address = State::field(offset_of!(State, limit));
     pub const STACK_LIMIT: Address = State::field(offset_of!(State, stack_limit));
+    pub const BARRIER_FLOOR: Address = State::field(offset_of!(State, spaces.barrier_floor));
+    pub const WRITES_NOTED: Address = State::field(offset_of!(State, writes_noted));
     pub const WRITTEN: Address = State::field(offset_of!(State, written));
     pub const CONTROL: Address = State::field(offset_of!(State, control));
 

@@ -1,6 +1,6 @@
 //! What the compiler tells the runtime about a program. All of it lies in the program's data.
 
-use super::Address;
+use super::{Address, Geometry};
 
 coded! {
     /// How values are written.
@@ -42,8 +42,11 @@ record! {
         pub call_sites: Slice,
         /// [`Place`]s.
         pub places: Slice,
+        pub geometry: Geometry,
+        /// Nonzero to keep a [`Tally`](super::Tally).
+        pub tally: u32,
         /// Zero. Recordings hold this record, so its fields keep their places and new ones go here.
-        pub spare: [u32; 16],
+        pub spare: [u32; 13],
     }
 }
 

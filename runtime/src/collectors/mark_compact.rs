@@ -5,77 +5,57 @@
 //! until every pointer to it holds its new address.
 
 use super::phases::Collection;
+use super::{Outcome, Plan, collector, copying, marking};
 use crate::abi::memory_map::HEAP;
-use crate::abi::{Address, Event, Phase};
-use crate::heap::{Heap, Object, Worklist, roots};
-use crate::machine::memory::{Refused, slot};
+use crate::abi::{Address, Collector, Event, Phase};
+use crate::heap::{Heap, Object, roots};
+use crate::machine::memory::slot;
 use crate::machine::step::announce;
 
-pub fn collect(heap: &mut Heap, worklist: &mut Worklist) -> Result<(), Refused> {
-    let collection = Collection::begin(heap);
-    mark(&collection, worklist)?;
-    let top = forward(&collection, heap);
-    redirect(&collection, heap);
-    compact(&collection, heap);
-    heap.rewind(top);
-    collection.finish();
-    Ok(())
+pub struct MarkCompact;
+
+impl Plan for MarkCompact {
+    fn collect(&mut self, heap: &mut Heap, _thorough: bool) -> Outcome<bool> {
+        let collection = Collection::begin(heap);
+        let top = slide(&collection, heap, heap.top())?;
+        heap.set_run(top..heap.end());
+        heap.set_used_words(top.words_from(HEAP));
+        collection.finish(heap);
+        Ok(true)
+    }
+
+    fn refill(&mut self, heap: &mut Heap, words: u64) -> Outcome<bool> {
+        Ok(words <= heap.run_words())
+    }
+
+    fn adopt(&mut self, heap: &mut Heap, _old_words: u64) -> Outcome {
+        heap.set_run(heap.top()..heap.end());
+        Ok(())
+    }
 }
 
-/// Wrong on purpose: objects move, and the pointers to them are left behind.
-pub fn collect_without_redirecting(
-    heap: &mut Heap,
-    worklist: &mut Worklist,
-) -> Result<(), Refused> {
-    let collection = Collection::begin(heap);
-    mark(&collection, worklist)?;
-    let top = forward(&collection, heap);
-    compact(&collection, heap);
-    heap.rewind(top);
-    collection.finish();
-    Ok(())
-}
-
-/// Marks everything that the roots reach. The worklist stands in for recursion.
-#[inline(never)]
-fn mark(collection: &Collection, worklist: &mut Worklist) -> Result<(), Refused> {
+/// Compacts the live objects below `end`, and returns where they now end.
+pub fn slide(collection: &Collection, heap: &mut Heap, end: Address) -> Outcome<Address> {
     collection.enter(Phase::Mark);
-    for (index, root) in roots::all().enumerate() {
-        match Object::of(slot(root).get()) {
-            Some(object) => shade(root, object, worklist)?,
-            None if index < roots::NARRATED => announce(Event::Ignore { slot: root }),
-            None => {}
-        }
-        while let Some(grey) = worklist.pop() {
-            announce(Event::Scan { object: grey.address() });
-            for field in grey.fields() {
-                if let Some(object) = Object::of(slot(field).get()) {
-                    shade(field, object, worklist)?;
-                }
-            }
-        }
+    marking::mark(&mut heap.worklist)?;
+    collection.enter(Phase::Forward);
+    let top = forward(heap, end);
+    // Leaving this out is wrong on purpose: objects move, and the pointers to them stay behind.
+    if collector() != Collector::NoRedirect {
+        collection.enter(Phase::Redirect);
+        redirect(heap, end);
     }
-    Ok(())
-}
-
-#[inline(always)]
-fn shade(slot: Address, object: Object, worklist: &mut Worklist) -> Result<(), Refused> {
-    if object.is_marked() {
-        announce(Event::Seen { slot, object: object.address() });
-    } else {
-        object.mark();
-        worklist.push(object)?;
-        announce(Event::Mark { slot, object: object.address() });
-    }
-    Ok(())
+    collection.enter(Phase::Compact);
+    compact(heap, end);
+    heap.release(top..end);
+    Ok(top)
 }
 
 /// Gives each marked object the next free address. Returns the end of the last.
 #[inline(never)]
-fn forward(collection: &Collection, heap: &Heap) -> Address {
-    collection.enter(Phase::Forward);
+fn forward(heap: &Heap, end: Address) -> Address {
     let (mut scan, mut free) = (HEAP, HEAP);
-    for object in heap.marked_objects() {
+    for object in heap.marked_objects(end) {
         if scan < object.address() {
             announce(Event::Skip { from: scan, to: object.address(), free });
         }
@@ -85,38 +65,33 @@ fn forward(collection: &Collection, heap: &Heap) -> Address {
         scan = object.address().plus_words(words);
         free = free.plus_words(words);
     }
-    if scan < heap.top() {
-        announce(Event::Skip { from: scan, to: heap.top(), free });
+    if scan < end {
+        announce(Event::Skip { from: scan, to: end, free });
     }
     free
 }
 
 /// Rewrites every pointer, on the stack and in live objects, to where its object is going.
 #[inline(never)]
-fn redirect(collection: &Collection, heap: &Heap) {
-    collection.enter(Phase::Redirect);
+fn redirect(heap: &Heap, end: Address) {
     roots::all().for_each(redirect_slot);
-    for object in heap.marked_objects() {
+    for object in heap.marked_objects(end) {
         object.fields().for_each(redirect_slot);
     }
 }
 
 #[inline(always)]
 fn redirect_slot(address: Address) {
-    let old = slot(address).get();
-    if let Some(object) = Object::of(old) {
-        let new = old.retarget(object.forwarding_address());
-        slot(address).set(new);
-        announce(Event::Redirect { slot: address, old, new });
+    if let Some(object) = Object::of(slot(address).get()) {
+        copying::redirect(address, object.forwarding_address());
     }
 }
 
 /// Moves the objects, lowest first, so that none lands on one that has yet to move.
 #[inline(never)]
-fn compact(collection: &Collection, heap: &Heap) {
-    collection.enter(Phase::Compact);
-    for object in heap.marked_objects() {
-        let to = object.forwarding_address();
+fn compact(heap: &Heap, end: Address) {
+    for object in heap.marked_objects(end) {
+        let to = object.take_forwarding_address();
         object.unmark();
         object.move_to(to);
         announce(Event::Move { from: object.address(), to });

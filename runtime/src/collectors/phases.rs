@@ -1,11 +1,13 @@
-//! Counts collections and announces their phases.
+//! Counts, times and logs collections, and announces their phases.
 
 use crate::abi::memory_map::{HEAP, MILESTONE_COUNT, MILESTONES};
 use crate::abi::{Address, Event, Milestone, Phase};
 use crate::heap::Heap;
 use crate::machine::TRACED;
-use crate::machine::memory::{Variable, state};
+use crate::machine::memory::{Variable, config, state};
 use crate::machine::step::{announce, next_step};
+use crate::machine::stream::Stream;
+use crate::machine::system;
 
 /// A collection that is under way.
 pub struct Collection {
@@ -15,10 +17,33 @@ pub struct Collection {
 impl Collection {
     pub fn begin(heap: &Heap) -> Collection {
         state!(collections).update(|count| count + 1);
+        let collection = Collection { old_top: heap.top() };
+        collection.stop_the_world(heap);
+        collection
+    }
+
+    /// The program will not run again until the end, so the heap then can be compared with this one.
+    pub fn stop_the_world(&self, heap: &Heap) {
         if TRACED {
             state!(trace.collection_step).set(next_step());
         }
-        Collection { old_top: heap.top() }
+        state!(spaces.used_before).set(heap.used_words());
+        self.resume();
+    }
+
+    /// The program is about to run, though the collection is not over.
+    pub fn pause(&self) {
+        if state!(tally.is_kept).get() != 0 {
+            let nanoseconds = system::nanoseconds() - state!(tally.paused_at).get();
+            state!(tally.longest_pause).update(|longest| longest.max(nanoseconds));
+            state!(tally.paused_at).set(0);
+        }
+    }
+
+    pub fn resume(&self) {
+        if state!(tally.is_kept).get() != 0 && state!(tally.paused_at).get() == 0 {
+            state!(tally.paused_at).set(system::nanoseconds());
+        }
     }
 
     #[inline(never)]
@@ -30,9 +55,23 @@ impl Collection {
         announce(Event::Begin { phase, old_top: self.old_top });
     }
 
-    pub fn finish(self) {
+    pub fn finish(self, heap: &Heap) {
         self.enter(Phase::Done);
         state!(phase).set(0);
+        self.pause();
+        if config().log != 0 {
+            let (number, before, after) =
+                (state!(collections).get(), state!(spaces.used_before).get(), heap.used_words());
+            let kind = if state!(spaces.is_partial).get() != 0 { " (minor)" } else { "" };
+            Stream::Output.flush();
+            writeln!(
+                Stream::Error,
+                "gc {number}{kind}: {before} words in use, {after} live, {} freed, heap of {}",
+                before.saturating_sub(after),
+                heap.size_words()
+            );
+            Stream::Error.flush();
+        }
     }
 }
 
@@ -43,7 +82,10 @@ fn record_milestone(phase: Phase) {
         step: next_step(),
         collection: state!(collections).get(),
         phase: phase.code().into(),
-        used_words: state!(top).get().words_from(HEAP),
+        used_words: state!(top)
+            .get()
+            .words_from(HEAP)
+            .wrapping_add(state!(spaces.used_offset).get()),
         heap_words: state!(heap_words).get(),
     });
     state!(trace.milestones).set(index + 1);

@@ -4,6 +4,7 @@ use crate::abi::memory_map::{BIRTHS, entry_for};
 use crate::abi::{Address, Birth, MIN_OBJECT_WORDS};
 use crate::machine::TRACED;
 use crate::machine::memory::{Variable, zero_bytes};
+use core::ops::Range;
 
 /// The object at `from` is now at `to`, over whatever was there.
 #[inline(always)]
@@ -19,9 +20,20 @@ pub fn transfer(from: Address, to: Address, words: u64) {
     }
 }
 
-/// No object starts in `from..to` any more.
+/// The objects in `words` are no more.
 #[inline(always)]
-pub fn erase(from: Address, to: Address) {
+pub fn release(words: Range<Address>) {
+    if !words.is_empty() {
+        erase(words.start, words.end);
+        super::note_written(
+            entry_for(BIRTHS, words.start),
+            words.end.words_from(words.start).div_ceil(2),
+        );
+    }
+}
+
+#[inline(always)]
+fn erase(from: Address, to: Address) {
     if TRACED {
         zero_bytes(entry_for(BIRTHS, from), to.words_from(from) * 4);
     }

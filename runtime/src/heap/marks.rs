@@ -1,22 +1,33 @@
 //! Mark bits and forwarding addresses: side tables in the bare layout, the GC word in the headed.
+//! The table of marks is kept in both, since it finds the marked objects without reading the garbage.
 
-use super::Object;
-use crate::abi::memory_map::{FORWARDS, HEAP, entry_for, mark_bit};
+use super::{Heap, Object, note_written};
+use crate::abi::memory_map::{FLAGS, FORWARDS, HEAP, MARKS, entry_for, mark_bit};
 use crate::abi::{Address, Layout};
 use crate::machine::LAYOUT;
-use crate::machine::memory::Variable;
+use crate::machine::memory::{Refused, Region, Variable, state, zero_bytes};
+
+/// A spare bit for each heap word. Only one collector runs, so there is only one table.
+pub struct WordFlags(Region);
 
 impl Object {
     #[inline(always)]
     pub fn is_marked(self) -> bool {
-        let (word, bit) = self.mark_bit();
-        word.get() & bit != 0
+        match LAYOUT {
+            Layout::Bare => is_set(MARKS, self.address()),
+            Layout::Headed => self.gc_word().get() & 1 != 0,
+        }
     }
 
     #[inline(always)]
     pub fn mark(self) {
-        let (word, bit) = self.mark_bit();
-        word.update(|word| word | bit);
+        set(MARKS, self.address(), true);
+        if LAYOUT == Layout::Headed {
+            self.gc_word().update(|word| word | 1);
+        }
+        if state!(tally.is_kept).get() != 0 {
+            state!(tally.marked_words).update(|words| words + self.words());
+        }
     }
 
     /// Where a marked object is going, once [`Object::forward_to`] has said.
@@ -36,28 +47,23 @@ impl Object {
         }
     }
 
-    /// Forgets the mark and the forwarding address, ready for the next collection.
+    /// Ready for the next collection.
     #[inline(always)]
     pub fn unmark(self) {
-        match LAYOUT {
-            Layout::Bare => {
-                let (word, bit) = self.mark_bit();
-                word.update(|word| word & !bit);
-                self.forward_entry().set(0);
-            }
-            Layout::Headed => self.gc_word().set(0),
+        set(MARKS, self.address(), false);
+        if LAYOUT == Layout::Headed {
+            self.gc_word().set(0);
         }
     }
 
+    /// For a collector that has used [`Object::forward_to`].
     #[inline(always)]
-    fn mark_bit(self) -> (Variable<u64>, u64) {
-        match LAYOUT {
-            Layout::Bare => {
-                let (word, bit) = mark_bit(self.address());
-                (Variable::at(word), bit)
-            }
-            Layout::Headed => (self.gc_word(), 1),
+    pub fn take_forwarding_address(self) -> Address {
+        let to = self.forwarding_address();
+        if LAYOUT == Layout::Bare {
+            self.forward_entry().set(0);
         }
+        to
     }
 
     #[inline(always)]
@@ -71,24 +77,74 @@ impl Object {
     }
 }
 
-/// The first marked object in `from..top`. An object must start at `from`.
+/// Tells a recorder of a change to a mark that no event names.
 #[inline(always)]
-pub fn next_marked(mut from: Address, top: Address) -> Option<Object> {
-    while from < top {
-        let object = Object::at(from);
-        match LAYOUT {
-            Layout::Headed if object.is_marked() => return Some(object),
-            Layout::Headed => from = object.end(),
-            // A table word speaks for 64 heap words, so garbage is passed without being read.
-            Layout::Bare => {
-                let (word, bit) = object.mark_bit();
-                let ahead = word.get() >> bit.trailing_zeros();
-                if ahead != 0 {
-                    return Some(Object::at(from.plus_words(ahead.trailing_zeros().into())));
-                }
-                from = from.plus_words((64 - bit.trailing_zeros()).into());
-            }
+pub fn note_marked(object: Object) {
+    note_written(
+        if LAYOUT == Layout::Bare {
+            mark_bit(object.address()).0
+        } else {
+            object.gc_word().address()
+        },
+        1,
+    );
+}
+
+/// A table word speaks for 64 heap words, so garbage is passed without being read.
+#[inline(always)]
+pub fn marked_objects(end: Address) -> impl Iterator<Item = Object> {
+    let (mut next, mut bits, last) = (0, 0u64, end.words_from(HEAP).div_ceil(64));
+    core::iter::from_fn(move || {
+        while bits == 0 {
+            bits = (next < last).then(|| Variable::at(MARKS.plus_words(next)).get())?;
+            next += 1;
         }
+        let word = (next - 1) * 64 + u64::from(bits.trailing_zeros());
+        bits &= bits - 1;
+        Some(Object::at(HEAP.plus_words(word)))
+    })
+}
+
+impl WordFlags {
+    pub const fn new() -> WordFlags {
+        WordFlags(Region::new(FLAGS))
     }
-    None
+
+    pub fn cover(&mut self, heap: &Heap) -> Result<(), Refused> {
+        self.0.cover(heap.size_words().div_ceil(64) * 8)
+    }
+
+    pub fn clear(&mut self, heap: &Heap) {
+        zero_bytes(FLAGS, heap.size_words().div_ceil(8));
+    }
+
+    pub fn get(&self, word: Address) -> bool {
+        is_set(FLAGS, word)
+    }
+
+    /// Returns what it was.
+    #[inline(always)]
+    pub fn replace(&mut self, word: Address, flag: bool) -> bool {
+        let was = is_set(FLAGS, word);
+        set(FLAGS, word, flag);
+        was
+    }
+}
+
+#[inline(always)]
+fn is_set(table: Address, word: Address) -> bool {
+    let (bits, bit) = locate(table, word);
+    bits.get() & bit != 0
+}
+
+#[inline(always)]
+fn set(table: Address, word: Address, flag: bool) {
+    let (bits, bit) = locate(table, word);
+    bits.update(|bits| if flag { bits | bit } else { bits & !bit });
+}
+
+#[inline(always)]
+fn locate(table: Address, word: Address) -> (Variable<u64>, u64) {
+    let (in_marks, bit) = mark_bit(word);
+    (Variable::at(table.plus_words(in_marks.words_from(MARKS))), bit)
 }

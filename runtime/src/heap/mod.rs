@@ -5,15 +5,18 @@ mod marks;
 mod object;
 pub mod roots;
 
+pub use marks::{WordFlags, note_marked};
 pub use object::Object;
 
 use crate::abi::memory_map::{BIRTHS, FORWARDS, HEAP, MARKS, WORKLIST};
-use crate::abi::{Address, Layout, WORD_BYTES};
-use crate::machine::memory::{Refused, Region, WordStack, state};
+use crate::abi::{Address, Layout, WORD_BYTES, WRITES_NOTED, Written};
+use crate::machine::memory::{Refused, Region, Variable, WordStack, config, state};
 use crate::machine::{LAYOUT, TRACED};
+use core::ops::Range;
 
 /// The words from [`HEAP`] up, with the side tables that grow along with them.
 pub struct Heap {
+    pub worklist: Worklist,
     words: Region,
     marks: Region,
     forwards: Region,
@@ -23,14 +26,32 @@ pub struct Heap {
 /// Objects that are marked but whose fields are not yet visited: the grey ones.
 pub struct Worklist(WordStack);
 
+/// Tells a recorder of a write that no event names.
+#[inline(always)]
+pub fn note_written(start: Address, words: u64) {
+    if TRACED {
+        let count = state!(writes_noted).get();
+        let entry = state!(written_ranges).address().plus_words(count % WRITES_NOTED * 2);
+        Variable::at(entry).set(Written { start, words });
+        state!(writes_noted).set(count + 1);
+    }
+}
+
 impl Heap {
     pub const fn new() -> Heap {
         Heap {
+            worklist: Worklist(WordStack::new(WORKLIST)),
             words: Region::new(HEAP),
             marks: Region::new(MARKS),
             forwards: Region::new(FORWARDS),
             births: Region::new(BIRTHS),
         }
+    }
+
+    pub fn start(&mut self, words: u64) -> Result<(), Refused> {
+        state!(top).set(HEAP);
+        self.set_run(HEAP..HEAP);
+        self.grow_to(words)
     }
 
     pub fn size_words(&self) -> u64 {
@@ -46,18 +67,40 @@ impl Heap {
         HEAP.plus_words(self.size_words())
     }
 
+    /// By objects, whether or not they are live.
     pub fn used_words(&self) -> u64 {
-        self.top().words_from(HEAP)
+        self.top().words_from(HEAP).wrapping_add(state!(spaces.used_offset).get())
     }
 
-    pub fn free_words(&self) -> u64 {
-        self.end().words_from(self.top())
+    pub fn set_used_words(&mut self, words: u64) {
+        state!(spaces.used_offset).set(words.wrapping_sub(self.top().words_from(HEAP)));
+    }
+
+    /// What is left of the program's run.
+    pub fn run_words(&self) -> u64 {
+        state!(spaces.run_end).get().words_from(self.top())
+    }
+
+    /// Gives the program these free words to bump through.
+    pub fn set_run(&mut self, run: Range<Address>) {
+        let used_words = self.used_words();
+        state!(top).set(run.start);
+        state!(spaces.run_end).set(run.end);
+        self.set_used_words(used_words);
+        self.call_back_after(u64::MAX);
+    }
+
+    /// Makes the program come back to the runtime once it has allocated `words` of its run.
+    pub fn call_back_after(&mut self, words: u64) {
+        // Under stress nothing ever seems to fit, so every allocation comes back.
+        let words = if config().stress != 0 { 0 } else { words.min(self.run_words()) };
+        state!(limit).set(self.top().plus_words(words));
     }
 
     pub fn grow_to(&mut self, words: u64) -> Result<(), Refused> {
         self.words.cover(words * WORD_BYTES)?;
+        self.marks.cover(words.div_ceil(8))?;
         if LAYOUT == Layout::Bare {
-            self.marks.cover(words.div_ceil(8))?;
             self.forwards.cover(words * 4)?;
         }
         if TRACED {
@@ -67,26 +110,21 @@ impl Heap {
         Ok(())
     }
 
-    /// Frees everything from `top` up.
-    pub fn rewind(&mut self, top: Address) {
-        births::erase(top, self.top());
-        state!(top).set(top);
+    /// The objects in `words` are no more.
+    #[inline(always)]
+    pub fn release(&self, words: Range<Address>) {
+        births::release(words);
     }
 
-    /// The marked objects in address order. Each may be moved down before the next is asked for.
-    pub fn marked_objects(&self) -> impl Iterator<Item = Object> + use<> {
-        let (mut from, top) = (HEAP, self.top());
-        core::iter::from_fn(move || {
-            let object = marks::next_marked(from, top)?;
-            from = object.end();
-            Some(object)
-        })
+    /// The marked objects below `end`, in order. Each may be moved down before the next is asked for.
+    pub fn marked_objects(&self, end: Address) -> impl Iterator<Item = Object> + use<> {
+        marks::marked_objects(end)
     }
 }
 
 impl Worklist {
-    pub const fn new() -> Worklist {
-        Worklist(WordStack::new(WORKLIST))
+    pub fn is_empty(&self) -> bool {
+        self.0.length() == 0
     }
 
     #[inline(always)]

@@ -1,9 +1,10 @@
 //! One object, in whichever layout this image was built for.
 
 use super::births;
-use crate::abi::{Address, Header, Kind, Layout, Shape, Value};
+use crate::abi::{Address, Event, Filler, Header, Kind, Layout, Shape, Value};
 use crate::machine::LAYOUT;
-use crate::machine::memory::{Variable, copy_object};
+use crate::machine::memory::{Variable, copy_object, state};
+use crate::machine::step::announce;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Object(Address);
@@ -62,9 +63,37 @@ impl Object {
     #[inline(always)]
     pub fn move_to(self, to: Address) {
         if to != self.0 {
-            let words = self.words();
-            copy_object(self.0, to, words);
-            births::transfer(self.0, to, words);
+            self.transfer(to);
         }
+    }
+
+    /// Copies it, and leaves the copy's address in its first word. Returns its size in words.
+    #[inline(always)]
+    pub fn copy_to(self, to: Address) -> u64 {
+        let words = self.transfer(to);
+        Variable::at(self.0).set(Filler::Forwarded { to }.word());
+        announce(Event::Move { from: self.0, to });
+        words
+    }
+
+    /// Where [`Object::copy_to`] put it, if it has.
+    #[inline(always)]
+    pub fn copy_address(self) -> Option<Address> {
+        if let Some(Filler::Forwarded { to }) = Filler::of(Variable::at(self.0).get()) {
+            Some(to)
+        } else {
+            None
+        }
+    }
+
+    #[inline(always)]
+    fn transfer(self, to: Address) -> u64 {
+        let words = self.words();
+        copy_object(self.0, to, words);
+        births::transfer(self.0, to, words);
+        if state!(tally.is_kept).get() != 0 {
+            state!(tally.moved_words).update(|moved| moved + words);
+        }
+        words
     }
 }

@@ -3,12 +3,14 @@
 //! Saved `rbp`s link the frames. The return address into each one selects the stack map that the
 //! compiler wrote for that call, so no slot is ever guessed at.
 
-use crate::abi::{Address, CallSite, RootRun};
+use super::Object;
+use crate::abi::{Address, CallSite, Event, RootRun};
 use crate::machine::TRACED;
-use crate::machine::memory::{Variable, config, state, table};
+use crate::machine::memory::{Refused, Variable, config, slot, state, table};
+use crate::machine::step::announce;
 
 /// Only among this many roots is one that holds no pointer worth a step of its own.
-pub const NARRATED: usize = 8;
+const NARRATED: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Frame {
@@ -16,14 +18,39 @@ pub struct Frame {
     pub call: &'static CallSite,
 }
 
-/// The address of every root, from the top of the stack down.
+/// Calls `visitor` with each root that points to an object, from the top of the stack down.
+#[inline(always)]
+pub fn visit(
+    mut visitor: impl FnMut(Address, Object) -> Result<(), Refused>,
+) -> Result<(), Refused> {
+    let mut count = 0;
+    for frame in frames() {
+        frame.publish();
+        for root in frame.roots() {
+            match Object::of(slot(root).get()) {
+                Some(object) => visitor(root, object)?,
+                None if count < NARRATED => announce(Event::Ignore { slot: root }),
+                None => {}
+            }
+            count += 1;
+        }
+    }
+    Ok(())
+}
+
+/// The address of every root.
 #[inline(always)]
 pub fn all() -> impl Iterator<Item = Address> {
-    frames().flat_map(|frame| {
-        if TRACED {
-            state!(trace.root_frame).set([frame.rbp, Address(frame.call.return_address.into())]);
-        }
-        frame.roots()
+    frames().inspect(|frame| frame.publish()).flat_map(Frame::roots)
+}
+
+/// The address of every word of the program's stack, root or not.
+pub fn every_word() -> impl Iterator<Item = Address> {
+    let mut next = state!(entry_rsp).get();
+    frames().inspect(|frame| frame.publish()).flat_map(move |frame| {
+        let end = frame.roots().last().map_or(frame.rbp, |last| last.plus_words(1).max(frame.rbp));
+        let start = core::mem::replace(&mut next, end);
+        (0..end.words_from(start)).map(move |index| start.plus_words(index))
     })
 }
 
@@ -46,6 +73,14 @@ pub fn frames() -> impl Iterator<Item = Frame> {
 }
 
 impl Frame {
+    /// So that the debugger can name the roots that are visited next.
+    #[inline(always)]
+    fn publish(self) {
+        if TRACED {
+            state!(trace.root_frame).set([self.rbp, Address(self.call.return_address.into())]);
+        }
+    }
+
     #[inline(always)]
     pub fn roots(self) -> impl Iterator<Item = Address> {
         table::<RootRun>(self.call.roots).iter().flat_map(move |run| {

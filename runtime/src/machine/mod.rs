@@ -3,6 +3,7 @@
 
 pub mod memory;
 pub mod step;
+pub mod stream;
 pub mod system;
 
 use crate::abi::Layout;

@@ -9,6 +9,7 @@ const MMAP: u64 = 9;
 const RT_SIGACTION: u64 = 13;
 const IOCTL: u64 = 16;
 const MADVISE: u64 = 28;
+const CLOCK_GETTIME: u64 = 228;
 const EXIT_GROUP: u64 = 231;
 
 pub const SIGBUS: u64 = 7;
@@ -53,6 +54,13 @@ pub fn on_signal(signal: u64, handler: extern "C" fn() -> !) {
     let handler = handler as usize as u64;
     let action = [handler, SA_RESTORER, handler, 0];
     call(RT_SIGACTION, [signal, action.as_ptr() as u64, 0, 8, 0, 0]);
+}
+
+pub fn nanoseconds() -> u64 {
+    const CLOCK_MONOTONIC: u64 = 1;
+    let mut time = [0u64; 2];
+    call(CLOCK_GETTIME, [CLOCK_MONOTONIC, time.as_mut_ptr() as u64, 0, 0, 0, 0]);
+    time[0] * 1_000_000_000 + time[1]
 }
 
 pub fn exit(status: u8) -> ! {

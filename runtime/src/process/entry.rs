@@ -2,7 +2,7 @@
 
 use super::{Runtime, report};
 use crate::abi::Value;
-use crate::abi::memory_map::{HEAP, PROGRAM_CODE, STACK_BOTTOM};
+use crate::abi::memory_map::{PROGRAM_CODE, STACK_BOTTOM};
 use crate::machine::memory::state;
 use core::arch::{global_asm, naked_asm};
 
@@ -22,7 +22,7 @@ extern "C" fn _start() -> ! {
         ".irp register, eax, ebx, ecx, edx, esi, edi, ebp, r8d, r9d, r10d, r12d, r13d",
         "xor \\register, \\register",
         ".endr",
-        "mov r15, {heap}",
+        "mov r15, [{top}]",
         // A tracer first gets control at step 0.
         "mov r14d, 1",
         "mov r11d, {main}",
@@ -32,7 +32,7 @@ extern "C" fn _start() -> ! {
         runtime = sym RUNTIME,
         start = sym start,
         stack_bottom = const STACK_BOTTOM.0,
-        heap = const HEAP.0,
+        top = const state!(top).address().0,
         main = const PROGRAM_CODE.0,
     )
 }
@@ -105,6 +105,7 @@ macro_rules! services {
 services! {
     garter_reserve => reserve(words);
     garter_collect => collect();
+    garter_barrier => barrier(slot, old);
     garter_print => print(value);
     garter_write => write(value);
     garter_equal => equal(a, b);

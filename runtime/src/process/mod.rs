@@ -7,7 +7,6 @@ mod report;
 mod scratch;
 mod services;
 mod start;
-mod stream;
 
 use crate::collectors::Allocator;
 use scratch::Scratch;

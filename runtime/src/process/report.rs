@@ -1,12 +1,12 @@
 //! Ends the process with an error: what went wrong, the source line, and the calls that led there.
 
 use super::scratch::Scratch;
-use super::stream::Stream::{self, Error};
 use crate::abi::memory_map::{MAX_GROWN_HEAP_WORDS, MAX_HEAP_WORDS};
 use crate::abi::{Event, Fault, Header, Kind, Notation, Place, Slice, Status, Value};
 use crate::collectors::OutOfMemory;
 use crate::heap::roots::{self, Frame};
 use crate::machine::memory::{Variable, config, table};
+use crate::machine::stream::Stream::{self, Error};
 use crate::machine::{step::announce, system};
 use crate::print::Abridged;
 use core::cell::RefCell;

@@ -1,25 +1,29 @@
 //! One method for each [`Service`](crate::abi::Service), which says what its arguments are.
 
 use super::equal::{self, object_of, text};
-use super::stream::Stream;
 use super::{Runtime, report};
-use crate::abi::{Address, Fault, Kind, Shape, Value};
-use crate::collectors::Summary;
+use crate::abi::{Address, Fault, Kind, Shape, Tally, Value};
 use crate::heap::{Object, roots};
 use crate::machine::memory::{Refused, config, copy_bytes, slot, state, table};
+use crate::machine::stream::Stream;
 use crate::machine::{LAYOUT, system};
 
 impl Runtime {
     pub fn reserve(&mut self, words: Value) -> Value {
-        if let Err(shortage) = self.allocator.reserve(words.0 >> 1, log_collection) {
+        if let Err(shortage) = self.allocator.reserve(words.0 >> 1) {
             report::out_of_memory(shortage);
         }
         Value::count(0)
     }
 
     pub fn collect(&mut self) -> Value {
-        granted(self.allocator.collect(false, log_collection));
+        granted(self.allocator.collect());
         Value::count(0)
+    }
+
+    pub fn barrier(&mut self, slot: Value, old: Value) -> Value {
+        granted(self.allocator.barrier(Address(slot.0), old));
+        old
     }
 
     pub fn print(&mut self, value: Value) -> Value {
@@ -120,6 +124,16 @@ impl Runtime {
 
     pub fn exit(&mut self, status: Value) -> Value {
         Stream::Output.flush();
+        let Tally { is_kept, marked_words, moved_words, longest_pause, .. } = state!(tally).get();
+        if is_kept != 0 {
+            let (collections, heap_words) = (state!(collections).get(), state!(heap_words).get());
+            writeln!(
+                Stream::Error,
+                "{} {collections} {marked_words} {moved_words} {longest_pause} {heap_words}",
+                Tally::LABEL
+            );
+            Stream::Error.flush();
+        }
         system::exit((status.0 >> 1) as u8)
     }
 
@@ -144,18 +158,4 @@ fn words_of(shape: Shape) -> Value {
 
 fn granted<T>(result: Result<T, Refused>) -> T {
     result.unwrap_or_else(|Refused| report::memory_refused())
-}
-
-fn log_collection(summary: Summary) {
-    if config().log != 0 {
-        let Summary { used_words_before: before, used_words_after: after, heap_words } = summary;
-        Stream::Output.flush();
-        writeln!(
-            Stream::Error,
-            "gc {}: {before} words in use, {after} live, {} freed, heap of {heap_words}",
-            state!(collections).get(),
-            before.saturating_sub(after),
-        );
-        Stream::Error.flush();
-    }
 }

@@ -1,10 +1,10 @@
 //! Sets a process up before its program runs.
 
-use super::{Runtime, report, stream};
+use super::{Runtime, report};
 use crate::abi::Milestone;
 use crate::abi::memory_map::{MILESTONE_COUNT, MILESTONES, STACK_BOTTOM};
 use crate::machine::memory::{Refused, config, state};
-use crate::machine::{TRACED, system};
+use crate::machine::{TRACED, stream, system};
 
 /// Below the program's deepest frame, for the runtime's own and a signal's.
 const RUNTIME_STACK_BYTES: u64 = 128 << 10;
@@ -25,6 +25,7 @@ impl Runtime {
             system::map(MILESTONES, MILESTONE_COUNT * size_of::<Milestone>() as u64)?;
             state!(control.frame_floor).set(STACK_BOTTOM);
         }
+        state!(tally.is_kept).set(config().tally.into());
         self.allocator.start()?;
         map_stack()
     }

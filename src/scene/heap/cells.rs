@@ -8,8 +8,20 @@ use crate::narrate::address;
 use garter_runtime::abi::{Address, Kind, Layout, WORD_BYTES};
 use garter_tracer::{Object, ObjectId};
 
+/// How much of the worklist and of the remembered set is read for one picture.
+const MOST_LISTED: usize = 100_000;
+
 pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, grid: &Grid, objects: &[Object]) {
-    let drawing = Drawing { stage, focus, grid, selected: stage.selected_word() };
+    let in_view = |at: &Address| (grid.start()..grid.end()).contains(at);
+    let remembered = stage.snapshot.remembered().take(MOST_LISTED).filter(in_view).collect();
+    let shows_grey = !stage.snapshot.program.collector.is_compact();
+    let grey = stage
+        .snapshot
+        .worklist()
+        .take(if shows_grey { MOST_LISTED } else { 0 })
+        .filter(in_view)
+        .collect();
+    let drawing = Drawing { stage, focus, grid, selected: stage.selected_word(), remembered, grey };
     let mut next = grid.start();
     for object in objects {
         drawing.boxes(pen, next..object.address, Outline::Free, None);
@@ -46,6 +58,8 @@ struct Drawing<'a> {
     focus: &'a Focus,
     grid: &'a Grid,
     selected: Option<Address>,
+    remembered: Vec<Address>,
+    grey: Vec<Address>,
 }
 
 impl Drawing<'_> {
@@ -82,7 +96,7 @@ impl Drawing<'_> {
 
     fn cell(&self, pen: &mut Pen, word: Address, owner: Option<Object>) {
         let Some(spot) = self.grid.spot(word) else { return };
-        let (snapshot, outer) = (self.stage.snapshot, self.grid.cells(spot, 1));
+        let outer = self.grid.cells(spot, 1);
         let is_last = owner.is_some_and(|owner| word.plus_words(1) == owner.end());
         let inner = Area::new(
             spot.x + 1,
@@ -106,9 +120,7 @@ impl Drawing<'_> {
                 (self.contents(word, owner).0, Ink::Dim.into())
             }
             Some(owner) => self.contents(word, owner),
-            // An object has moved out, or been half overwritten. Its old words are still there.
-            None if word < snapshot.top() => (self.stage.names().word_at(word), Ink::Faint.into()),
-            None => (String::new(), Ink::Faint.into()),
+            None => self.vacant(word),
         };
         let text = fit(&text, inner.width);
         pen.text(
@@ -119,10 +131,32 @@ impl Drawing<'_> {
         );
         let label = if is_selected { Ink::Text.bold().on(Wash::Selected) } else { Ink::Dim.into() };
         pen.text(spot.x, self.grid.address_row(spot.band), &address(word), label);
+        if self.remembered.contains(&word) {
+            pen.text(spot.x + 1, outer.bottom() - 1, "◆", Ink::Collector.bold().on(wash));
+        }
         pen.target(
             Area { height: outer.height + 1, width: self.grid.pitch, ..outer },
             Target::Cell(word),
         );
+    }
+
+    fn vacant(&self, word: Address) -> (String, Style) {
+        let snapshot = self.stage.snapshot;
+        if snapshot.program.collector.is_compact() && word < snapshot.top() {
+            // An object has moved out, or been half overwritten. Its old words are still there.
+            return (self.stage.names().word_at(word), Ink::Faint.into());
+        }
+        // Forwarding pointers from earlier collections linger, so the graph must know of this one.
+        let was_here = |copy: &Object| {
+            self.stage
+                .graph
+                .and_then(|graph| graph.object_at(word))
+                .is_some_and(|old| old.id == copy.id)
+        };
+        match self.stage.copy_of(word).filter(was_here) {
+            Some(copy) => (format!("→{}", address(copy.address)), Ink::of(copy.id).bold()),
+            None => (String::new(), Ink::Faint.into()),
+        }
     }
 
     fn contents(&self, word: Address, owner: Object) -> (String, Style) {
@@ -162,9 +196,13 @@ impl Drawing<'_> {
         (if is_wide { text.replace(' ', "") } else { text }, Ink::Dim.into())
     }
 
+    fn mark(&self, object: Object) -> &'static str {
+        if self.grey.contains(&object.address) { "◐" } else { "●" }
+    }
+
     fn gc_word(&self, owner: Object) -> (String, Style) {
         let (is_marked, destination) = self.stage.notes_on(owner);
-        let mark = if is_marked { "●" } else { "" };
+        let mark = if is_marked { self.mark(owner) } else { "" };
         match destination {
             Some(to) => (format!("{mark}{}", address(to)), Ink::Collector.bold()),
             None if mark.is_empty() => ("gc 0".into(), Ink::Dim.into()),
@@ -180,7 +218,7 @@ impl Drawing<'_> {
             self.grid.cells(spot, object.end().words_from(first).min(self.grid.room_after(first)));
         let is_garbage = self.stage.is_garbage(object);
         let (is_marked, destination) = self.stage.notes_on(object);
-        let mut notes = Vec::from_iter(is_marked.then(|| "●".to_string()));
+        let mut notes = Vec::from_iter(is_marked.then(|| self.mark(object).to_string()));
         notes.extend(destination.map(|to| format!("→{}", address(to))));
         let sets = self.stage.frontier_sets(object);
         notes.extend(match sets {

@@ -8,6 +8,7 @@
 //! ┗━━━━━┷━━━━┯┛
 //! 0x50▲ 0x58 │     addresses, and the ends of arrows between objects
 //!  ──────────╯     lanes for those arrows
+//!  ── nursery ──    rulers, if the collector divides the heap
 //! ```
 
 use super::super::Area;
@@ -32,6 +33,7 @@ pub struct Grid {
     pub cell_rows: i32,
     pub top_lanes: i32,
     pub lanes: i32,
+    ruler_rows: i32,
     /// The width of the longest address.
     label_columns: i32,
 }
@@ -49,7 +51,7 @@ impl Grid {
         let (heap_words, layout) = (snapshot.heap_words(), snapshot.program.layout);
         let label_columns =
             format!("{:#04x}", heap_words.saturating_sub(1) * WORD_BYTES).len() as i32;
-        let narrowest = label_columns + 2;
+        let (narrowest, ruler_rows) = (label_columns + 2, super::zones::rows(snapshot));
         let usable = (area.width
             - if area.width < 100 { MARGIN_COLUMNS - 2 } else { 2 * MARGIN_COLUMNS })
         .max(narrowest);
@@ -81,6 +83,7 @@ impl Grid {
                 cell_rows,
                 top_lanes,
                 lanes,
+                ruler_rows,
                 label_columns,
             }
         };
@@ -95,7 +98,7 @@ impl Grid {
             grid.cell_rows == 3 || (grid.bands == 1 && grid.pitch >= SEPARATE_FROM_PITCH)
         });
         candidates.find(|grid| grid.rows() <= area.height).unwrap_or_else(|| {
-            let spare = (area.height - 5).max(0);
+            let spare = (area.height - 5 - ruler_rows).max(0);
             let mut grid = with(narrowest, (3, (spare / 2).min(2), (spare - spare / 2).min(2)));
             grid.bands = ((area.height - grid.top_lanes) / grid.band_rows()).clamp(1, grid.bands);
             grid
@@ -205,6 +208,6 @@ impl Grid {
     }
 
     fn band_rows(&self) -> i32 {
-        2 + self.cell_rows + self.lanes
+        2 + self.cell_rows + self.lanes + self.ruler_rows
     }
 }

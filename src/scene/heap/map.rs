@@ -77,7 +77,11 @@ fn row(
     scale: u64,
     picked: Range<Address>,
 ) {
-    let (heap_words, used) = (stage.snapshot.heap_words(), stage.snapshot.used_words());
+    let (heap_words, used) = (stage.snapshot.heap_words(), stage.snapshot.extent_words());
+    let is_vacant = |words| {
+        !stage.snapshot.program.collector.is_compact()
+            && stage.graph.is_some_and(|graph| !graph.has_object_in(words))
+    };
     let mut runs: Vec<(i32, String, Style)> = Vec::new();
     for (x, start) in (area.x..area.right()).zip((first_word..heap_words).step_by(scale as usize)) {
         let end = (start + scale).min(heap_words);
@@ -86,6 +90,7 @@ fn row(
         {
             _ if occupied == 0 => ('·', Ink::Faint),
             None => ('▓', Ink::Past),
+            Some(0) if is_vacant(start..end) => ('·', Ink::Faint),
             Some(0) => ('░', Ink::Dim),
             Some(live) if live < occupied => ('▒', Ink::Good),
             Some(_) => ('█', Ink::Good),

@@ -5,6 +5,7 @@ mod cells;
 mod grid;
 mod map;
 mod phases;
+mod zones;
 
 use super::pen::{Pen, width};
 use super::stack::Roots;
@@ -65,6 +66,7 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, roots: &Roots) {
 
     let objects: Vec<_> = snapshot.objects_between(grid.start(), grid.end()).collect();
     cells::draw(pen, stage, focus, &grid, &objects);
+    zones::draw(pen, stage, &grid);
     arrows::between_objects(pen, stage, focus, &grid, &objects);
     arrows::from_roots(pen, &grid, roots);
     cursors(pen, stage, focus, &grid);
@@ -98,7 +100,7 @@ fn caption(pen: &mut Pen, stage: &Stage, mut x: i32) -> i32 {
             }
             Some(graph) => format!(
                 "· {} garbage ",
-                grouped(graph.used_words().saturating_sub(graph.live.words))
+                grouped(graph.object_words.saturating_sub(graph.live.words))
             ),
             None => "· looking for garbage… ".into(),
         };

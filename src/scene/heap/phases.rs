@@ -7,7 +7,7 @@ use crate::narrate::grouped;
 /// Returns the column after the bar.
 pub fn draw(pen: &mut Pen, stage: &Stage, mut x: i32) -> i32 {
     let (snapshot, y) = (stage.snapshot, pen.area.y);
-    let phases = snapshot.program.collector.phases();
+    let phases = snapshot.phases();
     let Some(current) = phases.iter().position(|&phase| Some(phase) == snapshot.phase()) else {
         return x;
     };

@@ -164,8 +164,9 @@ impl Drawing<'_, '_> {
             Row::ReturnAddress => {
                 let return_address =
                     frame.and_then(|frame| self.stage.snapshot.value_at(frame.rbp.plus_words(1)));
-                let line = return_address
-                    .and_then(|word| self.stage.snapshot.program.line_at(Address(word.0).plus_bytes(-1)));
+                let line = return_address.and_then(|word| {
+                    self.stage.snapshot.program.line_at(Address(word.0).plus_bytes(-1))
+                });
                 not_a_root(
                     "return address",
                     &line.map_or("·".into(), |line| format!("line {}", line.number)),

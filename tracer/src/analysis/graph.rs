@@ -13,7 +13,7 @@
 use super::Usage;
 use crate::{Frame, Object, ObjectId, Position, Program, Snapshot};
 use garter_runtime::abi::memory_map::{BIRTHS, HEAP};
-use garter_runtime::abi::{Address, Birth, MIN_OBJECT_WORDS, Phase, Value, WORD_BYTES};
+use garter_runtime::abi::{Address, Birth, Collector, MIN_OBJECT_WORDS, Phase, Value, WORD_BYTES};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -25,6 +25,8 @@ pub struct HeapGraph {
     pub frame_count: u64,
     pub outermost_frame: Option<Frame>,
     pub live: Usage,
+    /// Of all objects, garbage included.
+    pub object_words: u64,
     program: Arc<Program>,
     words: Vec<u64>,
     births: Vec<u32>,
@@ -69,6 +71,8 @@ impl HeapGraph {
     pub fn position_for(snapshot: &Snapshot) -> Position {
         match snapshot.phase() {
             None | Some(Phase::Done) => snapshot.position(),
+            // It moves nothing, and the program changes the heap between its turns.
+            _ if snapshot.program.collector == Collector::Incremental => snapshot.position(),
             Some(_) => {
                 Position::at(snapshot.moment.state.trace.collection_step).min(snapshot.position())
             }
@@ -84,30 +88,34 @@ impl HeapGraph {
             outermost_frame: None,
             live: Usage::default(),
             object_count: 0,
+            object_words: 0,
             live_bits: Vec::new(),
             program: snapshot.program.clone(),
-            words: snapshot.read_many(HEAP, snapshot.used_words()),
-            births: snapshot.read_many(BIRTHS, snapshot.used_words()),
+            words: snapshot.read_many(HEAP, snapshot.extent_words()),
+            births: snapshot.read_many(BIRTHS, snapshot.extent_words()),
             search: Search::default(),
             by_id: OnceLock::new(),
         };
         graph.find_roots(snapshot);
         graph.search = graph.search_without(None);
         graph.live = graph.search.reached;
-        let (mut object_count, mut live_bits) = (0, vec![0; graph.words.len() / 64 + 1]);
+        let (mut object_count, mut object_words, mut live_bits) =
+            (0, 0, vec![0; graph.words.len() / 64 + 1]);
         for object in graph.objects() {
             object_count += 1;
+            object_words += object.shape.words();
             if graph.search.rounds[entry(object)] > 0 {
                 let first = u64::from(word_index(object));
                 bit_masks(first..first + object.shape.words())
                     .for_each(|(index, mask)| live_bits[index] |= mask);
             }
         }
-        (graph.object_count, graph.live_bits) = (object_count, live_bits);
+        (graph.object_count, graph.object_words, graph.live_bits) =
+            (object_count, object_words, live_bits);
         graph
     }
 
-    pub fn used_words(&self) -> u64 {
+    pub fn extent_words(&self) -> u64 {
         self.words.len() as u64
     }
 
@@ -181,8 +189,14 @@ impl HeapGraph {
 
     /// How many of the words with these indices belong to live objects.
     pub fn live_words_in(&self, words: Range<u64>) -> u64 {
-        let masks = bit_masks(words.start..words.end.min(self.used_words()));
+        let masks = bit_masks(words.start..words.end.min(self.extent_words()));
         masks.map(|(index, mask)| u64::from((self.live_bits[index] & mask).count_ones())).sum()
+    }
+
+    /// Whether an object starts in the words with these indices.
+    pub fn has_object_in(&self, words: Range<u64>) -> bool {
+        let births = self.births.get(words.start as usize..words.end as usize);
+        births.is_some_and(|births| births.iter().any(|entry| entry & 1 == 1))
     }
 
     pub fn is_garbage(&self, object: Object) -> bool {

@@ -126,7 +126,11 @@ fn trace_back(
             {
                 return Ok(Incident::at(&here, address));
             }
-            Happening::Event(Event::Move { from, to }) if to == address && from != to && here.position().step > timeline.overview().first => {
+            Happening::Event(Event::Move { from, to })
+                if to == address
+                    && from != to
+                    && here.position().step > timeline.overview().first =>
+            {
                 moves.push((from, Incident::at(&here, address)));
                 address = from;
                 // That step also cleared the old entry, which the search must not take for the arrival.

@@ -4,13 +4,15 @@ use super::{Tracee, affinity};
 use crate::{Error, Result};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::ptrace::{self, Options};
+use nix::sys::resource::{Resource, setrlimit};
 use nix::sys::{prctl, signal::Signal};
 use nix::unistd::{Pid, setsid};
 use std::io::{self, Write};
 use std::os::{fd::AsRawFd, unix::process::CommandExt};
 use std::{
     fs::File,
-    process::{Command, Stdio},
+    process::{Command, Output, Stdio},
+    time::Duration,
 };
 
 /// A command that runs `executable`, for as long as the file is open.
@@ -20,6 +22,20 @@ pub fn executable_in_memory(executable: &[u8]) -> io::Result<(Command, File)> {
     let mut command = Command::new(format!("/proc/self/fd/{}", file.as_raw_fd()));
     command.arg0("garter-program");
     Ok((command, file))
+}
+
+/// Runs `executable` at full speed, discarding its output. It is killed once it has used more
+/// processor time than `patience`, rounded up to seconds.
+pub fn run_untraced(executable: &[u8], patience: Option<Duration>) -> io::Result<Output> {
+    let (mut command, _file) = executable_in_memory(executable)?;
+    let prepare = move || {
+        if let Some(seconds) = patience.map(|patience| patience.as_secs() + 1) {
+            setrlimit(Resource::RLIMIT_CPU, seconds, seconds)?;
+        }
+        Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)
+    };
+    // SAFETY: between fork and exec, `prepare` only makes two system calls.
+    unsafe { command.pre_exec(prepare) }.stdin(Stdio::null()).stdout(Stdio::null()).output()
 }
 
 impl Tracee {

@@ -27,7 +27,10 @@ impl Default for Disassembler {
 impl Disassembler {
     /// Up to `reach` instructions of the same function on each side of `pc`.
     pub fn around(&self, program: &Program, pc: Address, reach: usize) -> Vec<Instruction> {
-        let Some((_, start)) = program.symbol_at(pc).filter(|_| !program.bytes_at(pc).is_empty()) else { return Vec::new() };
+        let Some((_, start)) = program.symbol_at(pc).filter(|_| !program.bytes_at(pc).is_empty())
+        else {
+            return Vec::new();
+        };
         let after = program.symbols.partition_point(|(address, _)| *address <= pc);
         let (from, end) = match program.function_at(pc) {
             // x86 cannot be decoded backwards, but each row of the line table starts an instruction.

@@ -1,7 +1,7 @@
 //! Steps a process and writes down what each step changed.
 //!
 //! A step says what it touched, so only that is read, whatever the heap's size: the top of the
-//! stack, and the words that the step names. Everything is compared only when a collection ends, and
+//! stack, the words that the step names, and those that the collector notes. Everything is compared only when a collection ends, and
 //! when the recording is not by step.
 
 use super::chunks::Mirror;
@@ -181,8 +181,10 @@ impl<'a> Recorder<'a> {
             Happening::Event(Event::Begin { phase: Phase::Done, .. })
         );
         let rsp = snapshot.stack_pointer().plus_bytes(-8);
-        let mut ranges =
-            if everything || is_done { all_memory(&snapshot) } else { self.touched(&snapshot) };
+        let mut ranges = match self.noted(&snapshot).filter(|_| !everything && !is_done) {
+            Some(noted) => [noted, self.touched(&snapshot)].concat(),
+            None => all_memory(&snapshot),
+        };
         ranges.push((rsp, if everything { STACK_BOTTOM } else { self.stack_reach.max(rsp) }));
         ranges.extend(self.new_output(&snapshot));
 
@@ -219,6 +221,17 @@ impl<'a> Recorder<'a> {
             if (rbp..STACK_BOTTOM).contains(&caller_rbp) { caller_rbp } else { STACK_BOTTOM };
     }
 
+    /// The writes that the collector has noted since the last state, unless there were too many.
+    fn noted(&self, snapshot: &Snapshot) -> Option<Vec<(Address, Address)>> {
+        let (state, known) =
+            (&snapshot.moment.state, self.mirror.word(abi::State::WRITES_NOTED.0 / 8));
+        let written = (known..state.writes_noted)
+            .map(|index| state.written_ranges[(index % abi::WRITES_NOTED) as usize]);
+        (state.writes_noted.saturating_sub(known) <= abi::WRITES_NOTED).then(|| {
+            written.map(|range| (range.start, range.start.plus_words(range.words))).collect()
+        })
+    }
+
     /// What this step may have written, beyond the top of the stack.
     fn touched(&self, snapshot: &Snapshot) -> Vec<(Address, Address)> {
         let mut ranges = Vec::new();
@@ -239,9 +252,11 @@ impl<'a> Recorder<'a> {
             }
             Happening::Step { kind: StepKind::Store | StepKind::Assign, slot, .. }
             | Happening::Event(Event::Redirect { slot, .. }) => (Some(slot), None),
-            Happening::Event(Event::Mark { object, .. } | Event::Forward { object, .. }) => {
-                (None, Some(object))
-            }
+            Happening::Event(
+                Event::Mark { object, .. } | Event::Forward { object, .. } | Event::Keep { object },
+            ) => (None, Some(object)),
+            Happening::Event(Event::Save { slot, object }) => (Some(slot), Some(object)),
+            Happening::Event(Event::Remember { slot }) => (Some(slot), None),
             Happening::Event(Event::Move { from, to }) => {
                 object(to, to.plus_words(words_of(from)));
                 object(from, from.plus_words(abi::MIN_OBJECT_WORDS));
@@ -302,7 +317,11 @@ fn side_words(snapshot: &Snapshot, object: Address) -> Vec<Address> {
 /// The heap as far as it is used or was until this step, with its tables.
 fn all_memory(snapshot: &Snapshot) -> Vec<(Address, Address)> {
     let end = match snapshot.happening() {
-        Happening::Event(Event::Begin { old_top, .. }) => old_top.max(snapshot.top()),
+        Happening::Event(Event::Begin { old_top, .. })
+            if snapshot.program.collector.is_compact() =>
+        {
+            old_top.max(snapshot.top())
+        }
         _ => HEAP.plus_words(snapshot.heap_words()),
     };
     let mut ranges = vec![
@@ -310,6 +329,13 @@ fn all_memory(snapshot: &Snapshot) -> Vec<(Address, Address)> {
         (BIRTHS, entry_for(BIRTHS, end)),
         (WORKLIST, WORKLIST.plus_words(snapshot.moment.state.worklist_length)),
     ];
+    ranges.push((REMEMBERED, REMEMBERED.plus_words(snapshot.remembered().len() as u64)));
+    if let Some(geometry) = snapshot.geometry() {
+        ranges.extend([
+            (LINES, LINES.plus_bytes((snapshot.heap_words() >> geometry.line_shift) as i64)),
+            (BLOCKS, BLOCKS.plus_words(geometry.block_count(snapshot.heap_words()))),
+        ]);
+    }
     if snapshot.program.layout == abi::Layout::Bare && end > HEAP {
         ranges.extend([
             (MARKS, mark_bit(end.plus_bytes(-8)).0.plus_words(1)),

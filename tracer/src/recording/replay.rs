@@ -335,11 +335,12 @@ impl Cursor {
     /// Whatever a snapshot takes on trust.
     fn check(&self) -> Result<()> {
         let (snapshot, site) = (self.snapshot(), self.decoder.state().site);
-        let last_word = HEAP.plus_words(snapshot.used_words().saturating_sub(1));
+        let last_word = HEAP.plus_words(snapshot.extent_words().saturating_sub(1));
         let is_sound = snapshot.program.site_numbered(site).is_some()
             && snapshot.heap_words() <= MAX_HEAP_WORDS
             && snapshot.moment.state.worklist_length <= snapshot.heap_words()
-            && (snapshot.used_words() < 2 * CHUNK_WORDS
+            // Only a compact heap is sure to have something at its end.
+            && (!snapshot.program.collector.is_compact() || snapshot.extent_words() < 2 * CHUNK_WORDS
                 || self.memory.has(last_word)
                 || self.memory.has(last_word.plus_bytes(-8 * CHUNK_WORDS as i64)));
         if is_sound {

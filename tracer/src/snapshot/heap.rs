@@ -29,10 +29,6 @@ impl Snapshot {
         if saved { self.moment.state.top } else { Address(self.moment.registers.numbered[7]) }
     }
 
-    pub fn used_words(&self) -> u64 {
-        self.top().words_from(HEAP).min(self.heap_words())
-    }
-
     /// The object that starts at `address`.
     pub fn object_at(&self, address: Address) -> Option<Object> {
         let index = address.heap_offset().filter(|offset| offset % WORD_BYTES == 0)? / WORD_BYTES;
@@ -48,7 +44,7 @@ impl Snapshot {
 
     /// The object that the word at `address` is part of.
     pub fn object_around(&self, address: Address) -> Option<Object> {
-        let mut end = (address.heap_offset()? / WORD_BYTES + 1).min(self.used_words());
+        let mut end = (address.heap_offset()? / WORD_BYTES + 1).min(self.extent_words());
         let mut reach = 64;
         while end > 0 {
             let start = end.saturating_sub(reach);
@@ -79,13 +75,13 @@ impl Snapshot {
 
     /// In order of address.
     pub fn objects(&self) -> impl Iterator<Item = Object> {
-        self.objects_between(HEAP, self.top())
+        self.objects_between(HEAP, HEAP.plus_words(self.extent_words()))
     }
 
     /// The objects that have a word in `from..to`, in order.
     pub fn objects_between(&self, from: Address, to: Address) -> impl Iterator<Item = Object> {
         let mut next = self.object_around(from).map_or(from, |first| first.address);
-        let to = to.min(self.top());
+        let to = to.min(HEAP.plus_words(self.extent_words()));
         std::iter::from_fn(move || {
             while next < to {
                 let object = self.object_at(next);

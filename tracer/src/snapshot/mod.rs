@@ -4,10 +4,12 @@
 //! every walk is bounded.
 
 mod heap;
+mod spaces;
 mod stack;
 mod text;
 
 pub use heap::{Object, ObjectId};
+pub use spaces::{Zone, ZoneKind};
 pub use stack::{Frame, Holder, Slot};
 pub use text::Stream;
 
@@ -155,6 +157,12 @@ impl Snapshot {
         self.program.line_at(self.frames().next()?.pc)
     }
 
+    /// This state as it would be with `word` at `address`.
+    pub fn with_word(&self, address: Address, word: u64) -> Snapshot {
+        let memory = Altered { memory: self.memory.clone(), address, word };
+        Snapshot::new(self.program.clone(), self.moment, Arc::new(memory))
+    }
+
     pub fn value_at(&self, address: Address) -> Option<Value> {
         self.read(address)
     }
@@ -192,5 +200,24 @@ impl Snapshot {
 impl Clone for Snapshot {
     fn clone(&self) -> Snapshot {
         Snapshot::new(self.program.clone(), self.moment, self.memory.clone())
+    }
+}
+
+struct Altered {
+    memory: Arc<dyn Memory>,
+    address: Address,
+    word: u64,
+}
+
+impl Memory for Altered {
+    fn read(&self, address: Address, bytes: &mut [u8]) -> usize {
+        let count = self.memory.read(address, bytes);
+        let offset = self.address.0.checked_sub(address.0);
+        if let Some(place) =
+            offset.and_then(|offset| bytes.get_mut(offset as usize..)?.first_chunk_mut())
+        {
+            *place = self.word.to_le_bytes();
+        }
+        count
     }
 }

@@ -1,0 +1,231 @@
+//! The collectors, their phases, and what they keep where the debugger can draw it.
+
+use super::Address;
+
+coded! {
+    pub enum Collector {
+        MarkCompact,
+        /// Mark-compact with its third phase left out, to show why it is there.
+        NoRedirect,
+        None,
+        MarkSweep,
+        /// Mark-sweep that takes any stack word that could be a pointer for one.
+        Conservative,
+        Semispace,
+        Generational,
+        Immix,
+        Incremental,
+    }
+}
+
+coded! {
+    pub enum Phase { Mark, Forward, Redirect, Compact, Done, Sweep, Roots, Scan, Flip, Remembered, Select, }
+}
+
+coded! {
+    /// What an Immix block is for.
+    pub enum BlockUse {
+        Free,
+        /// The last sweep left holes in it.
+        Recyclable,
+        /// It has no holes, or is being filled for the first time.
+        Full,
+        /// It holds all or part of one large object.
+        Large,
+        /// Free, and kept for evacuating into.
+        Headroom,
+        /// It is being evacuated.
+        Candidate,
+    }
+}
+
+record! {
+    /// How the heap is divided up.
+    pub struct Spaces {
+        /// Where the free words at `r15` end.
+        pub run_end: Address,
+        /// Added to `r15`'s index, it gives the words that objects take.
+        pub used_offset: u64,
+        /// As the latest collection found it.
+        pub used_before: u64,
+        /// Semispace: the start of the upper half. Generational: of the nursery.
+        pub boundary: Address,
+        /// Semispace: the start of from-space. Generational: the end of the old objects.
+        /// With a free list: its first piece, or zero.
+        pub active: Address,
+        /// Generational: the size of the remembered set.
+        pub count: u64,
+        /// Nonzero if the latest collection is a minor one.
+        pub is_partial: u64,
+        /// Storing a word that is at least this calls the barrier.
+        pub barrier_floor: u64,
+        pub geometry: Geometry,
+    }
+}
+
+record! {
+    /// The sizes of Immix's lines and blocks, as powers of two. Zero for sizes that suit the heap.
+    #[derive(Default)]
+    pub struct Geometry {
+        pub line_shift: u32,
+        /// Of the lines in a block.
+        pub lines_shift: u32,
+    }
+}
+
+record! {
+    pub struct BlockRecord {
+        /// A [`BlockUse`].
+        pub purpose: u32,
+        /// These two are as the last sweep found them.
+        pub holes: u16,
+        pub live_lines: u16,
+    }
+}
+
+record! {
+    /// What collecting has cost. If it is kept, the process writes it to stderr as it exits.
+    pub struct Tally {
+        pub is_kept: u64,
+        pub marked_words: u64,
+        pub moved_words: u64,
+        /// In nanoseconds.
+        pub longest_pause: u64,
+        pub paused_at: u64,
+    }
+}
+
+/// What stands where no object does. No value or header ends in either one's low byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filler {
+    /// The first word of an object that has been copied.
+    Forwarded { to: Address },
+    /// The first word of a piece on a free list.
+    Free { words: u64 },
+}
+
+impl Collector {
+    /// Those that are right and need no excuses, which are the ones worth comparing.
+    pub const SOUND: &[Collector] = &[
+        Collector::MarkCompact,
+        Collector::MarkSweep,
+        Collector::Semispace,
+        Collector::Generational,
+        Collector::Immix,
+        Collector::Incremental,
+    ];
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Collector::MarkCompact => "mark-compact",
+            Collector::NoRedirect => "no-redirect",
+            Collector::None => "none",
+            Collector::MarkSweep => "mark-sweep",
+            Collector::Conservative => "conservative",
+            Collector::Semispace => "semispace",
+            Collector::Generational => "generational",
+            Collector::Immix => "immix",
+            Collector::Incremental => "incremental",
+        }
+    }
+
+    /// Of a whole collection, or of a minor one.
+    pub const fn phases(self, is_partial: bool) -> &'static [Phase] {
+        use Phase::*;
+        match self {
+            Collector::Generational if is_partial => &[Roots, Remembered, Scan, Done],
+            Collector::MarkCompact | Collector::Generational => {
+                &[Mark, Forward, Redirect, Compact, Done]
+            }
+            Collector::NoRedirect => &[Mark, Forward, Compact, Done],
+            Collector::None => &[],
+            Collector::MarkSweep | Collector::Conservative => &[Mark, Sweep, Done],
+            Collector::Semispace => &[Roots, Scan, Flip, Done],
+            Collector::Immix => &[Select, Mark, Sweep, Done],
+            Collector::Incremental => &[Roots, Mark, Sweep, Done],
+        }
+    }
+
+    pub const fn has_barrier(self) -> bool {
+        matches!(self, Collector::Generational | Collector::Incremental)
+    }
+
+    pub const fn has_free_list(self) -> bool {
+        matches!(self, Collector::MarkSweep | Collector::Conservative | Collector::Incremental)
+    }
+
+    /// Whether every object lies below `r15`.
+    pub const fn is_compact(self) -> bool {
+        matches!(self, Collector::MarkCompact | Collector::NoRedirect | Collector::None)
+    }
+}
+
+impl Phase {
+    pub const fn name(self) -> &'static str {
+        match self {
+            Phase::Mark => "mark",
+            Phase::Forward => "forward",
+            Phase::Redirect => "redirect",
+            Phase::Compact => "compact",
+            Phase::Done => "done",
+            Phase::Sweep => "sweep",
+            Phase::Roots => "roots",
+            Phase::Scan => "scan",
+            Phase::Flip => "flip",
+            Phase::Remembered => "remembered",
+            Phase::Select => "select",
+        }
+    }
+}
+
+impl Geometry {
+    /// The paper's 128-byte lines and 32 KB blocks on a real heap, and sizes that can be drawn on a small one.
+    pub const fn or_suiting(self, heap_words: u64) -> Geometry {
+        let (line_shift, lines_shift) = match heap_words {
+            _ if self.line_shift != 0 => return self,
+            ..=48 => (1, 2),
+            49..=512 => (2, 2),
+            513..=32_767 => (3, 4),
+            _ => (4, 8),
+        };
+        Geometry { line_shift, lines_shift }
+    }
+
+    pub const fn line_words(self) -> u64 {
+        1 << self.line_shift
+    }
+
+    pub const fn block_shift(self) -> u32 {
+        self.line_shift + self.lines_shift
+    }
+
+    /// The last may be short.
+    pub const fn block_count(self, heap_words: u64) -> u64 {
+        (heap_words >> self.line_shift).div_ceil(1 << self.lines_shift)
+    }
+}
+
+impl Tally {
+    /// Starts the line, before the collections, the three counts and the heap's size.
+    pub const LABEL: &str = "garter-tally";
+}
+
+impl Filler {
+    const FORWARDED: u8 = 0xa7;
+    const FREE: u8 = 0xaf;
+
+    pub const fn of(word: u64) -> Option<Filler> {
+        match word as u8 {
+            Filler::FORWARDED => Some(Filler::Forwarded { to: Address(word >> 8) }),
+            Filler::FREE => Some(Filler::Free { words: word >> 8 }),
+            _ => None,
+        }
+    }
+
+    pub const fn word(self) -> u64 {
+        match self {
+            Filler::Forwarded { to } => to.0 << 8 | Filler::FORWARDED as u64,
+            Filler::Free { words } => words << 8 | Filler::FREE as u64,
+        }
+    }
+}

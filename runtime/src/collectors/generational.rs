@@ -1,0 +1,155 @@
+//! A generational collector, laid out as in Appel's "Simple Generational Garbage Collection and Fast
+//! Allocation".
+//!
+//! ```text
+//! [ old objects | reserve | nursery ]
+//! ```
+//!
+//! Most objects die young, so a minor collection looks only at the nursery, and promotes its
+//! survivors into the reserve, which is never the smaller of the two. It must know of every old
+//! field that points to a young object: the write barrier keeps those in the remembered set. When
+//! the old objects leave too little room, a major collection mark-compacts the whole heap.
+
+use super::copying::Copier;
+use super::phases::Collection;
+use super::{Outcome, Plan, mark_compact, sizing};
+use crate::abi::memory_map::{HEAP, REMEMBERED};
+use crate::abi::{Address, Event, Phase, Value};
+use crate::heap::{Heap, WordFlags, note_written};
+use crate::machine::memory::{WordStack, config, slot, state};
+use crate::machine::step::announce;
+
+/// Under stress, one collection in this many is major, so that both kinds are exercised.
+const STRESS_MAJOR_EVERY: u64 = 8;
+
+pub struct Generational {
+    remembered: WordStack,
+    /// Which slots those are, so that none is there twice.
+    is_remembered: WordFlags,
+}
+
+impl Plan for Generational {
+    fn collect(&mut self, heap: &mut Heap, thorough: bool) -> Outcome<bool> {
+        close_run(heap);
+        let is_cramped =
+            heap.end().words_from(nursery_start()) * 2 < preferred_nursery_words(heap).max(4);
+        let is_due = config().stress != 0
+            && state!(collections).get() % STRESS_MAJOR_EVERY == STRESS_MAJOR_EVERY - 1;
+        let is_major = thorough || is_cramped || is_due;
+        let collection = Collection::begin(heap);
+        state!(spaces.is_partial).set(u64::from(!is_major));
+        let old_end =
+            if is_major { self.major(&collection, heap)? } else { self.minor(&collection, heap) };
+        state!(spaces.active).set(old_end);
+        open_nursery(heap);
+        heap.set_used_words(old_end.words_from(HEAP));
+        collection.finish(heap);
+        Ok(is_major)
+    }
+
+    fn refill(&mut self, heap: &mut Heap, words: u64) -> Outcome<bool> {
+        close_run(heap);
+        if heap.top() <= nursery_start() {
+            open_nursery(heap);
+            let old_end = old_end();
+            // Too large for the nursery, it is born old. With no young objects, it can point to none.
+            if (heap.run_words() + 1..=heap.end().words_from(old_end)).contains(&words) {
+                set_nursery_start(heap.end().plus_words(1));
+                heap.set_run(old_end..old_end.plus_words(words));
+            }
+        }
+        Ok(words <= heap.run_words())
+    }
+
+    fn barrier(&mut self, _heap: &mut Heap, address: Address, _old: Value) -> Outcome {
+        let is_young =
+            slot(address).get().heap_target().is_some_and(|target| target >= nursery_start());
+        if is_young && address < nursery_start() && !self.is_remembered.replace(address, true) {
+            note_written(REMEMBERED.plus_words(self.remembered.length()), 1);
+            self.remembered.push(address.0)?;
+            state!(spaces.count).set(self.remembered.length());
+            announce(Event::Remember { slot: address });
+        }
+        Ok(())
+    }
+
+    fn adopt(&mut self, heap: &mut Heap, old_words: u64) -> Outcome {
+        if old_words == 0 {
+            state!(spaces.active).set(HEAP);
+        }
+        open_nursery(heap);
+        self.is_remembered.cover(heap)
+    }
+
+    fn space_factor(&self) -> u64 {
+        2
+    }
+}
+
+impl Generational {
+    pub const fn new() -> Generational {
+        Generational { remembered: WordStack::new(REMEMBERED), is_remembered: WordFlags::new() }
+    }
+
+    /// Each of these returns the new end of the old objects.
+    #[inline(never)]
+    fn minor(&mut self, collection: &Collection, heap: &mut Heap) -> Address {
+        let young = nursery_start()..heap.top().max(nursery_start());
+        let mut copier = Copier::new(young.clone(), old_end());
+        collection.enter(Phase::Roots);
+        copier.forward_roots();
+        collection.enter(Phase::Remembered);
+        while let Some(address) = self.next_remembered() {
+            copier.forward(address);
+        }
+        collection.enter(Phase::Scan);
+        let old_end = copier.scan();
+        heap.release(young);
+        old_end
+    }
+
+    fn major(&mut self, collection: &Collection, heap: &mut Heap) -> Outcome<Address> {
+        while self.next_remembered().is_some() {}
+        let end = heap.top().max(old_end());
+        mark_compact::slide(collection, heap, end)
+    }
+
+    #[inline(always)]
+    fn next_remembered(&mut self) -> Option<Address> {
+        let address = Address(self.remembered.pop()?);
+        self.is_remembered.replace(address, false);
+        state!(spaces.count).set(self.remembered.length());
+        Some(address)
+    }
+}
+
+/// Counts an object that was born old among the old ones.
+fn close_run(heap: &Heap) {
+    if heap.top() < nursery_start() {
+        state!(spaces.active).set(heap.top().max(old_end()));
+    }
+}
+
+fn open_nursery(heap: &mut Heap) {
+    let words = (heap.end().words_from(old_end()) / 2).min(preferred_nursery_words(heap));
+    set_nursery_start(HEAP.plus_words(heap.size_words() - words));
+    heap.set_run(nursery_start()..heap.end());
+}
+
+/// Every minor collection reads the whole stack, so a deep one needs a nursery to match.
+fn preferred_nursery_words(heap: &Heap) -> u64 {
+    sizing::WORKING_WORDS.max(sizing::stack_words()).min(heap.size_words() / 3)
+}
+
+fn old_end() -> Address {
+    state!(spaces.active).get()
+}
+
+fn nursery_start() -> Address {
+    state!(spaces.boundary).get()
+}
+
+fn set_nursery_start(start: Address) {
+    state!(spaces.boundary).set(start);
+    state!(spaces.barrier_floor).set(start.0);
+}

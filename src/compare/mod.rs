@@ -1,0 +1,150 @@
+//! Runs one program natively under several collectors, and measures what each costs.
+
+mod duel;
+mod report;
+
+pub use duel::Duel;
+pub use report::{json, text};
+
+use crate::failure::{Result, cannot, refuse};
+use crate::recipe::{self, Recipe};
+use garter_compiler::{Options, Purpose, Source};
+use garter_runtime::abi::memory_map::MAX_HEAP_WORDS;
+use garter_runtime::abi::{Collector, Status, Tally};
+use serde::Serialize;
+use std::time::{Duration, Instant};
+
+/// The heaps that are plotted, as multiples of the smallest in which any collector works.
+pub const MULTIPLES: [f64; 6] = [1.25, 1.5, 2.0, 3.0, 4.0, 6.0];
+/// The smallest heap is found to within one part in this many.
+const PRECISION: u64 = 32;
+/// A heap in which the program is this many times slower, and takes over a second, does not work.
+const THRASHING: u32 = 10;
+
+#[derive(Serialize)]
+pub struct Row {
+    pub collector: &'static str,
+    /// With the heap that the flags ask for. `None` if that is too small.
+    #[serde(flatten)]
+    pub cost: Option<Cost>,
+    pub smallest_heap_words: Option<u64>,
+    pub curve: Vec<Point>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Cost {
+    pub collections: u64,
+    pub marked_words: u64,
+    pub moved_words: u64,
+    pub longest_pause_seconds: f64,
+    pub total_seconds: f64,
+    pub heap_words: u64,
+}
+
+#[derive(Serialize)]
+pub struct Point {
+    pub heap_words: u64,
+    /// `None` where the heap is too small.
+    pub total_seconds: Option<f64>,
+}
+
+struct Trial<'a> {
+    source: &'a Source,
+    options: Options,
+    patience: Option<Duration>,
+}
+
+pub fn compare(recipe: &Recipe, collectors: &[Collector]) -> Result<Vec<Row>> {
+    let source = recipe.read()?;
+    let asked = recipe.options(&source, Purpose::Run)?;
+    let (mut rows, mut trials) = (Vec::new(), Vec::new());
+    for &collector in collectors {
+        let options = Options { collector, keeps_tally: true, ..asked.clone() };
+        let mut trial = Trial { source: &source, options, patience: None };
+        let roomy = trial.run(None)?;
+        trial.patience = roomy.map(|cost| Duration::from_secs_f64(cost.total_seconds) * THRASHING);
+        rows.push(Row {
+            collector: collector.name(),
+            cost: if asked.heap_words.is_some() { trial.run(asked.heap_words)? } else { roomy },
+            smallest_heap_words: roomy
+                .map(|cost| trial.smallest_heap(cost.heap_words))
+                .transpose()?
+                .flatten(),
+            curve: Vec::new(),
+        });
+        trials.push(trial);
+    }
+    let Some(least) = rows.iter().filter_map(|row| row.smallest_heap_words).min() else {
+        refuse!("the program runs out of memory under every collector");
+    };
+    for (row, trial) in rows.iter_mut().zip(&trials) {
+        for multiple in MULTIPLES {
+            let heap_words = ((least as f64 * multiple) as u64).min(MAX_HEAP_WORDS);
+            let cost = if row.smallest_heap_words <= Some(heap_words) {
+                trial.run(Some(heap_words))?
+            } else {
+                None
+            };
+            row.curve
+                .push(Point { heap_words, total_seconds: cost.map(|cost| cost.total_seconds) });
+        }
+    }
+    Ok(rows)
+}
+
+impl Trial<'_> {
+    /// `None` if the heap is too small.
+    fn run(&self, heap_words: Option<u64>) -> Result<Option<Cost>> {
+        let executable =
+            recipe::compile(self.source, &Options { heap_words, ..self.options.clone() })?;
+        let began = Instant::now();
+        let output = garter_tracer::run_untraced(&executable, self.patience)
+            .map_err(cannot("run the program"))?;
+        let (total_seconds, errors) =
+            (began.elapsed().as_secs_f64(), String::from_utf8_lossy(&output.stderr));
+        let tally = errors.lines().rev().find_map(|line| line.strip_prefix(Tally::LABEL));
+        let counts: Vec<u64> =
+            tally.unwrap_or_default().split(' ').filter_map(|count| count.parse().ok()).collect();
+        match (output.status.code(), &counts[..]) {
+            (Some(0), &[collections, marked_words, moved_words, pause, heap_words]) => {
+                Ok(Some(Cost {
+                    collections,
+                    marked_words,
+                    moved_words,
+                    longest_pause_seconds: pause as f64 / 1e9,
+                    total_seconds,
+                    heap_words,
+                }))
+            }
+            (None, _) if self.patience.is_some() => Ok(None),
+            (Some(status), _) if status == Status::OutOfMemory as i32 => Ok(None),
+            _ => refuse!(
+                "only a program that succeeds can be compared, and under {} this one fails: {}",
+                self.options.collector.name(),
+                errors
+                    .lines()
+                    .find_map(|line| line.strip_prefix("error: "))
+                    .unwrap_or("it was killed")
+            ),
+        }
+    }
+
+    /// By bisection, below a size that works.
+    fn smallest_heap(&self, mut enough: u64) -> Result<Option<u64>> {
+        while self.run(Some(enough))?.is_none() {
+            enough = (enough * 2).max(1);
+            if enough > MAX_HEAP_WORDS {
+                return Ok(None);
+            }
+        }
+        let mut least = 0;
+        while enough - least > enough / PRECISION {
+            let middle = least + (enough - least) / 2;
+            match self.run(Some(middle))? {
+                Some(_) => enough = middle,
+                None => least = middle + 1,
+            }
+        }
+        Ok(Some(enough))
+    }
+}

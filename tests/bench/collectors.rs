@@ -1,0 +1,65 @@
+//! What each collector costs in time and space, and how its time grows with the heap.
+
+use crate::measure::{PEER_WORKLOADS, workload};
+use crate::support::garter;
+use garter_runtime::abi::Collector;
+use serde_json::Value;
+use std::time::Instant;
+
+/// Smaller inputs than the peers', since a comparison runs each program about a hundred times.
+const SHORTER: [u64; 6] = [32, 16, 10_000, 11, 100, 3_000_000];
+
+fn heading(first: &str) {
+    let names: Vec<_> = Collector::SOUND.iter().map(|collector| collector.name()).collect();
+    println!("| {first} | {} |\n|{}", names.join(" | "), "---|".repeat(names.len() + 1));
+}
+
+pub fn trade_off() {
+    heading("workload");
+    for ((name, ..), input) in PEER_WORKLOADS.into_iter().zip(SHORTER) {
+        let outcome = garter([
+            "compare",
+            "--json",
+            &workload(&format!("{name}.gtr")),
+            "--input",
+            &input.to_string(),
+        ]);
+        let report: Value = serde_json::from_str(&outcome.stdout).expect(&outcome.stderr);
+        let row = |title: &str, cell: &dyn Fn(&Value) -> String| {
+            let cells: Vec<_> = report["collectors"].as_array().unwrap().iter().map(cell).collect();
+            println!("| {name} {title} | {} |", cells.join(" | "));
+        };
+        let milliseconds = |seconds: &Value| {
+            seconds.as_f64().map_or("-".into(), |seconds| format!("{:.1}", seconds * 1e3))
+        };
+        row(&format!("{input}: smallest heap"), &|row| row["smallest_heap_words"].to_string());
+        row("ms at 1.5×, 3×, 6×", &|row| {
+            [1, 3, 5].map(|point| milliseconds(&row["curve"][point]["total_seconds"])).join(", ")
+        });
+        row("ms, growing heap", &|row| milliseconds(&row["total_seconds"]));
+        row("longest pause, ms", &|row| milliseconds(&row["longest_pause_seconds"]));
+    }
+}
+
+pub fn scaling() {
+    heading("ms for n and 10 n");
+    for (shape, small) in [("list", 1_000_000), ("array", 100_000), ("stack", 100_000)] {
+        let file = workload(&format!("large-{shape}.gtr"));
+        let time = |collector: Collector, size: u64| {
+            let began = Instant::now();
+            assert_eq!(
+                garter(["run", &file, "--gc", collector.name(), "--input", &size.to_string()])
+                    .status,
+                0
+            );
+            began.elapsed().as_millis()
+        };
+        let cells: Vec<_> = Collector::SOUND
+            .iter()
+            .map(|&collector| {
+                format!("{}, {}", time(collector, small), time(collector, 10 * small))
+            })
+            .collect();
+        println!("| {shape}, n = {small} | {} |", cells.join(" | "));
+    }
+}

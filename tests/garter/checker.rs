@@ -1,0 +1,123 @@
+//! The checker must catch each way in which a heap can be wrecked.
+
+use crate::support::*;
+use crate::time_travel::launch_with;
+use garter_compiler::{Dialect, Options, Purpose};
+use garter_runtime::abi::{Address, Collector, Layout, Value};
+use garter_tracer::{Conviction, Fault, Live, Object, Position, Snapshot, Timeline, Witness};
+
+/// A is garbage. B is shared by C's last two fields. D has B's contents.
+const PROGRAM: &str =
+    "let junk = (0, 0)[0], c = (let b = (1, 2) in (7, b, b)), d = (1, 2) in gc(); (c, d)";
+
+fn launch(layout: Layout, collector: Collector) -> Live {
+    launch_with(
+        PROGRAM,
+        &Options {
+            layout,
+            collector,
+            heap_words: Some(64),
+            ..Options::new(Purpose::Trace, Dialect::Garter)
+        },
+    )
+}
+
+/// The sentence for a collection that ends with one word as `corrupt` has it, given B, C and D.
+fn verdict(layout: Layout, corrupt: impl Fn(&Witness, [Object; 3]) -> (Address, u64)) -> String {
+    let mut live = launch(layout, Collector::MarkCompact);
+    let mut steps = (0..).map(|step| {
+        live.seek(Position::at(step)).unwrap();
+        live.snapshot()
+    });
+    let before = Witness::of(steps.find(|snapshot| snapshot.phase().is_some()).unwrap());
+    let after = Witness::of(steps.find(Snapshot::ends_collection).unwrap());
+    assert!(before.fault_in(&after).is_none());
+    let (address, word) =
+        corrupt(&after, after.graph.objects().collect::<Vec<_>>().try_into().unwrap());
+    let fault = before
+        .fault_in(&Witness::of(after.snapshot.with_word(address, word)))
+        .expect("it is caught");
+    garter::narrate::fault(&Conviction { fault, witness: before, collection: 1 })
+}
+
+fn field(object: Object, index: u64) -> Address {
+    object.shape.field(object.address, index)
+}
+
+fn root_of(heap: &Witness, object: Object) -> (Address, Value) {
+    let root = heap
+        .graph
+        .roots
+        .iter()
+        .find(|root| root.value.heap_target() == Some(object.address))
+        .unwrap();
+    (root.slot.unwrap(), root.value)
+}
+
+#[test]
+fn a_stale_root_is_caught() {
+    for &layout in Layout::ALL {
+        let said = verdict(layout, |heap, [_, _, d]| {
+            (root_of(heap, d).0, root_of(heap, d).1.retarget(d.end()).0)
+        });
+        assert_contains(&said, "lost pair D, reached by d (in main) → D: d (in main) now holds");
+    }
+}
+
+#[test]
+fn a_changed_field_is_caught() {
+    for &layout in Layout::ALL {
+        let said = verdict(layout, |_, [b, _, _]| (field(b, 1), Value::number(9).unwrap().0));
+        assert_eq!(
+            said,
+            "Collection 1 changed field 1 of pair B, reached by c (in main) → C[1] → B, from 2 to 9."
+        );
+    }
+}
+
+#[test]
+fn a_changed_size_is_caught() {
+    let said = verdict(Layout::Headed, |heap, [b, c, _]| {
+        (c.address, heap.graph.value_at(b.address).unwrap().0)
+    });
+    assert_contains(&said, "changed the size of tuple C, reached by c (in main) → C, from ");
+}
+
+#[test]
+fn lost_sharing_is_caught_though_the_values_are_equal() {
+    for &layout in Layout::ALL {
+        let said = verdict(layout, |heap, [_, c, d]| (field(c, 2), root_of(heap, d).1.0));
+        assert_contains(&said, "lost pair B, reached by c (in main) → C[1] → B: C[2] now holds");
+        assert_contains(&said, "which leads to pair D.");
+    }
+}
+
+#[test]
+fn a_changed_number_on_the_stack_is_caught() {
+    let said = verdict(Layout::Bare, |heap, [_, c, _]| (root_of(heap, c).0.plus_words(1), 18));
+    assert_contains(&said, "changed junk on the stack, which is no pointer, from 0 to 9");
+}
+
+#[test]
+fn revived_garbage_is_caught() {
+    let mut live = launch(Layout::Bare, Collector::Incremental);
+    let mut steps = (0..).map(|step| live.snapshot_at(step).unwrap());
+    let earlier = Witness::of(steps.find(|snapshot| snapshot.phase().is_some()).unwrap());
+    let [a, _, c, d] = earlier.graph.objects().collect::<Vec<_>>()[..] else {
+        panic!("four objects")
+    };
+    let later = Witness::of(
+        earlier.snapshot.with_word(field(c, 0), root_of(&earlier, d).1.retarget(a.address).0),
+    );
+    assert!(
+        matches!(later.revived_since(&earlier.graph), Some(Fault::Revived { object }) if object == a)
+    );
+}
+
+#[test]
+fn a_wrong_collector_fails_the_check_and_the_debugger_says_why() {
+    let sentence = "Collection 1 lost pair B, reached by x (in main) → B: x (in main) now holds 0x11, which leads to no object.";
+    let outcome = garter("check demos/ex3.gtr --heap 4 --gc no-redirect".split(' '));
+    assert_eq!((outcome.status, outcome.stderr), (4, format!("error: {sentence}\n")));
+    assert_contains(&batch("demo problem", &["break done", "continue"]).stdout, sentence);
+}

@@ -1,0 +1,259 @@
+//! Decides whether a collection was right, by comparing the heap before it with the heap after it.
+//!
+//! The two heaps are walked in step from the roots. Objects may be anywhere afterwards, so long as
+//! each reachable one is in one place, holds what it held, and overlaps nothing.
+
+use super::{HeapGraph, Link};
+use crate::{Direction, Happening, Object, Result, SiteKind, Snapshot, Step, Timeline, Triggers};
+use garter_runtime::abi::memory_map::{HEAP, STACK_BOTTOM};
+use garter_runtime::abi::{
+    Address, Collector, Event, EventKind, Layout, MIN_OBJECT_WORDS, Phase, Value,
+};
+
+/// The heap at one end of a collection.
+pub struct Witness {
+    pub snapshot: Snapshot,
+    pub graph: HeapGraph,
+}
+
+/// Objects are as they were before the collection, unless a field says otherwise.
+#[derive(Clone, Copy, Debug)]
+pub enum Fault {
+    /// `link` led to `object`. Now it holds `found`, which leads to `instead` or to nothing.
+    Lost {
+        link: Link,
+        object: Object,
+        found: Value,
+        instead: Option<Object>,
+    },
+    /// `link` leads to a second copy.
+    Split {
+        link: Link,
+        object: Object,
+        copies: [Address; 2],
+    },
+    Resized {
+        object: Object,
+        words: u64,
+    },
+    /// A word that is no pointer into the heap has changed.
+    Changed {
+        object: Object,
+        index: u64,
+        old: Value,
+        new: Value,
+    },
+    StackChanged {
+        slot: Address,
+        old: Value,
+        new: Value,
+    },
+    Overlap {
+        object: Object,
+        other: Object,
+    },
+    /// The object lies in words that the program will allocate.
+    Exposed {
+        object: Object,
+    },
+    /// A collection that should be exact has kept garbage.
+    Kept {
+        object: Object,
+    },
+    /// Garbage has become reachable during incremental marking.
+    Revived {
+        object: Object,
+    },
+}
+
+/// A fault, and the heap that its objects and paths are in.
+pub struct Conviction {
+    pub fault: Fault,
+    pub witness: Witness,
+    pub collection: u64,
+}
+
+impl Witness {
+    pub fn of(snapshot: Snapshot) -> Witness {
+        Witness { graph: HeapGraph::of(&snapshot), snapshot }
+    }
+
+    /// The first thing that is wrong with `after`, if this is the heap before it.
+    pub fn fault_in(&self, after: &Witness) -> Option<Fault> {
+        self.compare_stacks(after)
+            .and_then(|()| self.compare_graphs(after))
+            .and_then(|()| self.check_placement(after))
+            .err()
+    }
+
+    fn compare_stacks(&self, after: &Witness) -> Verdict {
+        let top = self.snapshot.stack_pointer();
+        let [old, new] = [self, after]
+            .map(|heap| heap.snapshot.read_many::<Value>(top, STACK_BOTTOM.words_from(top)));
+        let mut changes = (0..).zip(old.into_iter().zip(new)).filter(|(_, (old, new))| old != new);
+        match changes.find(|(_, (old, _))| old.heap_target().is_none()) {
+            Some((index, (old, new))) => {
+                Err(Fault::StackChanged { slot: top.plus_words(index), old, new })
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn compare_graphs(&self, after: &Witness) -> Verdict {
+        let places = vec![None; (self.graph.extent_words() / MIN_OBJECT_WORDS) as usize + 1];
+        let mut walk =
+            Walk { before: &self.graph, after: &after.graph, places, pending: Vec::new() };
+        for &root in &self.graph.roots {
+            let new =
+                root.slot.map_or(after.snapshot.result(), |slot| after.snapshot.value_at(slot));
+            walk.follow(Link::Root(root), root.value, new.unwrap_or(Value(0)))?;
+        }
+        // A headed object's second word is the collector's own.
+        let has_gc_word = self.snapshot.program.layout == Layout::Headed;
+        while let Some((object, copy)) = walk.pending.pop() {
+            for index in (0..object.shape.words()).filter(|&index| !(has_gc_word && index == 1)) {
+                let word = object.address.plus_words(index);
+                let old = self.graph.value_at(word).unwrap_or(Value(0));
+                let new = after.graph.value_at(copy.plus_words(index)).unwrap_or(Value(0));
+                match object.field_index(word).filter(|_| old.heap_target().is_some()) {
+                    Some(index) => walk.follow(Link::Field { owner: object, index }, old, new)?,
+                    None if old != new => return Err(Fault::Changed { object, index, old, new }),
+                    None => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_placement(&self, after: &Witness) -> Verdict {
+        let (collector, run) = (after.snapshot.program.collector, after.snapshot.run());
+        let is_exact = !after.snapshot.is_minor()
+            && !matches!(collector, Collector::Conservative | Collector::Incremental);
+        let as_it_was = |object| self.graph.recall(object).unwrap_or(object);
+        let mut pieces = after.snapshot.free_list().map(|piece| piece.words).peekable();
+        let mut previous: Option<Object> = None;
+        for object in after.graph.objects() {
+            if after.graph.is_garbage(object) {
+                if is_exact {
+                    return Err(Fault::Kept { object: as_it_was(object) });
+                }
+                continue;
+            }
+            if let Some(other) =
+                previous.replace(object).filter(|other| other.end() > object.address)
+            {
+                return Err(Fault::Overlap { object: as_it_was(object), other: as_it_was(other) });
+            }
+            while pieces.next_if(|piece| piece.end <= object.address).is_some() {}
+            let mut free = pieces.peek().into_iter().chain([&run]);
+            if free.any(|free| free.start.max(object.address) < free.end.min(object.end())) {
+                return Err(Fault::Exposed { object: as_it_was(object) });
+            }
+        }
+        Ok(())
+    }
+
+    /// An object that is reachable here, and was garbage in `earlier`.
+    pub fn revived_since(&self, earlier: &HeapGraph) -> Option<Fault> {
+        let was_garbage = |&object: &Object| {
+            earlier.object_at(object.address) == Some(object) && earlier.is_garbage(object)
+        };
+        let object = self
+            .graph
+            .objects()
+            .filter(was_garbage)
+            .find(|&object| !self.graph.is_garbage(object))?;
+        Some(Fault::Revived { object })
+    }
+}
+
+type Verdict = std::result::Result<(), Fault>;
+
+struct Walk<'a> {
+    before: &'a HeapGraph,
+    after: &'a HeapGraph,
+    /// By old address, where each object that has been met is now.
+    places: Vec<Option<Address>>,
+    pending: Vec<(Object, Address)>,
+}
+
+impl Walk<'_> {
+    fn follow(&mut self, link: Link, old: Value, found: Value) -> Verdict {
+        let Some(object) = self.before.target_of(old) else { return Ok(()) };
+        let instead = self.after.target_of(found);
+        let Some(copy) =
+            instead.filter(|copy| copy.id == object.id && old.retarget(copy.address) == found)
+        else {
+            return Err(Fault::Lost { link, object, found, instead });
+        };
+        if copy.shape.words() != object.shape.words() {
+            return Err(Fault::Resized { object, words: copy.shape.words() });
+        }
+        match self.places[(object.address.words_from(HEAP) / MIN_OBJECT_WORDS) as usize]
+            .replace(copy.address)
+        {
+            None => self.pending.push((object, copy.address)),
+            Some(first) if first != copy.address => {
+                return Err(Fault::Split { link, object, copies: [first, copy.address] });
+            }
+            Some(_) => {}
+        }
+        Ok(())
+    }
+}
+
+/// Checks the collection that ends at `done`.
+pub fn check_collection(timeline: &mut dyn Timeline, done: Snapshot) -> Result<Option<Conviction>> {
+    let before = Witness::of(timeline.snapshot_at(done.moment.state.trace.collection_step)?);
+    Ok(convict(before, &Witness::of(done)))
+}
+
+/// Runs on to the end, or to the first collection that is wrong.
+pub fn check_run(timeline: &mut dyn Timeline) -> Result<Option<Conviction>> {
+    let sites = timeline.program().sites_where(|site| {
+        matches!(site.kind, SiteKind::Event(EventKind::Begin | EventKind::Pause))
+    });
+    let (triggers, is_incremental) = (
+        Triggers { sites, ..Triggers::default() },
+        timeline.program().collector == Collector::Incremental,
+    );
+    let mut before: Option<Witness> = None;
+    while timeline.search(Direction::Forward, Step::MAX, &triggers, &mut |_| true)? {
+        let snapshot = timeline.snapshot();
+        if snapshot.ends_collection() {
+            let conviction =
+                before.take().and_then(|before| convict(before, &Witness::of(snapshot)));
+            if conviction.is_some() {
+                return Ok(conviction);
+            }
+        } else if is_incremental
+            || snapshot.position().step == snapshot.moment.state.trace.collection_step
+        {
+            let witness = Witness::of(snapshot);
+            if let Some(fault) = before.and_then(|earlier| witness.revived_since(&earlier.graph)) {
+                return Ok(Some(Conviction {
+                    fault,
+                    collection: witness.snapshot.collections(),
+                    witness,
+                }));
+            }
+            before = Some(witness);
+        }
+    }
+    Ok(None)
+}
+
+fn convict(witness: Witness, after: &Witness) -> Option<Conviction> {
+    Some(Conviction {
+        fault: witness.fault_in(after)?,
+        collection: after.snapshot.collections(),
+        witness,
+    })
+}
+
+impl Snapshot {
+    pub fn ends_collection(&self) -> bool {
+        matches!(self.happening(), Happening::Event(Event::Begin { phase: Phase::Done, .. }))
+            && self.position().instruction == 0
+    }
+}
