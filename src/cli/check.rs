@@ -5,7 +5,7 @@ use crate::narrate::{self, counted};
 use crate::recipe::Recipe;
 use garter_compiler::Purpose;
 use garter_runtime::abi::{Event, Status};
-use garter_tracer::{Budget, Happening, Interrupt, Live, Stream, Timeline};
+use garter_tracer::{Budget, Happening, Interrupt, Live, Step, Stream, Timeline};
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -13,8 +13,9 @@ use std::process::ExitCode;
 pub fn check(recipe: &Recipe) -> Result<ExitCode> {
     let executable = recipe.compile(&recipe.read()?, Purpose::Trace)?;
     let mut timeline =
-        Live::launch(executable, Budget::default(), Interrupt::default(), Box::new(|_| {}))?;
-    let conviction = garter_tracer::check_run(&mut timeline)?;
+        Live::launch(executable, Budget::default(), Interrupt::default(), Box::new(|_| {}))?
+            .without_samples();
+    let conviction = garter_tracer::check_run(&mut timeline, Step::MAX)?;
     let last = timeline.snapshot();
     let (verdict, status) = match (conviction, last.happening()) {
         (Some(conviction), _) => {

@@ -2,6 +2,7 @@
 
 mod analyst;
 mod breakpoints;
+mod checking;
 mod command;
 mod evaluate;
 mod movement;

@@ -1,14 +1,11 @@
 //! Each way of moving, as a seek or a search on the timeline.
 
+use super::checking::Checked;
 use super::{Debugger, Move, Reply};
 use crate::failure::{Result, refuse};
-use crate::narrate;
 use garter_runtime::abi::{EventKind, StepKind};
 use garter_tracer::Direction::{self, Backward, Forward};
-use garter_tracer::{Frame, Position, SiteKind, Snapshot, Status, Step, Triggers};
-
-/// Checking a larger heap would hold a step up. `garter check` has no such limit.
-const CHECKED_HEAP_WORDS: u64 = 1 << 20;
+use garter_tracer::{Frame, Position, SiteKind, Status, Step, Triggers};
 
 impl Debugger {
     pub(super) fn go(&mut self, movement: Move, direction: Direction) -> Result<Reply> {
@@ -17,7 +14,7 @@ impl Debugger {
         {
             return Ok(reply);
         }
-        let before = self.snapshot().position();
+        let (before, checked) = (self.snapshot().position(), Checked::up_to(&self.snapshot()));
         self.view.follow_the_action();
         let note = match self.travel(movement, direction) {
             Err(failure) if failure.is_interruption() => Some("Interrupted.".into()),
@@ -34,21 +31,11 @@ impl Debugger {
             Backward if before.step == overview.first => Some("This is the first step."),
             _ => None,
         };
-        Ok(Reply::Position(self.fault_at(snapshot)?.or(edge.map(String::from)).or(note)))
-    }
-
-    /// What the checker has against the collection that ends here, if one does.
-    fn fault_at(&mut self, snapshot: Snapshot) -> Result<Option<String>> {
-        let began = snapshot.moment.state.trace.collection_step;
-        if !snapshot.ends_collection()
-            || snapshot.heap_words() > CHECKED_HEAP_WORDS
-            || began < self.timeline.overview().first
-        {
-            return Ok(None);
-        }
-        Ok(garter_tracer::check_collection(&mut *self.timeline, snapshot)?
-            .as_ref()
-            .map(narrate::fault))
+        drop(snapshot);
+        let notes = [edge.map(String::from).or(note), checked.fault_since(&mut *self.timeline)?];
+        Ok(Reply::Position(
+            notes.into_iter().flatten().reduce(|note, fault| format!("{note} {fault}")),
+        ))
     }
 
     pub fn seek(&mut self, position: Position) -> Result<()> {

@@ -3,8 +3,9 @@
 use crate::measure::{PEER_WORKLOADS, workload};
 use crate::support::garter;
 use garter_runtime::abi::Collector;
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
 use serde_json::Value;
-use std::time::Instant;
 
 /// Smaller inputs than the peers', since a comparison runs each program about a hundred times.
 const SHORTER: [u64; 6] = [32, 16, 10_000, 11, 100, 3_000_000];
@@ -41,18 +42,20 @@ pub fn trade_off() {
     }
 }
 
+/// In user time, which leaves out the kernel's cost of finding fresh pages.
 pub fn scaling() {
+    let processor_time = || getrusage(UsageWho::RUSAGE_CHILDREN).unwrap().user_time();
     heading("ms for n and 10 n");
-    for (shape, small) in [("list", 1_000_000), ("array", 100_000), ("stack", 100_000)] {
+    for (shape, small) in [("list", 1_000_000), ("array", 1_000_000), ("stack", 100_000)] {
         let file = workload(&format!("large-{shape}.gtr"));
         let time = |collector: Collector, size: u64| {
-            let began = Instant::now();
+            let began = processor_time();
             assert_eq!(
                 garter(["run", &file, "--gc", collector.name(), "--input", &size.to_string()])
                     .status,
                 0
             );
-            began.elapsed().as_millis()
+            (processor_time() - began).num_milliseconds()
         };
         let cells: Vec<_> = Collector::SOUND
             .iter()

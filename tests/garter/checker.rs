@@ -119,5 +119,7 @@ fn a_wrong_collector_fails_the_check_and_the_debugger_says_why() {
     let sentence = "Collection 1 lost pair B, reached by x (in main) → B: x (in main) now holds 0x11, which leads to no object.";
     let outcome = garter("check demos/ex3.gtr --heap 4 --gc no-redirect".split(' '));
     assert_eq!((outcome.status, outcome.stderr), (4, format!("error: {sentence}\n")));
-    assert_contains(&batch("demo problem", &["break done", "continue"]).stdout, sentence);
+    for commands in [&["break done", "continue"][..], &["continue"], &["phase", "finish"]] {
+        assert_contains(&batch("demo problem", commands).stdout, sentence);
+    }
 }

@@ -6,7 +6,7 @@ use crate::support::*;
 use crate::time_travel::launch_with;
 use garter_compiler::{Dialect, Options, Purpose, Source};
 use garter_runtime::abi::{Collector, Event, Layout, Status};
-use garter_tracer::{Happening, Stream, Timeline};
+use garter_tracer::{Happening, Step, Stream, Timeline};
 use serde_json::{Value, json};
 
 fn every_collector() -> impl Iterator<Item = Collector> {
@@ -39,9 +39,10 @@ fn check(case: &Case, layout: Layout, collector: Collector, words: u64) -> Optio
         layout.name(),
         case.text
     );
-    let mut live = launch_with(&case.text, &options(Purpose::Trace, layout, collector, words));
-    let conviction =
-        garter_tracer::check_run(&mut live).unwrap_or_else(|error| panic!("{error}: {context}"));
+    let mut live = launch_with(&case.text, &options(Purpose::Trace, layout, collector, words))
+        .without_samples();
+    let conviction = garter_tracer::check_run(&mut live, Step::MAX)
+        .unwrap_or_else(|error| panic!("{error}: {context}"));
     assert!(conviction.is_none(), "{:?}: {context}", conviction.map(|conviction| conviction.fault));
     let last = live.snapshot();
     let status = if let Happening::Event(Event::Fail { status, .. }) = last.happening() {

@@ -202,14 +202,8 @@ impl Walk<'_> {
     }
 }
 
-/// Checks the collection that ends at `done`.
-pub fn check_collection(timeline: &mut dyn Timeline, done: Snapshot) -> Result<Option<Conviction>> {
-    let before = Witness::of(timeline.snapshot_at(done.moment.state.trace.collection_step)?);
-    Ok(convict(before, &Witness::of(done)))
-}
-
-/// Runs on to the end, or to the first collection that is wrong.
-pub fn check_run(timeline: &mut dyn Timeline) -> Result<Option<Conviction>> {
+/// Runs on to `limit`, or to the first collection that is wrong.
+pub fn check_run(timeline: &mut dyn Timeline, limit: Step) -> Result<Option<Conviction>> {
     let sites = timeline.program().sites_where(|site| {
         matches!(site.kind, SiteKind::Event(EventKind::Begin | EventKind::Pause))
     });
@@ -218,7 +212,7 @@ pub fn check_run(timeline: &mut dyn Timeline) -> Result<Option<Conviction>> {
         timeline.program().collector == Collector::Incremental,
     );
     let mut before: Option<Witness> = None;
-    while timeline.search(Direction::Forward, Step::MAX, &triggers, &mut |_| true)? {
+    while timeline.search(Direction::Forward, limit, &triggers, &mut |_| true)? {
         let snapshot = timeline.snapshot();
         if snapshot.ends_collection() {
             let conviction =

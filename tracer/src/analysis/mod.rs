@@ -5,7 +5,7 @@ mod graph;
 mod history;
 mod inspection;
 
-pub use checker::{Conviction, Fault, Witness, check_collection, check_run};
+pub use checker::{Conviction, Fault, Witness, check_run};
 pub use graph::{HeapGraph, Link, Root};
 pub use history::{History, Incident};
 pub use inspection::{Inspection, Usage};

@@ -61,6 +61,12 @@ impl Live {
         })
     }
 
+    /// For a run whose timeline nobody will draw. It stops less often, so it is quicker.
+    pub fn without_samples(mut self) -> Live {
+        self.traveller.takes_samples = false;
+        self
+    }
+
     /// Tries a move again from where it began, if it lost a process or could not fork one.
     fn persist<T>(&mut self, mut attempt: impl FnMut(&mut Live) -> Result<T>) -> Result<T> {
         const MOST_RETRIES: usize = 8;

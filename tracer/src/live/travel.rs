@@ -21,6 +21,8 @@ pub struct Traveller {
     pub world: Arc<World>,
     pub checkpoints: Checkpoints,
     pub overview: Overview,
+    /// Whether runs stop now and then for the overview's sake.
+    pub takes_samples: bool,
     progress: Progress,
     milestones_seen: u64,
     slice_steps: u64,
@@ -39,6 +41,7 @@ impl Traveller {
             world,
             checkpoints,
             overview: Overview::default(),
+            takes_samples: true,
             progress,
             milestones_seen: 0,
             slice_steps: 4096,
@@ -95,7 +98,11 @@ impl Traveller {
         survey: bool,
     ) -> Result<Option<Hit>> {
         self.check_in(machine.step())?;
-        let next_sample = self.overview.frontier + self.overview.sample_spacing();
+        let next_sample = if self.takes_samples {
+            self.overview.frontier + self.overview.sample_spacing()
+        } else {
+            step
+        };
         let steps = (step.min(next_sample) - machine.step()).min(self.slice_steps);
         let (started, from) = (Instant::now(), machine.step());
         let (hit, word_changed) = match machine.advance(steps, plan, survey)? {
