@@ -16,9 +16,12 @@ impl Debugger {
         }
         let (before, checked) = (self.snapshot().position(), Checked::up_to(&self.snapshot()));
         self.view.follow_the_action();
-        let note = match self.travel(movement, direction) {
-            Err(failure) if failure.is_interruption() => Some("Interrupted.".into()),
-            note => note?,
+        let travelled = self.travel(movement, direction);
+        let (note, fault) = match travelled
+            .and_then(|note| Ok((note, checked.fault_since(&mut *self.timeline)?)))
+        {
+            Err(failure) if failure.is_interruption() => (Some("Interrupted.".into()), None),
+            remarks => remarks?,
         };
         let snapshot = self.snapshot();
         let overview = self.timeline.overview();
@@ -31,8 +34,7 @@ impl Debugger {
             Backward if before.step == overview.first => Some("This is the first step."),
             _ => None,
         };
-        drop(snapshot);
-        let notes = [edge.map(String::from).or(note), checked.fault_since(&mut *self.timeline)?];
+        let notes = [edge.map(String::from).or(note), fault];
         Ok(Reply::Position(
             notes.into_iter().flatten().reduce(|note, fault| format!("{note} {fault}")),
         ))

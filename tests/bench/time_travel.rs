@@ -116,11 +116,10 @@ pub fn against_gdb() {
     );
 
     let forward = ["break done", "continue", "break start"];
-    let ours = rate(
-        3_000_000.0 * instructions_a_round(),
-        garter(3_000_000, &forward),
-        garter(3_000_000, &forward).commands(&["reverse-continue"]).expecting("start is called"),
-    );
+    // The way back is too quick to tell from noise, so the run forward is counted against it too.
+    let both_ways =
+        garter(3_000_000, &forward).commands(&["reverse-continue"]).expecting("start is called");
+    let ours = 3_000_000.0 * instructions_a_round() / race(5, [both_ways])[0];
     let recorded = gdb(100, &["break done", "record full", "continue", "info record"]);
     let count: f64 = recorded.number_after("Log contains ");
     row(

@@ -1,6 +1,7 @@
 //! Every collector must keep what programs mean, pass the checker, and cope with large heaps.
 
 use crate::generated::{self, Case};
+use crate::pty::Pty;
 use crate::recordings::assert_same_at_every_step;
 use crate::support::*;
 use crate::time_travel::launch_with;
@@ -193,4 +194,27 @@ fn compare_finds_each_smallest_heap() {
     assert_eq!(column(rows, "collections"), json!([1, null]));
     assert_eq!((&rows[0]["marked_words"], &rows[0]["moved_words"]), (&json!(6), &json!(6)));
     assert_contains(&garter(["compare", "demos/ex4.gtr"]).stdout, "f incremental");
+}
+
+#[test]
+fn side_by_side_keeps_both_at_one_allocation() {
+    let mut pty = Pty::garter(
+        "compare demos/mark-sweep.gtr --heap 16 --with mark-sweep,semispace --side-by-side",
+    );
+    pty.wait_for("allocation 0");
+    pty.press("]", "allocation 4");
+    pty.press(" ", "allocation 5");
+    // Semispace has collected, so the same pair is at another address.
+    assert!(
+        eventually(|| {
+            let screen = pty.screen().contents();
+            screen.contains("pair E takes 2 words at 0x40")
+                && screen.contains("pair E takes 2 words at 0x60")
+        }),
+        "{}",
+        pty.screen().contents()
+    );
+    pty.press("\x1b[D", "allocation 4");
+    pty.send("q");
+    assert_eq!(pty.exit_status(), Some(0));
 }

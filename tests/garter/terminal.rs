@@ -136,8 +136,9 @@ fn a_print_that_never_ends_is_interrupted() {
     assert!(eventually(|| {
         pty.send("x");
         std::thread::sleep(std::time::Duration::from_millis(500));
+        let has_stopped_there = pty.screen().contents().contains("wide returns");
         pty.send("c");
-        pty.screen().contents().contains("wide returns")
+        has_stopped_there
     }));
 }
 

@@ -41,7 +41,7 @@ fn describe(snapshot: &Snapshot, zone: &Zone) -> (&'static str, String, Ink) {
         ZoneKind::Old => plain("old", Ink::Collector),
         ZoneKind::Reserve => plain("reserve", Ink::Dim),
         ZoneKind::Nursery => plain("nursery", Ink::Register),
-        ZoneKind::Run => plain("r15's", Ink::Register),
+        ZoneKind::Run => plain("allocating", Ink::Register),
         ZoneKind::Piece { next } => (
             "free",
             next.map_or(" · last".into(), |next| format!(" →{}", address(next))),

@@ -84,6 +84,7 @@ impl Witness {
             .and_then(|()| self.compare_graphs(after))
             .and_then(|()| self.check_placement(after))
             .err()
+            .map(|fault| *fault)
     }
 
     fn compare_stacks(&self, after: &Witness) -> Verdict {
@@ -93,7 +94,7 @@ impl Witness {
         let mut changes = (0..).zip(old.into_iter().zip(new)).filter(|(_, (old, new))| old != new);
         match changes.find(|(_, (old, _))| old.heap_target().is_none()) {
             Some((index, (old, new))) => {
-                Err(Fault::StackChanged { slot: top.plus_words(index), old, new })
+                Err(Fault::StackChanged { slot: top.plus_words(index), old, new }.into())
             }
             None => Ok(()),
         }
@@ -117,7 +118,9 @@ impl Witness {
                 let new = after.graph.value_at(copy.plus_words(index)).unwrap_or(Value(0));
                 match object.field_index(word).filter(|_| old.heap_target().is_some()) {
                     Some(index) => walk.follow(Link::Field { owner: object, index }, old, new)?,
-                    None if old != new => return Err(Fault::Changed { object, index, old, new }),
+                    None if old != new => {
+                        return Err(Fault::Changed { object, index, old, new }.into());
+                    }
                     None => {}
                 }
             }
@@ -135,19 +138,21 @@ impl Witness {
         for object in after.graph.objects() {
             if after.graph.is_garbage(object) {
                 if is_exact {
-                    return Err(Fault::Kept { object: as_it_was(object) });
+                    return Err(Fault::Kept { object: as_it_was(object) }.into());
                 }
                 continue;
             }
             if let Some(other) =
                 previous.replace(object).filter(|other| other.end() > object.address)
             {
-                return Err(Fault::Overlap { object: as_it_was(object), other: as_it_was(other) });
+                return Err(
+                    Fault::Overlap { object: as_it_was(object), other: as_it_was(other) }.into()
+                );
             }
             while pieces.next_if(|piece| piece.end <= object.address).is_some() {}
             let mut free = pieces.peek().into_iter().chain([&run]);
             if free.any(|free| free.start.max(object.address) < free.end.min(object.end())) {
-                return Err(Fault::Exposed { object: as_it_was(object) });
+                return Err(Fault::Exposed { object: as_it_was(object) }.into());
             }
         }
         Ok(())
@@ -167,7 +172,7 @@ impl Witness {
     }
 }
 
-type Verdict = std::result::Result<(), Fault>;
+type Verdict = std::result::Result<(), Box<Fault>>;
 
 struct Walk<'a> {
     before: &'a HeapGraph,
@@ -184,17 +189,17 @@ impl Walk<'_> {
         let Some(copy) =
             instead.filter(|copy| copy.id == object.id && old.retarget(copy.address) == found)
         else {
-            return Err(Fault::Lost { link, object, found, instead });
+            return Err(Fault::Lost { link, object, found, instead }.into());
         };
         if copy.shape.words() != object.shape.words() {
-            return Err(Fault::Resized { object, words: copy.shape.words() });
+            return Err(Fault::Resized { object, words: copy.shape.words() }.into());
         }
         match self.places[(object.address.words_from(HEAP) / MIN_OBJECT_WORDS) as usize]
             .replace(copy.address)
         {
             None => self.pending.push((object, copy.address)),
             Some(first) if first != copy.address => {
-                return Err(Fault::Split { link, object, copies: [first, copy.address] });
+                return Err(Fault::Split { link, object, copies: [first, copy.address] }.into());
             }
             Some(_) => {}
         }

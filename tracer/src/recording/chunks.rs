@@ -12,6 +12,8 @@ pub const CHUNK_WORDS: u64 = 4096;
 const LONGEST_CHAIN: usize = 16;
 const MOST_CACHED_CHUNKS: usize = 512;
 
+type Words = Arc<[u64]>;
+
 /// What the recording says that memory holds so far.
 #[derive(Default)]
 pub struct Mirror(FxHashMap<u64, Chunk>);
@@ -29,7 +31,7 @@ pub struct Archive {
     pub file: Vec<u8>,
     /// By chunk, in order of block.
     versions: FxHashMap<u64, Vec<Version>>,
-    cache: Mutex<FxHashMap<(u64, usize), Arc<[u64]>>>,
+    cache: Mutex<FxHashMap<(u64, usize), Words>>,
 }
 
 struct Version {
