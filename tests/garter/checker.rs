@@ -3,7 +3,8 @@
 use crate::support::*;
 use crate::time_travel::launch_with;
 use garter_compiler::{Dialect, Options, Purpose};
-use garter_runtime::abi::{Address, Collector, Layout, Value};
+use garter_runtime::abi::memory_map::HEAP;
+use garter_runtime::abi::{Address, Collector, Filler, Layout, Value};
 use garter_tracer::{Conviction, Fault, Live, Object, Position, Snapshot, Timeline, Witness};
 
 /// A is garbage. B is shared by C's last two fields. D has B's contents.
@@ -96,6 +97,18 @@ fn lost_sharing_is_caught_though_the_values_are_equal() {
 fn a_changed_number_on_the_stack_is_caught() {
     let said = verdict(Layout::Bare, |heap, [_, c, _]| (root_of(heap, c).0.plus_words(1), 18));
     assert_contains(&said, "changed junk on the stack, which is no pointer, from 0 to 9");
+}
+
+#[test]
+fn a_free_piece_that_runs_into_a_live_object_is_caught() {
+    let mut live = launch(Layout::Bare, Collector::MarkSweep);
+    let mut steps = (0..).map(|step| live.snapshot_at(step).unwrap());
+    let before = Witness::of(steps.find(|snapshot| snapshot.phase().is_some()).unwrap());
+    let after = steps.find(Snapshot::ends_collection).unwrap();
+    let after = Witness::of(after.with_word(HEAP, Filler::Free { words: 3 }.word()));
+    assert!(
+        matches!(before.fault_in(&after), Some(Fault::Exposed { object }) if object.id.to_string() == "B")
+    );
 }
 
 #[test]

@@ -218,3 +218,19 @@ fn side_by_side_keeps_both_at_one_allocation() {
     pty.send("q");
     assert_eq!(pty.exit_status(), Some(0));
 }
+
+#[test]
+fn running_out_of_memory_says_where_the_free_words_went() {
+    let scratch = Scratch::new();
+    let file =
+        scratch.write("holes.gtr", "let a = ((0, 0)[0], 1), b = ((0, 0)[0], 2) in (a, b, 3)");
+    for (collector, status, why) in [
+        ("mark-compact", 0, ""),
+        ("mark-sweep", 9, "needs 4 words, but 4 of 8 are free only in pieces that cannot hold it"),
+        ("semispace", 9, "since half the heap is kept for copying into"),
+    ] {
+        let outcome = garter(["run", &file, "--heap", "8", "--gc", collector]);
+        assert_eq!(outcome.status, status, "{collector}");
+        assert_contains(&outcome.stderr, why);
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::scratch::Scratch;
 use crate::abi::memory_map::{MAX_GROWN_HEAP_WORDS, MAX_HEAP_WORDS};
-use crate::abi::{Event, Fault, Header, Kind, Notation, Place, Slice, Status, Value};
+use crate::abi::{Collector, Event, Fault, Header, Kind, Notation, Place, Slice, Status, Value};
 use crate::collectors::OutOfMemory;
 use crate::heap::roots::{self, Frame};
 use crate::machine::memory::{Variable, config, table};
@@ -77,9 +77,16 @@ pub fn out_of_memory(shortage: OutOfMemory) -> ! {
         "the heap stops growing at 2 GiB; --heap can set a larger one"
     };
     let needed = Count(needed_words, "word");
+    let why = match Collector::from_code(config().collector) {
+        Some(Collector::Semispace) => ", since half the heap is kept for copying into",
+        _ if free_words >= needed_words => " only in pieces that cannot hold it",
+        _ => "",
+    };
     exit(
         Status::OutOfMemory,
-        format_args!("out of memory: needs {needed}, but {free_words} of {heap_words} are free"),
+        format_args!(
+            "out of memory: needs {needed}, but {free_words} of {heap_words} are free{why}"
+        ),
         Some(help),
     )
 }
