@@ -2,13 +2,14 @@
 
 use crate::failure::Result;
 use crate::narrate;
+use garter_runtime::abi::memory_map::STACK_BOTTOM;
 use garter_tracer::{Position, Snapshot, Step, Timeline};
 
 /// A move that passes more than any of these is left to `garter check`.
 const MOST_COLLECTIONS: u64 = 64;
 const MOST_STEPS: Step = 100_000;
-/// Summed over the collections.
-const MOST_HEAP_WORDS: u64 = 1 << 18;
+/// Of heap and stack, summed over the collections.
+const MOST_WORDS: u64 = 1 << 18;
 
 /// How far a run had got before a move.
 pub struct Checked {
@@ -33,7 +34,8 @@ impl Checked {
         let (here, passed) =
             (snapshot.position(), Checked::up_to(&snapshot).finished.saturating_sub(self.finished));
         let is_quick = passed <= MOST_COLLECTIONS
-            && passed * snapshot.heap_words() <= MOST_HEAP_WORDS
+            && passed * (snapshot.heap_words() + STACK_BOTTOM.words_from(snapshot.stack_pointer()))
+                <= MOST_WORDS
             && here.step.saturating_sub(self.step) <= MOST_STEPS;
         drop(snapshot);
         if passed == 0 || !is_quick {

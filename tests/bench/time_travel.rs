@@ -115,11 +115,11 @@ pub fn against_gdb() {
         rate(10_000.0, gdb(500, &["continue"]), gdb(500, &condition)),
     );
 
-    let forward = ["break done", "continue", "break start"];
-    // The way back is too quick to tell from noise, so the run forward is counted against it too.
+    let forward = ["break last", "continue", "break start"];
+    // The run forward is counted against it too, so this is a lower bound.
     let both_ways =
-        garter(3_000_000, &forward).commands(&["reverse-continue"]).expecting("start is called");
-    let ours = 3_000_000.0 * instructions_a_round() / race(5, [both_ways])[0];
+        garter(1_000_000, &forward).commands(&["reverse-continue"]).expecting("start is called");
+    let ours = 1_000_000.0 * instructions_a_round() / race(5, [both_ways])[0];
     let recorded = gdb(100, &["break done", "record full", "continue", "info record"]);
     let count: f64 = recorded.number_after("Log contains ");
     row(

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 const FIRST_SPACING: Duration = Duration::from_millis(30);
 /// Run this many times as long as a checkpoint costs before taking the next. The first time
 /// through, the user is waiting for the program; after that, they are travelling.
-const RUN_TO_COST_AT_FIRST: u32 = 40;
+const RUN_TO_COST_AT_FIRST: u32 = 100;
 const RUN_TO_COST_AGAIN: u32 = 8;
 /// Idle moments fill gaps longer than this.
 const LONG_GAP: Duration = Duration::from_millis(60);
