@@ -72,6 +72,15 @@ impl Traveller {
             )?;
             self.checkpoints.keep_nearby(machine);
         }
+        // A few steps can be slow too, as when a collector walks a deep stack between two of them.
+        let mut began = Instant::now();
+        while !machine.is_finished() && step - machine.step() > 2 {
+            self.run(machine, machine.step().midpoint(step), &unarmed, false)?;
+            if began.elapsed() > SLICE {
+                self.checkpoints.keep_nearby(machine);
+                began = Instant::now();
+            }
+        }
         self.run(machine, step, &unarmed, false).map(drop)
     }
 
