@@ -3,35 +3,31 @@
 use crate::support::*;
 use crate::time_travel::launch_with;
 use garter_compiler::{Dialect, Options, Purpose};
-use garter_runtime::abi::memory_map::HEAP;
+use garter_runtime::abi::memory_map::{BIRTHS, HEAP, entry_for};
 use garter_runtime::abi::{Address, Collector, Filler, Layout, Value};
-use garter_tracer::{Conviction, Fault, Live, Object, Position, Snapshot, Timeline, Witness};
+use garter_tracer::{Conviction, Fault, Object, Snapshot, Timeline, Witness};
 
 /// A is garbage. B is shared by C's last two fields. D has B's contents.
 const PROGRAM: &str =
     "let junk = (0, 0)[0], c = (let b = (1, 2) in (7, b, b)), d = (1, 2) in gc(); (c, d)";
 
-fn launch(layout: Layout, collector: Collector) -> Live {
-    launch_with(
-        PROGRAM,
-        &Options {
-            layout,
-            collector,
-            heap_words: Some(64),
-            ..Options::new(Purpose::Trace, Dialect::Garter)
-        },
-    )
+/// The heaps at the two ends of the program's collection.
+fn collection(layout: Layout, collector: Collector) -> (Witness, Witness) {
+    let options = Options {
+        layout,
+        collector,
+        heap_words: Some(64),
+        ..Options::new(Purpose::Trace, Dialect::Garter)
+    };
+    let mut live = launch_with(PROGRAM, &options);
+    let mut steps = (0..).map(|step| live.snapshot_at(step).unwrap());
+    let before = steps.find(|snapshot| snapshot.phase().is_some()).unwrap();
+    (Witness::of(before), Witness::of(steps.find(Snapshot::ends_collection).unwrap()))
 }
 
 /// The sentence for a collection that ends with one word as `corrupt` has it, given B, C and D.
 fn verdict(layout: Layout, corrupt: impl Fn(&Witness, [Object; 3]) -> (Address, u64)) -> String {
-    let mut live = launch(layout, Collector::MarkCompact);
-    let mut steps = (0..).map(|step| {
-        live.seek(Position::at(step)).unwrap();
-        live.snapshot()
-    });
-    let before = Witness::of(steps.find(|snapshot| snapshot.phase().is_some()).unwrap());
-    let after = Witness::of(steps.find(Snapshot::ends_collection).unwrap());
+    let (before, after) = collection(layout, Collector::MarkCompact);
     assert!(before.fault_in(&after).is_none());
     let (address, word) =
         corrupt(&after, after.graph.objects().collect::<Vec<_>>().try_into().unwrap());
@@ -101,21 +97,42 @@ fn a_changed_number_on_the_stack_is_caught() {
 
 #[test]
 fn a_free_piece_that_runs_into_a_live_object_is_caught() {
-    let mut live = launch(Layout::Bare, Collector::MarkSweep);
-    let mut steps = (0..).map(|step| live.snapshot_at(step).unwrap());
-    let before = Witness::of(steps.find(|snapshot| snapshot.phase().is_some()).unwrap());
-    let after = steps.find(Snapshot::ends_collection).unwrap();
-    let after = Witness::of(after.with_word(HEAP, Filler::Free { words: 3 }.word()));
+    let (before, after) = collection(Layout::Bare, Collector::MarkSweep);
+    let after = Witness::of(after.snapshot.with_word(HEAP, Filler::Free { words: 3 }.word()));
     assert!(
         matches!(before.fault_in(&after), Some(Fault::Exposed { object }) if object.id.to_string() == "B")
     );
 }
 
 #[test]
+fn a_second_copy_of_a_shared_object_is_caught() {
+    let (before, after) = collection(Layout::Bare, Collector::MarkCompact);
+    let [b, c, d] = after.graph.objects().collect::<Vec<_>>()[..] else { panic!("three objects") };
+    let birth_of_b = after.snapshot.value_at(entry_for(BIRTHS, b.address)).unwrap();
+    // D becomes a copy of B, which C's last field and nothing else leads to.
+    let (root, pointer) = root_of(&after, d);
+    let wrecked = after
+        .snapshot
+        .with_word(entry_for(BIRTHS, d.address), birth_of_b.0)
+        .with_word(field(c, 2), pointer.0);
+    let [before, wrecked] =
+        [before.snapshot, wrecked].map(|heap| Witness::of(heap.with_word(root, 0)));
+    assert!(
+        matches!(before.fault_in(&wrecked), Some(Fault::Split { object, .. }) if object.id == b.id)
+    );
+}
+
+#[test]
+fn a_collection_that_frees_nothing_is_caught() {
+    let (before, _) = collection(Layout::Bare, Collector::MarkCompact);
+    assert!(
+        matches!(before.fault_in(&before), Some(Fault::Kept { object }) if object.address == HEAP)
+    );
+}
+
+#[test]
 fn revived_garbage_is_caught() {
-    let mut live = launch(Layout::Bare, Collector::Incremental);
-    let mut steps = (0..).map(|step| live.snapshot_at(step).unwrap());
-    let earlier = Witness::of(steps.find(|snapshot| snapshot.phase().is_some()).unwrap());
+    let (earlier, _) = collection(Layout::Bare, Collector::Incremental);
     let [a, _, c, d] = earlier.graph.objects().collect::<Vec<_>>()[..] else {
         panic!("four objects")
     };
