@@ -4,7 +4,7 @@ use crate::demos::Demo;
 use crate::failure::{Failure, Result, refuse};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, FromArgMatches};
-use garter_compiler::{Dialect, Options, Purpose, Source};
+use garter_compiler::{ALLOCATOR_NAME, Dialect, Options, Purpose, Source, optional_passes};
 use garter_runtime::abi::memory_map::MAX_HEAP_WORDS;
 use garter_runtime::abi::{Collector, Geometry, Layout, Value};
 use std::path::{Path, PathBuf};
@@ -37,6 +37,15 @@ pub struct Flags {
     /// For immix: the words in a line and the lines in a block, powers of two [default: to suit the heap]
     #[arg(long, value_name = "WORDSxLINES", value_parser = geometry)]
     immix: Option<Geometry>,
+    /// Optimise; the default collector is then generational
+    #[arg(short = 'O', long)]
+    optimise: bool,
+    /// With -O: leave out these passes, the allocator (`registers`), or all the `passes`
+    #[arg(long, value_name = "PASS,…", value_delimiter = ',', value_parser = left_out(), hide_possible_values = true)]
+    without: Vec<LeftOut>,
+    /// With -O: check the result of each pass, and prove each allocation of registers
+    #[arg(long)]
+    verify: bool,
     /// Collect at every allocation
     #[arg(long)]
     gc_stress: bool,
@@ -50,6 +59,9 @@ pub struct Flags {
     #[arg(long, value_name = "NAME", value_parser = one_of(Dialect::ALL, Dialect::name))]
     dialect: Option<Dialect>,
 }
+
+#[derive(Clone, PartialEq)]
+struct LeftOut(Vec<&'static str>);
 
 #[derive(Clone, Copy, PartialEq)]
 enum HeapSize {
@@ -90,10 +102,17 @@ impl Recipe {
         }
         let flags = flags.or(Flags::from_comment(source)?);
         let dialect = flags.dialect.unwrap_or(Dialect::of_path(self.path()));
+        if !flags.optimise && (flags.verify || !flags.without.is_empty()) {
+            refuse!("--without and --verify are about the optimiser: add -O");
+        }
         let usual = Options::new(purpose, dialect);
         Ok(Options {
             layout: flags.layout.unwrap_or(usual.layout),
-            collector: flags.gc.unwrap_or(usual.collector),
+            collector: flags.gc.unwrap_or(if flags.optimise {
+                Collector::FASTEST
+            } else {
+                usual.collector
+            }),
             heap_words: if let Some(HeapSize::Words(words)) = flags.heap {
                 Some(words)
             } else {
@@ -103,6 +122,9 @@ impl Recipe {
             gc_stress: flags.gc_stress,
             gc_log: flags.gc_log,
             inputs: flags.input,
+            optimises: flags.optimise,
+            left_out: flags.without.into_iter().flat_map(|names| names.0).collect(),
+            verifies: flags.verify || usual.verifies,
             ..usual
         })
     }
@@ -143,6 +165,9 @@ impl Flags {
             gc: self.gc.or(defaults.gc),
             layout: self.layout.or(defaults.layout),
             immix: self.immix.or(defaults.immix),
+            optimise: self.optimise || defaults.optimise,
+            without: [self.without, defaults.without].concat(),
+            verify: self.verify || defaults.verify,
             gc_stress: self.gc_stress || defaults.gc_stress,
             gc_log: self.gc_log || defaults.gc_log,
             input: if self.input.is_empty() { defaults.input } else { self.input },
@@ -180,6 +205,19 @@ pub fn one_of<T: Copy + Send + Sync>(
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(all.iter().filter_map(|&item| name(item))).try_map(move |text| {
         all.iter().copied().find(|&item| name(item) == Some(&text)).ok_or("unknown name")
+    })
+}
+
+fn left_out() -> impl TypedValueParser<Value = LeftOut> {
+    const ALL: &str = "passes";
+    PossibleValuesParser::new(optional_passes().chain([ALL, ALLOCATOR_NAME])).map(|word| {
+        let allocator = (word == ALLOCATOR_NAME).then_some(ALLOCATOR_NAME);
+        LeftOut(
+            optional_passes()
+                .filter(|&name| word == name || word == ALL)
+                .chain(allocator)
+                .collect(),
+        )
     })
 }
 

@@ -1,4 +1,4 @@
-//! Gives each value a place in the frame, and says which slots are roots at each instruction.
+//! Without `-O`: gives each value a place in the frame, and says which slots are roots at each instruction.
 //!
 //! Every result is computed into `rax`, and stays only there if it is used up before `rax` is
 //! needed again. Any other takes the lowest free slot from its definition to its last use. Blocks
@@ -11,10 +11,10 @@ use la_arena::ArenaMap;
 use std::collections::BTreeSet;
 
 /// Bytes from `rbp`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot(pub i32);
 
-/// Counts instructions and block exits together, in the order of the code.
+/// Counts block starts, instructions and block exits together, in the order of the code.
 pub type Point = usize;
 
 pub struct Frame {
@@ -22,8 +22,16 @@ pub struct Frame {
     pub slots: ArenaMap<ValueId, Slot>,
     pub last_uses: ArenaMap<ValueId, Point>,
     /// For each instruction that may collect, in order.
-    pub roots: Vec<(Point, Vec<RootRun>)>,
+    pub roots: Vec<(Point, Roots)>,
     pub size_bytes: i32,
+}
+
+/// The places that hold values while one instruction runs.
+#[derive(Clone, Default)]
+pub struct Roots {
+    /// A bit for each, by its DWARF number.
+    pub registers: u32,
+    pub runs: Vec<RootRun>,
 }
 
 /// Above the saved `rbp` and the return address.
@@ -33,21 +41,21 @@ pub fn lay_out(function: &Function) -> Frame {
     let (last_uses, needs_slot) = find_uses(function);
     let mut frame =
         Frame { slots: ArenaMap::default(), last_uses, roots: Vec::new(), size_bytes: 0 };
-    let closure = function.closure.iter().map(|(value, _)| value);
-    let parameters: Vec<_> =
-        function.parameters.iter().map(|(value, _)| value).chain(closure).collect();
-    for (index, &&parameter) in (0..).zip(&parameters) {
-        frame.slots.insert(parameter, Slot(FIRST_PARAMETER_BYTES + 8 * index));
+    for (index, input) in (0..).zip(function.inputs()) {
+        frame.slots.insert(input, Slot(FIRST_PARAMETER_BYTES + 8 * index));
     }
+    let input_count = function.inputs().count() as u32;
 
     let mut stack = SlotStack::default();
     let mut point = 0;
-    for block in function.order.iter().map(|&id| &function.blocks[id]) {
-        frame.place(block.parameter.filter(|&value| needs_slot.contains_idx(value)), &mut stack);
+    for (_, block) in function.blocks_in_order() {
+        let parameter = block.parameters.first().copied();
+        frame.place(parameter.filter(|&value| needs_slot.contains_idx(value)), &mut stack);
+        point += 1;
         for instruction in &block.instructions {
-            frame.release(&instruction.op.operands(), point, &mut stack);
-            if matches!(instruction.op, Op::Reserve(_) | Op::Call { .. } | Op::Runtime(..)) {
-                frame.roots.push((point, stack.runs(parameters.len() as u32)));
+            frame.release(instruction.op.operands(), point, &mut stack);
+            if instruction.op.is_safepoint() {
+                frame.roots.push((point, Roots { registers: 0, runs: stack.runs(input_count) }));
             }
             frame.place(
                 instruction.result.filter(|&value| needs_slot.contains_idx(value)),
@@ -55,7 +63,7 @@ pub fn lay_out(function: &Function) -> Frame {
             );
             point += 1;
         }
-        frame.release(&block.exit.operands(), point, &mut stack);
+        frame.release(block.exit.operands(), point, &mut stack);
         point += 1;
     }
     frame
@@ -64,8 +72,8 @@ pub fn lay_out(function: &Function) -> Frame {
 /// Where each value is last used, and which values outlive their stay in `rax`.
 fn find_uses(function: &Function) -> (ArenaMap<ValueId, Point>, ArenaMap<ValueId, ()>) {
     let (mut last_uses, mut needs_slot) = (ArenaMap::default(), ArenaMap::default());
-    let mut note = |operands: Vec<Operand>, point, in_rax| {
-        for value in operands.into_iter().filter_map(Operand::value) {
+    let mut note = |operand: &Operand, point, in_rax| {
+        if let Some(value) = operand.value() {
             last_uses.insert(value, point);
             if in_rax != Some(value) {
                 needs_slot.insert(value, ());
@@ -73,13 +81,14 @@ fn find_uses(function: &Function) -> (ArenaMap<ValueId, Point>, ArenaMap<ValueId
         }
     };
     let mut point = 0;
-    for block in function.order.iter().map(|&id| &function.blocks[id]) {
-        let mut in_rax = block.parameter;
+    for (_, block) in function.blocks_in_order() {
+        let mut in_rax = block.parameters.first().copied();
+        point += 1;
         for instruction in &block.instructions {
-            note(instruction.op.operands(), point, in_rax);
+            instruction.op.operands().for_each(|operand| note(operand, point, in_rax));
             in_rax = match instruction.op {
-                Op::OpenScope | Op::CloseScope(_) | Op::Check(..) | Op::Step(_, None) => in_rax,
-                Op::Step(_, Some(value)) | Op::Set(_, value) | Op::Store(_, value) => {
+                Op::CloseScope(_) | Op::Check(..) | Op::Step(_, None) => in_rax,
+                Op::Step(_, Some(value)) | Op::Set(_, value) | Op::Store(_, value, _) => {
                     in_rax.filter(|&held| Operand::Value(held) == value)
                 }
                 Op::Bind(..) => None,
@@ -87,7 +96,7 @@ fn find_uses(function: &Function) -> (ArenaMap<ValueId, Point>, ArenaMap<ValueId
             };
             point += 1;
         }
-        note(block.exit.operands(), point, in_rax);
+        block.exit.operands().for_each(|operand| note(operand, point, in_rax));
         point += 1;
     }
     (last_uses, needs_slot)
@@ -101,8 +110,13 @@ impl Frame {
         }
     }
 
-    fn release(&mut self, operands: &[Operand], point: Point, stack: &mut SlotStack) {
-        for value in operands.iter().filter_map(|operand| operand.value()) {
+    fn release<'a>(
+        &mut self,
+        operands: impl Iterator<Item = &'a Operand>,
+        point: Point,
+        stack: &mut SlotStack,
+    ) {
+        for value in operands.filter_map(|operand| operand.value()) {
             match self.slots.get(value) {
                 Some(&Slot(offset)) if offset < 0 && self.last_uses[value] == point => {
                     stack.give_back(-offset / 8 - 1)

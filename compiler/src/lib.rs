@@ -1,7 +1,8 @@
 //! Turns a program's text into a static x86-64 executable, without running any other tool.
 //!
 //! ```text
-//! text ─ syntax ─▶ tree ─ resolve ─ lower ─▶ SSA ─ frame ─ x86 ─▶ code ─ image ─▶ ELF + DWARF
+//! text ─ syntax ─▶ tree ─ resolve ─ lower ─▶ SSA ─┬─ frame ────────────────┬─ x86 ─ image ─▶ ELF
+//!                                             -O  └─ optimise ─ registers ─┘
 //! ```
 
 mod diagnostic;
@@ -9,8 +10,11 @@ mod dialect;
 mod frame;
 mod image;
 pub mod limits;
+mod location;
 mod lower;
+mod optimise;
 mod options;
+mod registers;
 mod resolve;
 mod runtime_image;
 mod source;
@@ -22,19 +26,28 @@ mod x86;
 pub use diagnostic::{Diagnostic, Diagnostics, nearest};
 pub use dialect::Dialect;
 pub use options::{Options, Purpose};
+pub use registers::ALLOCATOR_NAME;
 pub use source::{Source, SourceError};
 pub use syntax::highlight::{Highlight, highlight};
 
 /// The executable's bytes, or everything that is wrong with the program.
 pub fn compile(source: &Source, options: &Options) -> Result<Vec<u8>, Diagnostics> {
-    let mut diagnostics = Diagnostics::default();
-    let tree = syntax::parse(source.text(), options.dialect, &mut diagnostics);
-    let resolution = resolve::resolve(&tree, options.dialect.policy(), &mut diagnostics);
-    diagnostics.into_result()?;
-    let program = lower::lower(&tree, &resolution, source, options);
+    let mut program = lowered(source, options)?;
+    let optimises = options.optimises && !shows_its_stack(&program);
+    if optimises {
+        optimise::optimise(&mut program, options, |_, _| {});
+    }
     let runtime = runtime_image::RuntimeImage::new(options);
-    let listing = x86::emit(&program, &runtime);
+    let listing = x86::emit(&program, &runtime, |function| {
+        optimises.then(|| registers::allocate(function, options))
+    });
     Ok(image::link(&runtime, &program, listing, source, options))
+}
+
+/// The passes that `-O` can do without. [`Options::left_out`] takes these, and [`ALLOCATOR_NAME`].
+pub fn optional_passes() -> impl Iterator<Item = &'static str> {
+    let passes = optimise::PASSES.iter().filter(|pass| pass.can_be_left_out());
+    passes.map(|pass| pass.name)
 }
 
 /// Reads one expression in Garter's syntax, as a debugger's `print` needs.
@@ -42,4 +55,18 @@ pub fn parse_expression(text: &str) -> Result<tree::Tree, Diagnostics> {
     let mut diagnostics = Diagnostics::default();
     let tree = syntax::parse(text, Dialect::Garter, &mut diagnostics);
     diagnostics.into_result().map(|()| tree)
+}
+
+fn lowered(source: &Source, options: &Options) -> Result<ssa::Program, Diagnostics> {
+    let mut diagnostics = Diagnostics::default();
+    let tree = syntax::parse(source.text(), options.dialect, &mut diagnostics);
+    let resolution = resolve::resolve(&tree, options.dialect.policy(), &mut diagnostics);
+    diagnostics.into_result()?;
+    Ok(lower::lower(&tree, &resolution, source, options))
+}
+
+/// Such a program would print something else if it were optimised, so it is not.
+fn shows_its_stack(program: &ssa::Program) -> bool {
+    let mut all = program.functions.iter().flat_map(ssa::Function::instructions);
+    all.any(|each| matches!(each.op, ssa::Op::Runtime(garter_runtime::abi::Service::PrintStack, _)))
 }

@@ -4,7 +4,7 @@ pub const SOURCE_BYTES: u64 = 16 << 20;
 /// Expressions inside one another. A chain of operators, bindings or `;` does not count.
 pub const NESTING: usize = 10_000;
 /// Parameters of one function, and arguments of one call.
-pub const ARGUMENTS: usize = 4_096;
+pub const ARGUMENTS: usize = garter_runtime::abi::memory_map::MAX_ARGUMENTS;
 /// Errors shown for one file.
 pub const DIAGNOSTICS: usize = 100;
 

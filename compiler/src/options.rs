@@ -17,6 +17,11 @@ pub struct Options {
     pub geometry: Geometry,
     /// Whether to count and time what the collector does, for a comparison.
     pub keeps_tally: bool,
+    pub optimises: bool,
+    /// The names of passes that are switched off.
+    pub left_out: Vec<&'static str>,
+    /// Whether to check the result of each pass, and each allocation of registers.
+    pub verifies: bool,
 }
 
 impl Options {
@@ -35,7 +40,14 @@ impl Options {
             inputs: Vec::new(),
             geometry,
             keeps_tally: false,
+            optimises: false,
+            left_out: Vec::new(),
+            verifies: cfg!(debug_assertions),
         }
+    }
+
+    pub(crate) fn optimises_with(&self, pass: &str) -> bool {
+        !self.left_out.contains(&pass)
     }
 }
 

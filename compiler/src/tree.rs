@@ -239,3 +239,52 @@ impl Primitive {
         }
     }
 }
+
+impl Arithmetic {
+    /// `None` on overflow and on division by zero.
+    pub fn apply(self, left: i64, right: i64) -> Option<Value> {
+        Value::number(match self {
+            Arithmetic::Add => left.checked_add(right),
+            Arithmetic::Subtract => left.checked_sub(right),
+            Arithmetic::Multiply => left.checked_mul(right),
+            Arithmetic::Divide => left.checked_div(right),
+            Arithmetic::Remainder => left.checked_rem(right),
+        }?)
+    }
+}
+
+impl Comparison {
+    pub fn holds(self, left: i64, right: i64) -> bool {
+        match self {
+            Comparison::Same => left == right,
+            Comparison::Different => left != right,
+            Comparison::Less => left < right,
+            Comparison::LessOrEqual => left <= right,
+            Comparison::Greater => left > right,
+            Comparison::GreaterOrEqual => left >= right,
+        }
+    }
+
+    /// Holds exactly when this does not.
+    pub(crate) fn negated(self) -> Comparison {
+        match self {
+            Comparison::Same => Comparison::Different,
+            Comparison::Different => Comparison::Same,
+            Comparison::Less => Comparison::GreaterOrEqual,
+            Comparison::LessOrEqual => Comparison::Greater,
+            Comparison::Greater => Comparison::LessOrEqual,
+            Comparison::GreaterOrEqual => Comparison::Less,
+        }
+    }
+
+    /// Says the same of the operands the other way round.
+    pub(crate) fn mirrored(self) -> Comparison {
+        match self {
+            Comparison::Same | Comparison::Different => self,
+            Comparison::Less => Comparison::Greater,
+            Comparison::LessOrEqual => Comparison::GreaterOrEqual,
+            Comparison::Greater => Comparison::Less,
+            Comparison::GreaterOrEqual => Comparison::LessOrEqual,
+        }
+    }
+}

@@ -82,6 +82,7 @@ impl Step {
                 value(),
                 self.loss(names, graph)
             ),
+            StepKind::Elided => format!("{text} is optimised out: the program can do without it."),
             StepKind::Print => format!("The program prints {}.", snapshot.show(self.value, 100)),
             StepKind::End
                 if snapshot.program.collector == Collector::NoRedirect

@@ -1,7 +1,7 @@
 //! The program's read-only data: its [`Config`], static objects, stack maps and source places.
 
-use crate::ssa::Program;
-use crate::x86::Listing;
+use crate::ssa::{Function, Program, ScopeId};
+use crate::x86::{Homes, Listing};
 use crate::{Options, Source};
 use bytemuck::Pod;
 use garter_runtime::abi::memory_map::PROGRAM_DATA;
@@ -15,28 +15,35 @@ const STACK_BYTES: std::ops::RangeInclusive<u64> = 256 << 20..=4 << 30;
 pub fn build(program: &Program, listing: &Listing, source: &Source, options: &Options) -> Vec<u8> {
     let mut data = Data(vec![0; size_of::<Config>()]);
     let mut statics = program.statics.words.clone();
-    for &(index, function) in &program.statics.code_words {
+    for &(index, function) in program.statics.closures.values() {
         statics[index] = listing.functions[function.0].code.start.into();
     }
     data.add(&statics);
 
-    let (mut call_sites, mut places) = (Vec::new(), Vec::new());
-    let mut stack_maps = FxHashMap::default();
+    let (mut call_sites, mut stack_maps) = (Vec::new(), FxHashMap::default());
+    let mut places = Places {
+        source,
+        all: Vec::new(),
+        indices: FxHashMap::default(),
+        names: FxHashMap::default(),
+    };
     for (function, placed) in program.functions.iter().zip(&listing.functions) {
-        let function_name = data.add(function.name.as_bytes());
-        let mut place_indices = FxHashMap::default();
+        places.indices = FxHashMap::default();
         for call in &placed.calls {
-            let place = *place_indices.entry(call.span).or_insert_with(|| {
-                places.push(place(source, call.span, function_name));
-                places.len() as u32 - 1
+            let place = places.add(function, call.frame, call.span, &mut data);
+            let (runs, registers) = (&call.roots.runs, call.roots.registers);
+            let roots = *stack_maps.entry(runs).or_insert_with(|| data.add(runs));
+            call_sites.push(CallSite {
+                return_address: call.return_address,
+                place,
+                roots,
+                registers,
             });
-            let roots = *stack_maps.entry(&call.roots).or_insert_with(|| data.add(&call.roots));
-            call_sites.push(CallSite { return_address: call.return_address, place, roots });
         }
     }
     let config = Config {
         fixed_heap_words: options.heap_words.unwrap_or(u64::MAX),
-        stack_bytes: stack_bytes(listing),
+        stack_bytes: stack_bytes(program, listing),
         collector: options.collector.code(),
         layout: options.layout.code(),
         notation: options.dialect.policy().notation.code(),
@@ -45,9 +52,10 @@ pub fn build(program: &Program, listing: &Listing, source: &Source, options: &Op
         dialect: options.dialect.code(),
         geometry: options.geometry,
         tally: options.keeps_tally.into(),
-        spare: [0; 13],
+        optimised: matches!(listing.homes[0], Homes::Allocation(_)).into(),
+        spare: [0; 12],
         call_sites: data.add(&call_sites),
-        places: data.add(&places),
+        places: data.add(&places.all),
         inputs: data.add(&options.inputs),
         file_name: data.add(source.path().as_bytes()),
         source: data.add(source.text().as_bytes()),
@@ -56,24 +64,48 @@ pub fn build(program: &Program, listing: &Listing, source: &Source, options: &Op
     data.0
 }
 
-fn place(source: &Source, span: Span, function_name: Slice) -> Place {
-    let excerpt = source.excerpt(span);
-    Place {
-        function_name,
-        span,
-        line: source.line_of(span.start),
-        column: source.column_of(span.start),
-        excerpt: excerpt.text,
-        indent: excerpt.indent_cells,
-        underline: excerpt.underline_cells,
+struct Places<'a> {
+    source: &'a Source,
+    all: Vec<Place>,
+    /// Within the current function.
+    indices: FxHashMap<(ScopeId, Span), u32>,
+    names: FxHashMap<&'a str, Slice>,
+}
+
+impl<'a> Places<'a> {
+    /// Also adds the places of the calls that `frame` was inlined at.
+    fn add(&mut self, function: &'a Function, frame: ScopeId, span: Span, data: &mut Data) -> u32 {
+        if let Some(&index) = self.indices.get(&(frame, span)) {
+            return index;
+        }
+        let (own, excerpt) = (function.frame_of(frame), self.source.excerpt(span));
+        let inlined_at =
+            function.scopes[frame].parent.zip(own.call).map_or(u32::MAX, |(outer, call)| {
+                self.add(function, function.scopes[outer].frame, call, data)
+            });
+        self.indices.insert((frame, span), self.all.len() as u32);
+        self.all.push(Place {
+            function_name: *self
+                .names
+                .entry(&own.name)
+                .or_insert_with(|| data.add(own.name.as_bytes())),
+            span,
+            line: self.source.line_of(span.start),
+            column: self.source.column_of(span.start),
+            excerpt: excerpt.text,
+            indent: excerpt.indent_cells,
+            underline: excerpt.underline_cells,
+            inlined_at,
+        });
+        self.all.len() as u32 - 1
     }
 }
 
-fn stack_bytes(listing: &Listing) -> u64 {
+fn stack_bytes(program: &Program, listing: &Listing) -> u64 {
     const LINKAGE_AND_CLOSURE_WORDS: u64 = 3;
-    let may_recur = listing.functions.iter().skip(1);
-    let frames = may_recur.map(|function| {
-        function.frame_bytes as u64
+    let may_recur = program.functions.iter().zip(&listing.homes).skip(1);
+    let frames = may_recur.map(|(function, homes)| {
+        homes.size_bytes() as u64
             + 8 * (function.parameters.len() as u64 + LINKAGE_AND_CLOSURE_WORDS)
     });
     let wanted = frames.max().unwrap_or(0) * PROMISED_DEPTH;

@@ -1,17 +1,21 @@
-//! Writes the program's DWARF 4 unit: lines, functions, scopes, variables and call frames.
+//! Writes the program's DWARF 4 unit: lines, functions, inlined calls, variables and call frames.
 
 use super::dwarf_types::{entry, value_type};
-use crate::frame::Slot;
-use crate::ssa::{Function, Program, Variable};
-use crate::x86::{FunctionListing, Listing, ScopeMark, field_offset};
+use super::extents::{self, Ranges};
+use super::whereabouts::{self, Whereabouts};
+use crate::location::{self, register_number};
+use crate::ssa::{Frame, Function, Program, Role, ScopeId, ScopeKind, Variable};
+use crate::x86::{FunctionListing, Homes, Listing};
 use crate::{Options, Purpose, Source};
-use garter_runtime::abi::{Kind, Layout, Span};
+use garter_runtime::abi::{CALL_SPAN_ATTRIBUTE, Kind, Layout, Span};
 use gimli::write::{
     Address, AttributeValue, CallFrameInstruction, CommonInformationEntry, DwarfUnit, EndianVec,
     Expression, FileId, FrameDescriptionEntry, FrameTable, LineProgram, LineString, Location,
-    LocationList, Sections, Unit, UnitEntryId, Writer,
+    LocationList, Range, RangeList, Sections, Unit, UnitEntryId, Writer,
 };
 use gimli::{Encoding, Format, LineEncoding, LittleEndian, X86_64, constants::*};
+use la_arena::ArenaMap;
+use rustc_hash::FxHashMap;
 
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
 /// The canonical frame address, which is every function's frame base, is this far above `rbp`.
@@ -47,10 +51,13 @@ pub fn append(
         file,
         value,
         base: code_start(listing),
+        origins: FxHashMap::default(),
     };
-    for (function, placed) in program.functions.iter().zip(&listing.functions) {
+    for ((function, placed), homes) in
+        program.functions.iter().zip(&listing.functions).zip(&listing.homes)
+    {
         writer.lines(placed);
-        writer.function(function, placed);
+        writer.function(function, placed, homes);
     }
 
     let mut sections = Sections::new(EndianVec::new(LittleEndian));
@@ -111,15 +118,15 @@ struct UnitWriter<'a> {
     value: UnitEntryId,
     /// What location lists count from.
     base: u32,
+    /// For each function that is inlined anywhere, by its heading, the entry that its copies refer to.
+    origins: FxHashMap<Span, UnitEntryId>,
 }
 
-/// A variable whose scope has not ended yet.
-struct Bound<'a> {
-    variable: &'a Variable,
-    slot: Slot,
-    start: u32,
-    block: UnitEntryId,
-    opens_block: bool,
+/// The entry that a scope's children go in.
+#[derive(Clone, Copy)]
+struct Container {
+    entry: UnitEntryId,
+    depth: usize,
 }
 
 impl UnitWriter<'_> {
@@ -141,106 +148,158 @@ impl UnitWriter<'_> {
         lines.end_sequence(placed.code.len() as u64);
     }
 
-    fn function(&mut self, function: &Function, placed: &FunctionListing) {
+    /// A local variable opens a block that lasts as long as its scope does.
+    fn function(&mut self, function: &Function, placed: &FunctionListing, homes: &Homes) {
+        let extents = extents::of_scopes(function, placed);
+        let mut whereabouts = whereabouts::of_variables(function, placed, homes, &extents);
+        let mut containers: ArenaMap<ScopeId, Container> = ArenaMap::default();
+        for (id, scope) in function.scopes.iter() {
+            let Some(outer) = scope.parent else {
+                containers.insert(
+                    id,
+                    Container { entry: self.subprogram(function.own_frame(), placed), depth: 0 },
+                );
+                continue;
+            };
+            let Some(&outer) = containers.get(outer) else { continue };
+            let entry = match (&scope.kind, extents.get(id)) {
+                (ScopeKind::Variable(Variable { role, .. }), _) if *role != Role::Local => {
+                    outer.entry
+                }
+                (_, None) => continue,
+                (ScopeKind::Frame(frame), Some(ranges)) => self.inlined(outer.entry, frame, ranges),
+                _ if outer.depth >= DEEPEST_BLOCKS => outer.entry,
+                (_, Some(ranges)) => self.covering(outer.entry, DW_TAG_lexical_block, ranges),
+            };
+            // The variables of an inlined call are told from its captures by having a block.
+            let depth = match scope.kind {
+                ScopeKind::Frame(_) => outer.depth.min(DEEPEST_BLOCKS - 1),
+                ScopeKind::Variable(_) => outer.depth + usize::from(entry != outer.entry),
+            };
+            containers.insert(id, Container { entry, depth });
+            scope
+                .variable()
+                .into_iter()
+                .for_each(|it| self.variable(entry, it, whereabouts.remove(id)));
+        }
+    }
+
+    fn subprogram(&mut self, frame: &Frame, placed: &FunctionListing) -> UnitEntryId {
         let mut frame_base = Expression::new();
         frame_base.op(DW_OP_call_frame_cfa);
-        let id =
-            self.declare(self.unit.root(), DW_TAG_subprogram, &function.name, function.heading);
+        let id = self.declare(self.unit.root(), DW_TAG_subprogram, &frame.name, frame.heading);
         let subprogram = self.unit.get_mut(id);
         subprogram.set(DW_AT_external, AttributeValue::Flag(true));
         subprogram.set(DW_AT_low_pc, address(placed.code.start));
         subprogram.set(DW_AT_high_pc, AttributeValue::Udata(placed.code.len() as u64));
         subprogram.set(DW_AT_frame_base, AttributeValue::Exprloc(frame_base));
-
-        for ((_, parameter), &slot) in function.parameters.iter().zip(&placed.parameters) {
-            let location = AttributeValue::Exprloc(self.location(parameter, slot, None));
-            self.variable(id, DW_TAG_formal_parameter, parameter, location);
-        }
-        if let (Some((_, captures)), Some(&slot)) = (&function.closure, placed.parameters.last()) {
-            let closure = Variable { name: "closure".into(), span: function.heading, boxed: false };
-            let location = AttributeValue::Exprloc(self.location(&closure, slot, None));
-            let hidden = self.variable(id, DW_TAG_formal_parameter, &closure, location);
-            self.unit.get_mut(hidden).set(DW_AT_artificial, AttributeValue::Flag(true));
-            let shape = self.layout.shape(Kind::Closure, captures.len() as u64);
-            for (index, captured) in (0..).zip(captures) {
-                let location = self.location(captured, slot, Some(field_offset(shape, index)));
-                self.variable(id, DW_TAG_variable, captured, AttributeValue::Exprloc(location));
-            }
-        }
-        self.scopes(id, placed);
+        id
     }
 
-    /// Each variable opens a block that lasts to the end of its `let`, as its scope does.
-    fn scopes(&mut self, function: UnitEntryId, placed: &FunctionListing) {
-        let (mut blocks, mut lets) = (Vec::new(), Vec::new());
-        for (at, mark) in &placed.scope_marks {
-            match mark {
-                ScopeMark::Open => lets.push(Vec::new()),
-                ScopeMark::Bind(variable, slot) => {
-                    let parent = blocks.last().copied().unwrap_or(function);
-                    let is_own = blocks.len() < DEEPEST_BLOCKS;
-                    if is_own {
-                        blocks.push(self.unit.add(parent, DW_TAG_lexical_block));
-                    }
-                    let block = blocks.last().copied().unwrap_or(function);
-                    let bound =
-                        Bound { variable, slot: *slot, start: *at, block, opens_block: is_own };
-                    lets.last_mut().expect("a variable is bound in a scope").push(bound);
-                }
-                ScopeMark::Close => {
-                    for bound in lets.pop().unwrap_or_default() {
-                        self.close(bound, *at, &mut blocks);
-                    }
-                }
-            }
-        }
+    fn inlined(&mut self, parent: UnitEntryId, frame: &Frame, ranges: &Ranges) -> UnitEntryId {
+        let origin = self.origins.get(&frame.heading).copied().unwrap_or_else(|| {
+            let origin =
+                self.declare(self.unit.root(), DW_TAG_subprogram, &frame.name, frame.heading);
+            self.unit.get_mut(origin).set(DW_AT_inline, AttributeValue::Inline(DW_INL_inlined));
+            origin
+        });
+        self.origins.insert(frame.heading, origin);
+        let (id, call) = (
+            self.covering(parent, DW_TAG_inlined_subroutine, ranges),
+            frame.call.unwrap_or_default(),
+        );
+        let entry = self.unit.get_mut(id);
+        entry.set(DW_AT_abstract_origin, AttributeValue::UnitRef(origin));
+        entry.set(DW_AT_call_file, AttributeValue::FileIndex(Some(self.file)));
+        entry.set(DW_AT_call_line, AttributeValue::Udata(self.source.line_of(call.start).into()));
+        entry.set(
+            DW_AT_call_column,
+            AttributeValue::Udata(self.source.column_of(call.start).into()),
+        );
+        entry.set(DwAt(CALL_SPAN_ATTRIBUTE), AttributeValue::Udata(bytemuck::cast(call)));
+        id
     }
 
-    /// The location too starts where the variable is bound, so no debugger shows an unset slot.
-    fn close(
+    fn covering(&mut self, parent: UnitEntryId, tag: DwTag, ranges: &Ranges) -> UnitEntryId {
+        if let [only] = &ranges[..] {
+            let length = AttributeValue::Udata(only.len() as u64);
+            return entry(
+                self.unit,
+                parent,
+                tag,
+                &[(DW_AT_low_pc, address(only.start)), (DW_AT_high_pc, length)],
+            );
+        }
+        let offset = |at: u32| u64::from(at - self.base);
+        let list = ranges
+            .iter()
+            .map(|it| Range::OffsetPair { begin: offset(it.start), end: offset(it.end) });
+        let list = self.unit.ranges.add(RangeList(list.collect()));
+        entry(self.unit, parent, tag, &[(DW_AT_ranges, AttributeValue::RangeListRef(list))])
+    }
+
+    /// One with no location is optimised out.
+    fn variable(
         &mut self,
-        Bound { variable, slot, start, block, opens_block }: Bound,
-        end: u32,
-        blocks: &mut Vec<UnitEntryId>,
+        parent: UnitEntryId,
+        variable: &Variable,
+        whereabouts: Option<Whereabouts>,
     ) {
-        if opens_block {
-            blocks.pop();
-            self.unit.get_mut(block).set(DW_AT_low_pc, address(start));
-            self.unit
-                .get_mut(block)
-                .set(DW_AT_high_pc, AttributeValue::Udata((end - start).into()));
+        let is_parameter = matches!(variable.role, Role::Parameter | Role::Closure);
+        let tag = if is_parameter { DW_TAG_formal_parameter } else { DW_TAG_variable };
+        let id = self.declare(parent, tag, &variable.name, variable.span);
+        if variable.role == Role::Closure {
+            self.unit.get_mut(id).set(DW_AT_artificial, AttributeValue::Flag(true));
         }
-        if start < end {
-            let (begin, end) = ((start - self.base).into(), (end - self.base).into());
-            let range =
-                Location::OffsetPair { begin, end, data: self.location(variable, slot, None) };
-            let list = self.unit.locations.add(LocationList(vec![range]));
-            self.variable(block, DW_TAG_variable, variable, AttributeValue::LocationListRef(list));
-        }
+        let location = match whereabouts {
+            Some(Whereabouts::Always(holder)) => {
+                AttributeValue::Exprloc(self.location(variable, holder))
+            }
+            Some(Whereabouts::During(stays)) if !stays.is_empty() => {
+                let stay = |(range, holder): (std::ops::Range<u32>, _)| Location::OffsetPair {
+                    begin: (range.start - self.base).into(),
+                    end: (range.end - self.base).into(),
+                    data: self.location(variable, holder),
+                };
+                let list = LocationList(stays.into_iter().map(stay).collect());
+                AttributeValue::LocationListRef(self.unit.locations.add(list))
+            }
+            _ => return,
+        };
+        self.unit.get_mut(id).set(DW_AT_location, location);
     }
 
-    /// From a slot, through the closure's field at `captured` bytes if given, and through any box.
-    fn location(&self, variable: &Variable, slot: Slot, captured: Option<i64>) -> Expression {
-        let boxed = variable.boxed.then(|| field_offset(self.layout.shape(Kind::Box, 1), 0));
+    /// From what holds it, through the closure if it is captured, and through any box.
+    fn location(&self, variable: &Variable, holder: location::Location) -> Expression {
+        let field = |kind, index| self.layout.shape(kind, 1).offset_bytes(index);
+        let captured = if let Role::Captured(index) = variable.role {
+            Some(field(Kind::Closure, index))
+        } else {
+            None
+        };
+        let mut path = captured.into_iter().chain(variable.is_boxed.then(|| field(Kind::Box, 0)));
         let mut expression = Expression::new();
-        expression.op_fbreg((slot.0 - CFA_BYTES).into());
-        for offset in captured.into_iter().chain(boxed) {
+        match holder {
+            location::Location::Slot(slot) => expression.op_fbreg((slot.0 - CFA_BYTES).into()),
+            location::Location::Global(address) => expression.op_addr(Address::Constant(address.0)),
+            location::Location::Register(register) => {
+                let register = gimli::Register(register_number(register) as u16);
+                match path.next() {
+                    Some(offset) => expression.op_breg(register, offset),
+                    None => expression.op_reg(register),
+                }
+            }
+            location::Location::Immediate(word) => {
+                expression.op_constu(word as u64);
+                expression.op(DW_OP_stack_value);
+                return expression;
+            }
+        }
+        for offset in path {
             expression.op_deref();
             expression.op_plus_uconst(offset as u64);
         }
         expression
-    }
-
-    fn variable(
-        &mut self,
-        parent: UnitEntryId,
-        tag: DwTag,
-        variable: &Variable,
-        location: AttributeValue,
-    ) -> UnitEntryId {
-        let id = self.declare(parent, tag, &variable.name, variable.span);
-        self.unit.get_mut(id).set(DW_AT_location, location);
-        id
     }
 
     fn declare(&mut self, parent: UnitEntryId, tag: DwTag, name: &str, span: Span) -> UnitEntryId {
@@ -270,11 +329,11 @@ fn call_frames(listing: &Listing) -> FrameTable {
         frame.add_instruction(PROLOGUE_OFFSETS[0], CfaOffset(CFA_BYTES));
         frame.add_instruction(PROLOGUE_OFFSETS[0], Offset(X86_64::RBP, -CFA_BYTES));
         frame.add_instruction(PROLOGUE_OFFSETS[1], CfaRegister(X86_64::RBP));
-        for &ret in &function.returns {
-            frame.add_instruction(ret - start, RememberState);
-            frame.add_instruction(ret - start, Cfa(X86_64::RSP, 8));
-            frame.add_instruction(ret - start, Restore(X86_64::RBP));
-            frame.add_instruction(ret - start + 1, RestoreState);
+        for departure in &function.departures {
+            frame.add_instruction(departure.start - start, RememberState);
+            frame.add_instruction(departure.start - start, Cfa(X86_64::RSP, 8));
+            frame.add_instruction(departure.start - start, Restore(X86_64::RBP));
+            frame.add_instruction(departure.end - start, RestoreState);
         }
         table.add_fde(common, frame);
     }

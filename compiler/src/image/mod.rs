@@ -3,6 +3,8 @@
 mod data;
 mod dwarf;
 mod dwarf_types;
+mod extents;
+mod whereabouts;
 
 use crate::runtime_image::RuntimeImage;
 use crate::ssa::Program;
@@ -44,6 +46,10 @@ pub fn link(
         let sources =
             garter_runtime::SOURCES.iter().flat_map(|(path, text)| [path, "\0", text, "\0"]);
         set_section(&mut elf, SOURCES_SECTION, sources.collect::<String>().into());
+        let placed = program.functions.iter().zip(&listing.functions).zip(&listing.homes);
+        for ((function, placed), homes) in placed {
+            listing.temporaries.extend(whereabouts::live_values(function, placed, homes));
+        }
         listing.temporaries.sort_by_key(|temporary| temporary.low);
         set_section(&mut elf, STEPS_SECTION, bytemuck::cast_slice(&listing.steps).to_vec());
         set_section(
@@ -75,7 +81,7 @@ fn add_symbols(elf: &mut Builder, program: &Program, listing: &Listing, text: Se
     for (index, (function, placed)) in program.functions.iter().zip(&listing.functions).enumerate()
     {
         let symbol = elf.symbols.add();
-        symbol.name = function.name.clone().into_bytes().into();
+        symbol.name = function.own_frame().name.as_bytes().to_vec().into();
         symbol.section = Some(text);
         symbol
             .set_st_info(if index == 0 { elf::STB_GLOBAL } else { elf::STB_LOCAL }, elf::STT_FUNC);

@@ -28,20 +28,31 @@ impl Lowering<'_, '_> {
                 self.nodes.span(arm),
             );
             let value = self.expression(arm, context);
-            self.builder.exit(Exit::Jump(join, Some(value)));
+            self.builder.jump(join, Some(value));
         }
         self.builder.enter_join(join, span)
     }
 
-    /// The value of a condition that is written with `&&` or `||`.
-    pub(super) fn truth_of(&mut self, condition: ExprId) -> Operand {
-        let (yes, no, join) = (self.builder.block(), self.builder.block(), self.builder.block());
-        self.branch(condition, yes, no);
-        for (block, truth) in [(yes, Value::TRUE), (no, Value::FALSE)] {
-            self.builder.enter(block);
-            self.builder.exit(Exit::Jump(join, Some(Operand::Constant(truth))));
+    /// `left && right` or `left || right` as a value. `decisive` is what `left` alone can make it.
+    pub(super) fn short_circuit(
+        &mut self,
+        [left, right]: [ExprId; 2],
+        decisive: bool,
+        span: Span,
+    ) -> Operand {
+        let [undecided, decided, join] = [(); 3].map(|()| self.builder.block());
+        if decisive {
+            self.branch(left, decided, undecided);
+        } else {
+            self.branch(left, undecided, decided);
         }
-        self.builder.enter_join(join, self.nodes.span(condition))
+        self.builder.enter(undecided);
+        let truth = self.operand(right);
+        self.builder.check(Requirement::Boolean, truth, self.nodes.span(right));
+        self.builder.jump(join, Some(truth));
+        self.builder.enter(decided);
+        self.builder.jump(join, Some(Operand::Constant(Value::boolean(decisive))));
+        self.builder.enter_join(join, span)
     }
 
     pub(super) fn while_loop(&mut self, condition: ExprId, body: ExprId) -> Operand {
@@ -51,7 +62,7 @@ impl Lowering<'_, '_> {
         self.builder.enter(round);
         self.step_about(StepKind::Repeat, span, None, Span::default(), self.nodes.span(body));
         self.operand(body);
-        self.builder.exit(Exit::Jump(head, None));
+        self.builder.jump(head, None);
         self.builder.enter(done);
         self.step(StepKind::Leave, span, None);
         Operand::Constant(Value::FALSE)
@@ -63,7 +74,7 @@ impl Lowering<'_, '_> {
         self.loop_exits.push(done);
         self.operand(body);
         self.loop_exits.pop();
-        self.builder.exit(Exit::Jump(head, None));
+        self.builder.jump(head, None);
         self.builder.enter_join(done, span)
     }
 
@@ -71,13 +82,13 @@ impl Lowering<'_, '_> {
         let value = self.operand(value);
         self.step_about(StepKind::Leave, span, None, span, span);
         let done = *self.loop_exits.last().expect("the reader rejects a `break` outside a loop");
-        self.builder.exit(Exit::Jump(done, Some(value)));
-        Operand::Constant(Value::NIL)
+        self.builder.jump(done, Some(value));
+        Operand::NIL
     }
 
     fn loop_head(&mut self) -> BlockId {
         let head = self.builder.block();
-        self.builder.exit(Exit::Jump(head, None));
+        self.builder.jump(head, None);
         self.builder.enter(head);
         self.builder.set_last_line(None);
         head

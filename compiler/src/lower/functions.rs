@@ -3,9 +3,9 @@
 use super::variables::Home;
 use super::{Context, Lowering, Origin, Shared};
 use crate::resolve::Meaning;
-use crate::ssa::{self, Field, Op, Operand, Requirement};
+use crate::ssa::{self, Call, Field, Op, Operand, Requirement, Role, Stored, Variable};
 use crate::tree::{BinderId, ExprId, ExprKind, FunctionId, Pattern, Primitive};
-use garter_runtime::abi::{Kind, Span, StepKind, Value};
+use garter_runtime::abi::{Kind, Span, StepKind};
 
 impl<'a, 'b> Lowering<'a, 'b> {
     pub(super) fn function(
@@ -42,7 +42,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
     ) -> ssa::Function {
         let name = &shared.source.text()[span.range()];
         let mut this = Lowering::new(shared, name, span, false);
-        let parameter = |name: &&str| ssa::Variable { name: name.to_string(), span, boxed: false };
+        let parameter = |name: &&str| Variable::new(name, span, Role::Parameter);
         let parameters = ["a", "b"].iter().take(primitive.arity()).map(parameter);
         let arguments: Vec<_> = parameters
             .map(|variable| (Operand::Value(this.builder.parameter(variable)), span))
@@ -59,8 +59,9 @@ impl<'a, 'b> Lowering<'a, 'b> {
         if captures.is_empty() {
             return;
         }
-        let variables = captures.iter().map(|&binder| self.variable(binder)).collect();
-        let closure = self.builder.closure(variables);
+        let variable = |(index, &binder)| self.variable(binder, Role::Captured(index));
+        let variables: Vec<_> = (0..).zip(captures).map(variable).collect();
+        let closure = self.builder.closure(variables.into_iter());
         if let Some(&own_name) = resolution.own_names.get(id) {
             self.homes.insert(own_name, Home::Slot(closure));
         }
@@ -72,9 +73,11 @@ impl<'a, 'b> Lowering<'a, 'b> {
 
     fn receive(&mut self, pattern: &Pattern) -> ssa::ValueId {
         let span = self.nodes.pattern_span(pattern);
+        let is_assigned = matches!(*pattern, Pattern::Name(binder) if self.shared.resolution.variables[binder].assigned);
         let words = self.shared.source.text()[span.range()].split_whitespace();
         let name = words.collect::<Vec<_>>().join(" ");
-        self.builder.parameter(ssa::Variable { name, span, boxed: false })
+        self.builder
+            .parameter(Variable { is_assigned, ..Variable::new(&name, span, Role::Parameter) })
     }
 
     fn unpack(&mut self, pattern: &Pattern, slot: ssa::ValueId) {
@@ -83,7 +86,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
             Pattern::Name(binder) if self.shared.resolution.variables[binder].is_boxed() => {
                 // The argument's own slot would otherwise keep the first value alive for ever.
                 let holder = self.bind(binder, argument);
-                self.builder.emit(Op::Set(slot, holder), span);
+                self.builder.emit(Op::Set(argument, holder), span);
             }
             Pattern::Name(binder) => _ = self.homes.insert(binder, Home::Slot(slot)),
             _ => self.bind_pattern(pattern, argument, span),
@@ -127,7 +130,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
         }
         self.open_scope();
         for &(binder, _) in &assigned {
-            self.bind(binder, Operand::Constant(Value::NIL));
+            self.bind(binder, Operand::NIL);
         }
         let mut gaps = Vec::new();
         for (binder, function) in closures {
@@ -145,7 +148,10 @@ impl<'a, 'b> Lowering<'a, 'b> {
         for (binder, function, index, captured) in gaps {
             let span = self.nodes.binders[binder].span;
             let (closure, value) = (self.holder(binder, span), self.holder(captured, span));
-            self.builder.emit(Op::Store(self.capture(closure, function, index), value), span);
+            self.builder.emit(
+                Op::Store(self.capture(closure, function, index), value, Stored::Anything),
+                span,
+            );
             self.step(StepKind::Store, span, Some(value));
         }
         // Functions first, so that the other values can call them.
@@ -187,12 +193,12 @@ impl<'a, 'b> Lowering<'a, 'b> {
         if self.builder.last_line() != Some(self.shared.source.line_of(span.start)) {
             self.step(StepKind::Invoke, span, None);
         }
-        self.builder.emit(Op::Call { target, closure, arguments }, span)
+        self.builder.emit(Op::Call(Call { target, closure, arguments, is_tail: false }), span)
     }
 
     fn capture(&self, closure: Operand, function: FunctionId, index: usize) -> Field {
         let length = self.shared.resolution.captures[function].len() as u64;
         let shape = self.shared.options.layout.shape(Kind::Closure, length);
-        Field::Fixed { object: closure, shape, index: index as u64 }
+        Field::fixed(closure, shape, index)
     }
 }

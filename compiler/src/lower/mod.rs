@@ -67,8 +67,8 @@ struct Lowering<'a, 'b> {
     builder: Builder,
     is_main: bool,
     homes: FxHashMap<BinderId, variables::Home>,
-    /// The variables of each open scope.
-    scopes: Vec<Vec<ssa::ValueId>>,
+    /// For each open `let`, the scope around it and its variables.
+    scopes: Vec<(ssa::ScopeId, Vec<Operand>)>,
     /// The block after each enclosing `loop`.
     loop_exits: Vec<ssa::BlockId>,
     /// Where the latest step on each line starts.
@@ -97,7 +97,8 @@ impl Shared<'_> {
 
 impl<'a, 'b> Lowering<'a, 'b> {
     fn new(shared: &'b mut Shared<'a>, name: &str, heading: Span, is_main: bool) -> Self {
-        let (builder, nodes) = (Builder::new(name.into(), heading), shared.nodes);
+        let builder = Builder::new(name, heading, shared.options.purpose != Purpose::Run);
+        let nodes = shared.nodes;
         let (homes, scopes, loop_exits, latest_steps) = Default::default();
         Lowering { shared, nodes, builder, is_main, homes, scopes, loop_exits, latest_steps }
     }
@@ -137,7 +138,8 @@ impl<'a, 'b> Lowering<'a, 'b> {
             ExprKind::String(text) => Operand::Constant(self.shared.statics.string(text)),
             ExprKind::Name(_) => self.name(id),
             ExprKind::Lambda(function) => self.closure(*function, *span),
-            ExprKind::And(..) | ExprKind::Or(..) => self.truth_of(id),
+            ExprKind::And(left, right) => self.short_circuit([*left, *right], false, *span),
+            ExprKind::Or(left, right) => self.short_circuit([*left, *right], true, *span),
             ExprKind::While { condition, body } => self.while_loop(*condition, *body),
             ExprKind::Assign { target, value } => self.assignment(*target, *value, *span),
             ExprKind::Tuple(fields) => {
@@ -189,8 +191,9 @@ impl<'a, 'b> Lowering<'a, 'b> {
         let shape = self.shared.options.layout.shape(kind, fields.len() as u64);
         let (code, arity) = code.unzip();
         let header = Header::new(kind, fields.len() as u32, arity.unwrap_or(0) as u32);
-        self.builder.emit(Op::Reserve(Operand::Constant(Value::count(shape.words() as u32))), span);
-        let object = self.builder.emit(Op::Construct { shape, header, code, fields }, span);
+        self.builder.emit(Op::Reserve(Operand::count(shape.words() as usize)), span);
+        let object = ssa::Object { shape, header, code, fields, hole: None };
+        let object = self.builder.emit(Op::Construct(object), span);
         self.step(StepKind::Allocate, span, Some(object));
         object
     }

@@ -1,7 +1,7 @@
 //! Operators and built-in functions: the checks that each needs, then the operation.
 
 use super::{Argument, Lowering};
-use crate::ssa::{Exit, Field, Op, Operand, Requirement, Test};
+use crate::ssa::{Exit, Field, Op, Operand, Requirement, Safety, Stored, Test};
 use crate::tree::{Arithmetic, Comparison, Primitive};
 use garter_runtime::abi::{Service, Span, StepKind, Value};
 
@@ -36,7 +36,7 @@ impl Lowering<'_, '_> {
             Primitive::Index => Op::Load(self.indexed(arguments)),
             Primitive::Store | Primitive::Update => {
                 let field = self.indexed(arguments);
-                self.builder.emit(Op::Store(field, operands[2]), span);
+                self.builder.emit(Op::Store(field, operands[2], Stored::Anything), span);
                 self.step(StepKind::Store, span, Some(operands[2]));
                 return if primitive == Primitive::Store { operands[2] } else { operands[0] };
             }
@@ -103,9 +103,9 @@ impl Lowering<'_, '_> {
         self.builder.enter(apart);
         let same_text =
             self.builder.emit(Op::Runtime(Service::SameString, vec![left, right]), span);
-        self.builder.exit(Exit::Jump(join, Some(same_text)));
+        self.builder.jump(join, Some(same_text));
         self.builder.enter(same);
-        self.builder.exit(Exit::Jump(join, Some(Operand::Constant(Value::TRUE))));
+        self.builder.jump(join, Some(Operand::Constant(Value::TRUE)));
         Test::Compare(
             comparison,
             self.builder.enter_join(join, span),
@@ -131,23 +131,23 @@ impl Lowering<'_, '_> {
             self.builder.exit(Exit::Branch { test, then, otherwise, span });
             self.builder.enter(then);
             requirement.into_iter().for_each(|requirement| _ = self.require(requirement, right));
-            self.builder.exit(Exit::Jump(agreed, None));
+            self.builder.jump(agreed, None);
             self.builder.enter(otherwise);
         }
         self.require(Requirement::Tuple, right);
-        self.builder.exit(Exit::Jump(agreed, None));
+        self.builder.jump(agreed, None);
         self.builder.enter(agreed);
         Test::Compare(Comparison::Same, left.0, right.0)
     }
 
     fn arithmetic(&mut self, operation: Arithmetic, left: Argument, right: Argument) -> Op {
         let left = self.require(Requirement::Number, left);
-        Op::Arithmetic(operation, left, self.require(Requirement::Number, right))
+        Op::Arithmetic(operation, left, self.require(Requirement::Number, right), Safety::Checked)
     }
 
     fn indexed(&mut self, arguments: &[Argument]) -> Field {
         let tuple = self.require(Requirement::Tuple, arguments[0]);
-        Field::Indexed { tuple, index: self.require(Requirement::Number, arguments[1]) }
+        Field::indexed(tuple, self.require(Requirement::Number, arguments[1]))
     }
 
     fn output(&mut self, service: Service, operands: Vec<Operand>, span: Span) -> Operand {

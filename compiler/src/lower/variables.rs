@@ -3,9 +3,9 @@
 use super::{Context, Lowering, Origin};
 use crate::limits;
 use crate::resolve::Meaning;
-use crate::ssa::{self, Field, Op, Operand, Requirement, ValueId};
+use crate::ssa::{self, Field, Op, Operand, Requirement, Role, Stored, ValueId};
 use crate::tree::{BinderId, Binding, ExprId, Pattern};
-use garter_runtime::abi::{Kind, Span, StepKind, Value};
+use garter_runtime::abi::{Kind, Span, StepKind};
 
 /// Where the current function finds a variable, or the box that holds it.
 #[derive(Clone, Copy)]
@@ -31,18 +31,19 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn open_scope(&mut self) {
-        self.builder.emit(Op::OpenScope, Span::default());
-        self.scopes.push(Vec::new());
+        self.scopes.push((self.builder.scope, Vec::new()));
     }
 
     /// Evaluates `body` and ends the innermost scope.
     pub(super) fn finish_scope(&mut self, body: ExprId, context: Context) -> Operand {
         let context = if context == Context::Operand { Context::LetBody } else { context };
         let mut result = self.expression(body, context);
-        let (variables, span) = (self.scopes.pop().unwrap_or_default(), self.nodes.span(body));
-        if result.value().is_some_and(|value| variables.contains(&value)) {
+        let (outer, variables) = self.scopes.pop().expect("a scope is open");
+        let span = self.nodes.span(body);
+        if variables.contains(&result) {
             result = self.builder.emit(Op::Copy(result), span);
         }
+        self.builder.scope = outer;
         self.builder.emit(Op::CloseScope(variables), span);
         result
     }
@@ -63,9 +64,7 @@ impl Lowering<'_, '_> {
                 let shape = self.shared.options.layout.shape(Kind::Tuple, fields.len() as u64);
                 for (index, field) in (0..).zip(fields) {
                     let span = self.nodes.pattern_span(field);
-                    let part = self
-                        .builder
-                        .emit(Op::Load(Field::Fixed { object: value, shape, index }), span);
+                    let part = self.builder.emit(Op::Load(Field::fixed(value, shape, index)), span);
                     limits::deeper(|| self.bind_pattern(field, part, span));
                 }
             }
@@ -74,23 +73,24 @@ impl Lowering<'_, '_> {
 
     /// Gives `binder` a slot in the innermost scope, holding `value` or a new box for it.
     pub(super) fn bind(&mut self, binder: BinderId, mut value: Operand) -> Operand {
-        let variable = self.variable(binder);
+        let variable = self.variable(binder, Role::Local);
         let span = variable.span;
-        if variable.boxed {
+        if variable.is_boxed {
             value = self.allocate(Kind::Box, None, vec![value], span);
         }
-        let slot = self.builder.emit(Op::Bind(variable, value), span);
-        if let (Operand::Value(slot), Some(scope)) = (slot, self.scopes.last_mut()) {
-            scope.push(slot);
-            self.homes.insert(binder, Home::Slot(slot));
+        let slot = self.builder.bind(variable, value);
+        if let (Operand::Value(home), Some((_, variables))) = (slot, self.scopes.last_mut()) {
+            variables.push(slot);
+            self.homes.insert(binder, Home::Slot(home));
         }
         slot
     }
 
-    pub(super) fn variable(&self, binder: BinderId) -> ssa::Variable {
-        let boxed = self.shared.resolution.variables[binder].is_boxed();
-        let binder = &self.nodes.binders[binder];
-        ssa::Variable { name: binder.name.text.clone(), span: binder.span, boxed }
+    pub(super) fn variable(&self, binder: BinderId, role: Role) -> ssa::Variable {
+        let (facts, binder) =
+            (self.shared.resolution.variables[binder], &self.nodes.binders[binder]);
+        let plain = ssa::Variable::new(&binder.name.text, binder.span, role);
+        ssa::Variable { is_assigned: facts.assigned, is_boxed: facts.is_boxed(), ..plain }
     }
 
     pub(super) fn name(&mut self, id: ExprId) -> Operand {
@@ -112,7 +112,7 @@ impl Lowering<'_, '_> {
         }
         match self.holder(binder, span) {
             holder if variable.is_boxed() => self.builder.emit(Op::Load(self.inside(holder)), span),
-            Operand::Value(cell) if variable.assigned => self.builder.emit(Op::Get(cell), span),
+            cell @ Operand::Value(_) if variable.assigned => self.builder.emit(Op::Get(cell), span),
             value => value,
         }
     }
@@ -122,7 +122,7 @@ impl Lowering<'_, '_> {
         match self.homes.get(&binder) {
             Some(&Home::Slot(slot)) => Operand::Value(slot),
             Some(&Home::Captured(field)) => self.builder.emit(Op::Load(field), span),
-            None => Operand::Constant(Value::NIL),
+            None => Operand::NIL,
         }
     }
 
@@ -139,9 +139,9 @@ impl Lowering<'_, '_> {
         let name = self.nodes.binders[binder].span;
         let op = match self.holder(binder, name) {
             holder if self.shared.resolution.variables[binder].is_boxed() => {
-                Op::Store(self.inside(holder), value)
+                Op::Store(self.inside(holder), value, Stored::Anything)
             }
-            Operand::Value(cell) => Op::Set(cell, value),
+            cell @ Operand::Value(_) => Op::Set(cell, value),
             Operand::Constant(_) => return,
         };
         self.builder.emit(op, span);
@@ -149,10 +149,6 @@ impl Lowering<'_, '_> {
     }
 
     fn inside(&self, holder: Operand) -> Field {
-        Field::Fixed {
-            object: holder,
-            shape: self.shared.options.layout.shape(Kind::Box, 1),
-            index: 0,
-        }
+        Field::fixed(holder, self.shared.options.layout.shape(Kind::Box, 1), 0)
     }
 }

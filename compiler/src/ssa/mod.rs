@@ -1,24 +1,35 @@
 //! The control-flow graph in static single assignment form, which is all that the back end sees.
 //!
-//! Type checks, room for objects and debugger steps are instructions like any other. A variable is
-//! the result of a [`Op::Bind`], kept alive by the [`Op::CloseScope`] that lists it; one that is
-//! assigned is a cell, read and written with [`Op::Get`] and [`Op::Set`].
+//! Type checks, room for objects and debugger steps are instructions like any other. Blocks take
+//! parameters in place of φs. As lowered, a variable is the result of a [`Op::Bind`], kept alive by
+//! the [`Op::CloseScope`] that lists it; one that is assigned is a cell, read and written with
+//! [`Op::Get`] and [`Op::Set`]. The optimiser's first pass leaves only a [`Op::Name`] of all that.
 
 mod builder;
+mod edit;
+mod graph;
+mod loops;
+mod operands;
+mod scopes;
 mod statics;
+pub mod verify;
 
 pub use builder::Builder;
+pub use edit::Substitution;
+pub use graph::{Graph, Visit};
+pub use loops::Loops;
+pub use scopes::{Frame, Role, Scope, ScopeId, ScopeKind, Variable};
 pub use statics::Statics;
 
 use crate::tree::{Arithmetic, Comparison};
-use garter_runtime::abi::{Header, Service, Shape, Span, StepKind, Value};
+use garter_runtime::abi::{Header, Kind, Layout, Service, Shape, Span, StepKind, Tag, Value};
 use la_arena::{Arena, Idx};
 
 pub type ValueId = Idx<Definition>;
 pub type BlockId = Idx<Block>;
 
 /// An index into [`Program::functions`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FunctionId(pub usize);
 
 pub struct Program {
@@ -27,92 +38,88 @@ pub struct Program {
     pub statics: Statics,
 }
 
+#[derive(Clone)]
 pub struct Function {
-    pub name: String,
-    pub heading: Span,
-    pub parameters: Vec<(ValueId, Variable)>,
-    /// The hidden last parameter of a function that captures variables, and those variables.
-    pub closure: Option<(ValueId, Vec<Variable>)>,
+    pub parameters: Vec<ValueId>,
+    /// The hidden last parameter of a function that captures variables.
+    pub closure: Option<ValueId>,
+    /// The variables that it starts with, each with the parameter that holds it.
+    pub received: Vec<(ScopeId, ValueId)>,
     pub values: Arena<Definition>,
     pub blocks: Arena<Block>,
-    /// The order of the code, which follows the source. The entry is first.
+    /// The first is the function's own.
+    pub scopes: Arena<Scope>,
+    /// The blocks in use, with the entry first. As lowered they follow the source. In the optimiser
+    /// all are reachable, and every edge leads forward unless it closes a loop.
     pub order: Vec<BlockId>,
 }
 
 /// What the debugger is told about a value.
+#[derive(Clone, Copy)]
 pub struct Definition {
     pub span: Span,
 }
 
 #[derive(Clone)]
-pub struct Variable {
-    pub name: String,
-    pub span: Span,
-    /// The slot holds a box, which holds the value.
-    pub boxed: bool,
-}
-
-#[derive(Default)]
 pub struct Block {
-    /// Takes the value that each [`Exit::Jump`] here carries, in place of a φ.
-    pub parameter: Option<ValueId>,
+    /// Only a [`Exit::Jump`] leads to a block that has any.
+    pub parameters: Vec<ValueId>,
     pub instructions: Vec<Instruction>,
     pub exit: Exit,
+    pub exit_scope: ScopeId,
 }
 
+#[derive(Clone)]
 pub struct Instruction {
     pub op: Op,
     pub result: Option<ValueId>,
     pub span: Span,
+    pub scope: ScopeId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     Value(ValueId),
     Constant(Value),
 }
 
+#[derive(Clone)]
 pub enum Op {
-    OpenScope,
-    Bind(Variable, Operand),
-    CloseScope(Vec<ValueId>),
-    Get(ValueId),
-    Set(ValueId, Operand),
+    /// The scope is the variable's, if a debugger is to know of it.
+    Bind(Option<ScopeId>, Operand),
+    CloseScope(Vec<Operand>),
+    Get(Operand),
+    Set(Operand, Operand),
     Copy(Operand),
+    /// In the code that this dominates, the variable has this value, or one that is optimised out.
+    Name(ScopeId, Option<Operand>),
     /// Ends the program with an error unless the operand is as required.
     Check(Requirement, Operand),
-    /// On numbers. Fails on overflow and on division by zero.
-    Arithmetic(Arithmetic, Operand, Operand),
+    /// On numbers.
+    Arithmetic(Arithmetic, Operand, Operand, Safety),
     /// `true` or `false`.
     Test(Test),
-    /// Fails if the field is out of range.
+    /// Of a tuple that is not a pair.
+    Length(Operand),
     Load(Field),
-    Store(Field, Operand),
+    Store(Field, Operand, Stored),
     /// Makes room for this many words at `r15`. May collect.
     Reserve(Operand),
     /// Builds an object in reserved room.
-    Construct {
-        shape: Shape,
-        header: Header,
-        code: Option<FunctionId>,
-        fields: Vec<Operand>,
-    },
-    /// With no `target`, calls the closure's code.
-    Call {
-        target: Option<FunctionId>,
-        closure: Option<Operand>,
-        arguments: Vec<Operand>,
-    },
+    Construct(Object),
+    Call(Call),
     Runtime(Service, Vec<Operand>),
     Step(Step, Option<Operand>),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Requirement {
     Number,
     Boolean,
     /// And not `nil`.
     Tuple,
+    /// The same, of an operand that is known not to be a pair.
+    WideTuple,
     /// Of an operand that is known to be a tuple.
     Length(u32),
     Function {
@@ -120,7 +127,17 @@ pub enum Requirement {
     },
 }
 
-#[derive(Clone, Copy)]
+/// What is known about an arithmetic operation. Each says more than the one before.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Safety {
+    /// It may overflow, or divide by zero.
+    Checked,
+    Safe,
+    /// Neither operand is negative.
+    Natural,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Test {
     Compare(Comparison, Operand, Operand),
     IsNumber(Operand),
@@ -129,12 +146,47 @@ pub enum Test {
     IsTuple(Operand),
 }
 
+/// A field of an object whose kind is known, by a number.
 #[derive(Clone, Copy)]
-pub enum Field {
-    /// Of a tuple whose length is not known, by a number.
-    Indexed { tuple: Operand, index: Operand },
-    /// Of an object whose shape is known.
-    Fixed { object: Operand, shape: Shape, index: u64 },
+pub struct Field {
+    pub object: Operand,
+    pub index: Operand,
+    pub kind: Kind,
+    /// `None` for a tuple that may or may not be a pair.
+    pub tag: Option<Tag>,
+    /// If not, the access fails when the index is out of range.
+    pub is_in_bounds: bool,
+    /// Nothing in the program stores into this object.
+    pub is_immutable: bool,
+}
+
+/// What a write barrier may assume about a store.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stored {
+    Anything,
+    NoPointer,
+    /// It fills an [`Object::hole`].
+    First,
+}
+
+#[derive(Clone)]
+pub struct Object {
+    pub shape: Shape,
+    pub header: Header,
+    pub code: Option<FunctionId>,
+    pub fields: Vec<Operand>,
+    /// A field that holds `nil` for now, and is filled before anything reads it.
+    pub hole: Option<usize>,
+}
+
+#[derive(Clone)]
+pub struct Call {
+    /// With none, the closure's code is called.
+    pub target: Option<FunctionId>,
+    pub closure: Option<Operand>,
+    pub arguments: Vec<Operand>,
+    /// The callee takes over this frame, so control does not come back.
+    pub is_tail: bool,
 }
 
 /// See [`StepSite`](garter_runtime::abi::StepSite).
@@ -146,9 +198,9 @@ pub struct Step {
     pub covers: Span,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub enum Exit {
-    Jump(BlockId, Option<Operand>),
+    Jump(BlockId, Vec<Operand>),
     Branch {
         test: Test,
         then: BlockId,
@@ -161,71 +213,138 @@ pub enum Exit {
     Unreachable,
 }
 
-impl Op {
-    pub fn operands(&self) -> Vec<Operand> {
-        match self {
-            Op::OpenScope => Vec::new(),
-            Op::CloseScope(variables) => variables.iter().copied().map(Operand::Value).collect(),
-            Op::Get(cell) => vec![Operand::Value(*cell)],
-            Op::Set(cell, value) => vec![Operand::Value(*cell), *value],
-            Op::Bind(_, only) | Op::Copy(only) | Op::Check(_, only) | Op::Reserve(only) => {
-                vec![*only]
-            }
-            Op::Arithmetic(_, left, right) => vec![*left, *right],
-            Op::Test(test) => test.operands(),
-            Op::Load(field) => field.operands(),
-            Op::Store(field, value) => [field.operands(), vec![*value]].concat(),
-            Op::Construct { fields: all, .. } | Op::Runtime(_, all) => all.clone(),
-            Op::Call { closure, arguments, .. } => {
-                closure.iter().chain(arguments).copied().collect()
-            }
-            Op::Step(_, value) => value.iter().copied().collect(),
-        }
+impl Function {
+    pub fn entry(&self) -> BlockId {
+        self.order[0]
     }
 
+    /// The parameters, and then the closure.
+    pub fn inputs(&self) -> impl Iterator<Item = ValueId> {
+        self.parameters.iter().copied().chain(self.closure)
+    }
+
+    pub fn blocks_in_order(&self) -> impl DoubleEndedIterator<Item = (BlockId, &Block)> {
+        self.order.iter().map(|&id| (id, &self.blocks[id]))
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.blocks_in_order().flat_map(|(_, block)| &block.instructions)
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.instructions().filter_map(|instruction| match &instruction.op {
+            Op::Call(call) => Some(call),
+            _ => None,
+        })
+    }
+
+    /// In instructions, less those that are there only for a debugger.
+    pub fn size(&self) -> usize {
+        let branches =
+            self.blocks_in_order().filter(|(_, block)| !matches!(block.exit, Exit::Jump(..)));
+        branches.count() + self.instructions().filter(|each| !each.op.is_note()).count()
+    }
+}
+
+impl Op {
     pub fn has_result(&self) -> bool {
         use Op::*;
         !matches!(
             self,
-            OpenScope | CloseScope(_) | Set(..) | Check(..) | Store(..) | Reserve(_) | Step(..)
+            CloseScope(_) | Set(..) | Name(..) | Check(..) | Store(..) | Reserve(_) | Step(..)
         )
     }
-}
 
-impl Test {
-    pub fn operands(self) -> Vec<Operand> {
-        match self {
-            Test::Compare(_, left, right) => vec![left, right],
-            Test::IsNumber(only) | Test::IsBoolean(only) | Test::IsTuple(only) => vec![only],
-        }
+    /// Whether it is there only for a debugger, and so is no reason to compute its operand.
+    pub fn is_note(&self) -> bool {
+        matches!(self, Op::Name(..) | Op::Step(..))
+    }
+
+    /// Whether a collection can happen during it.
+    pub fn is_safepoint(&self) -> bool {
+        matches!(self, Op::Reserve(_) | Op::Call(_) | Op::Runtime(..))
     }
 }
 
 impl Field {
-    pub fn operands(self) -> Vec<Operand> {
-        match self {
-            Field::Indexed { tuple, index } => vec![tuple, index],
-            Field::Fixed { object, .. } => vec![object],
-        }
+    pub fn indexed(tuple: Operand, index: Operand) -> Field {
+        let (kind, tag) = (Kind::Tuple, None);
+        Field { object: tuple, index, kind, tag, is_in_bounds: false, is_immutable: false }
+    }
+
+    pub fn fixed(object: Operand, shape: Shape, index: usize) -> Field {
+        let field = Field::indexed(object, Operand::count(index));
+        Field { kind: shape.kind, tag: Some(shape.tag()), is_in_bounds: true, ..field }
+    }
+
+    /// Bytes from a pointer with this tag to the first field.
+    pub fn first_offset(&self, layout: Layout, tag: Tag) -> i64 {
+        let shape = layout.shape(self.kind, if tag == Tag::Pair { 2 } else { 3 });
+        shape.offset_bytes(0)
+    }
+
+    pub fn constant_index(&self) -> Option<usize> {
+        self.index.number()?.try_into().ok()
+    }
+}
+
+impl Call {
+    /// The arguments, and then the closure.
+    pub fn inputs(&self) -> impl DoubleEndedIterator<Item = Operand> {
+        self.arguments.iter().copied().chain(self.closure)
     }
 }
 
 impl Exit {
-    pub fn operands(self) -> Vec<Operand> {
+    pub fn targets(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
+        let targets = match *self {
+            Exit::Jump(target, _) => [Some(target), None],
+            Exit::Branch { then, otherwise, .. } => [Some(then), Some(otherwise)],
+            Exit::Return(_) | Exit::Unreachable => [None, None],
+        };
+        targets.into_iter().flatten()
+    }
+
+    pub fn retarget(&mut self, mut new: impl FnMut(BlockId) -> BlockId) {
         match self {
-            Exit::Jump(_, value) => value.into_iter().collect(),
-            Exit::Branch { test, .. } => test.operands(),
-            Exit::Return(value) => vec![value],
-            Exit::Unreachable => Vec::new(),
+            Exit::Jump(target, _) => *target = new(*target),
+            Exit::Branch { then, otherwise, .. } => {
+                (*then, *otherwise) = (new(*then), new(*otherwise))
+            }
+            Exit::Return(_) | Exit::Unreachable => {}
+        }
+    }
+
+    /// Turns a branch into a jump to the side that it is known to take.
+    pub fn decide(&mut self, holds: bool) {
+        if let Exit::Branch { then, otherwise, .. } = *self {
+            *self = Exit::Jump(if holds { then } else { otherwise }, Vec::new());
         }
     }
 }
 
 impl Operand {
+    pub const NIL: Operand = Operand::Constant(Value::NIL);
+
+    pub fn count(count: usize) -> Operand {
+        Operand::Constant(Value::count(count as u32))
+    }
+
     pub fn value(self) -> Option<ValueId> {
         match self {
             Operand::Value(id) => Some(id),
             Operand::Constant(_) => None,
         }
+    }
+
+    pub fn constant(self) -> Option<Value> {
+        match self {
+            Operand::Value(_) => None,
+            Operand::Constant(constant) => Some(constant),
+        }
+    }
+
+    pub fn number(self) -> Option<i64> {
+        self.constant()?.as_number()
     }
 }

@@ -9,16 +9,16 @@ use rustc_hash::FxHashMap;
 pub struct Statics {
     layout: Layout,
     pub words: Vec<u64>,
-    /// Which of `words` must be given which function's address.
-    pub code_words: Vec<(usize, FunctionId)>,
+    /// For each function's closure, which of `words` must be given that function's address.
+    pub closures: FxHashMap<Value, (usize, FunctionId)>,
     strings: FxHashMap<String, Value>,
     functions: FxHashMap<FunctionId, Value>,
 }
 
 impl Statics {
     pub fn new(layout: Layout) -> Statics {
-        let (strings, functions) = Default::default();
-        Statics { layout, words: Vec::new(), code_words: Vec::new(), strings, functions }
+        let (words, closures, strings, functions) = Default::default();
+        Statics { layout, words, closures, strings, functions }
     }
 
     pub fn string(&mut self, text: &str) -> Value {
@@ -37,9 +37,14 @@ impl Statics {
             return known;
         }
         let (value, captures) = self.object(Kind::Closure, 0, arity);
-        self.code_words.push((captures - 1, function));
+        self.closures.insert(value, (captures - 1, function));
         self.functions.insert(function, value);
         value
+    }
+
+    /// The function that `closure` is the static closure of.
+    pub fn function_of(&self, closure: Value) -> Option<FunctionId> {
+        self.closures.get(&closure).map(|&(_, function)| function)
     }
 
     /// A pointer to a new object, and the index of the word after its prefix.

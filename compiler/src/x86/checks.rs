@@ -2,15 +2,19 @@
 
 use super::Emitter;
 use super::assembler::{at, op};
-use super::operands::{Forms, Location};
+use super::operands::{Forms, low_byte, low_half};
+use crate::location::Location;
 use crate::ssa::{Operand, Requirement, Test};
 use crate::tree::Comparison;
 use garter_runtime::abi::{Fault, Header, Kind, Tag, Value};
 use iced_x86::Code;
-use iced_x86::Register::{self, AL, CL, DL, EAX, ECX, EDX, RBP, RCX, RDX};
+use iced_x86::Register::{self, DL, ECX, EDX, RAX, RBP, RCX, RDX};
 
-const COMPARE: Forms =
-    Forms { register_or_memory: Code::Cmp_r64_rm64, immediate: Code::Cmp_rm64_imm32 };
+pub const COMPARE: Forms = Forms {
+    register_or_memory: Code::Cmp_r64_rm64,
+    immediate: Code::Cmp_rm64_imm32,
+    short_immediate: Code::Cmp_rm64_imm8,
+};
 /// The bit in which `true` and `false` differ.
 const TRUTH_BIT: i32 = (Value::TRUE.0 ^ Value::FALSE.0) as i32;
 
@@ -20,14 +24,7 @@ pub struct Flags(Comparison);
 
 impl Flags {
     pub fn negated(self) -> Flags {
-        Flags(match self.0 {
-            Comparison::Same => Comparison::Different,
-            Comparison::Different => Comparison::Same,
-            Comparison::Less => Comparison::GreaterOrEqual,
-            Comparison::LessOrEqual => Comparison::Greater,
-            Comparison::Greater => Comparison::LessOrEqual,
-            Comparison::GreaterOrEqual => Comparison::Less,
-        })
+        Flags(self.0.negated())
     }
 
     pub fn jump(self) -> Code {
@@ -51,15 +48,17 @@ impl Emitter<'_> {
     pub(super) fn test(&mut self, test: Test) -> Flags {
         match test {
             Test::Compare(comparison, left, right) => {
-                let right = self.load_pair(left, right);
-                self.apply(COMPARE, right);
+                let register =
+                    if let Location::Register(own) = self.locate(left) { own } else { RAX };
+                let right = self.load_pair(register, left, right);
+                self.apply(COMPARE, register, right);
                 return Flags(comparison);
             }
             Test::IsNumber(operand) => match self.locate(operand) {
                 Location::Slot(slot) => op!(self.asm, Test_rm8_imm8, at(RBP, slot.0), 1),
                 _ => {
-                    let low_byte = if self.in_register(operand, RCX) == RCX { CL } else { AL };
-                    op!(self.asm, Test_rm8_imm8, low_byte, 1);
+                    let register = self.in_register(operand, RCX);
+                    op!(self.asm, Test_rm8_imm8, low_byte(register), 1);
                 }
             },
             Test::IsBoolean(operand) => {
@@ -82,12 +81,12 @@ impl Emitter<'_> {
         Flags(Comparison::Same)
     }
 
-    /// Leaves `true` or `false` in `rax`.
     pub(super) fn truth(&mut self, test: Test) {
         let (_, move_if) = self.test(test).codes();
-        op!(self.asm, Mov_r32_imm32, EAX, Value::FALSE.0 as u32);
+        let result = low_half(self.destination);
+        op!(self.asm, Mov_r32_imm32, result, Value::FALSE.0 as u32);
         op!(self.asm, Mov_r32_imm32, ECX, Value::TRUE.0 as u32);
-        self.asm.encode(iced_x86::Instruction::with2(move_if, EAX, ECX));
+        self.asm.encode(iced_x86::Instruction::with2(move_if, result, ECX));
     }
 
     /// Leaves `rax` as it is.
@@ -116,6 +115,15 @@ impl Emitter<'_> {
                     this.fail(Fault::ExpectedTuple, &[location]);
                 });
                 self.asm.bind(passed);
+            }
+            Requirement::WideTuple => {
+                let value = self.in_register(operand, RCX);
+                let failed = self
+                    .defer(self.start, move |this| this.fail(Fault::ExpectedTuple, &[location]));
+                self.test_tag(value, Tag::Object);
+                self.asm.branch(differs, failed);
+                self.test_tuple_header(value);
+                self.asm.branch(differs, failed);
             }
             Requirement::Length(length) => {
                 let tuple = self.in_register(operand, RCX);

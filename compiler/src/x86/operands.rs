@@ -1,47 +1,70 @@
 //! Gets operands from where they are to where an instruction wants them.
 
-use super::Emitter;
-use super::assembler::{at, op};
-use crate::frame::Slot;
-use crate::ssa::{Operand, ValueId};
+use super::assembler::{at, global, op};
+use super::{Emitter, Homes};
+use crate::location::Location;
+use crate::registers::{Move, Position};
+use crate::ssa::Operand;
 use iced_x86::Register::{self, RAX, RBP, RCX, RDX};
-use iced_x86::{Code, Instruction};
+use iced_x86::{Code, Instruction, MemoryOperand};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Location {
-    Register(Register),
-    Slot(Slot),
-    Immediate(i64),
-}
-
-/// The encodings of one operation with `rax` on its left.
+/// The encodings of one operation with a register on its left.
 #[derive(Clone, Copy)]
 pub struct Forms {
     pub register_or_memory: Code,
     pub immediate: Code,
+    pub short_immediate: Code,
 }
 
 impl Emitter<'_> {
     pub(super) fn locate(&self, operand: Operand) -> Location {
-        match operand {
-            Operand::Constant(constant) => Location::Immediate(constant.0 as i64),
-            Operand::Value(value) if self.in_rax == Some(value) => Location::Register(RAX),
-            Operand::Value(value) => Location::Slot(self.frame.slots[value]),
+        let is_in_rax = !self.is_optimised() && self.in_rax.map(Operand::Value) == Some(operand);
+        if is_in_rax { Location::Register(RAX) } else { self.home_of(operand) }
+    }
+
+    /// Where it is, apart from any copy in `rax`.
+    pub(super) fn home_of(&self, operand: Operand) -> Location {
+        match (operand, self.homes) {
+            (_, Homes::Allocation(allocation)) => {
+                allocation.locate(operand, Position::reading(self.point))
+            }
+            (Operand::Constant(constant), _) => Location::of(constant),
+            (Operand::Value(value), Homes::Frame(frame)) => Location::Slot(frame.slots[value]),
+        }
+    }
+
+    pub(super) fn make(&mut self, moves: &[Move]) {
+        moves.iter().for_each(|each| self.copy(each.to, each.from));
+    }
+
+    /// From memory to memory, this goes through `rcx`.
+    pub(super) fn copy(&mut self, to: Location, from: Location) {
+        match to {
+            Location::Register(register) => self.load(register, from),
+            _ => self.store(memory(to), from, RCX),
         }
     }
 
     pub(super) fn load(&mut self, to: Register, from: Location) {
-        match from {
-            Location::Register(same) if same == to => return,
-            Location::Register(register) => op!(self.asm, Mov_r64_rm64, to, register),
-            Location::Slot(slot) => op!(self.asm, Mov_r64_rm64, to, at(RBP, slot.0)),
-            Location::Immediate(word) => match i32::try_from(word) {
-                Ok(small) => op!(self.asm, Mov_rm64_imm32, to, small),
-                Err(_) => op!(self.asm, Mov_r64_imm64, to, word),
-            },
+        match (from, from.small_immediate()) {
+            (Location::Register(same), _) if same == to => return,
+            (Location::Register(register), _) => op!(self.asm, Mov_r64_rm64, to, register),
+            (_, Some(small)) => op!(self.asm, Mov_rm64_imm32, to, small),
+            (Location::Immediate(word), _) => op!(self.asm, Mov_r64_imm64, to, word),
+            _ => op!(self.asm, Mov_r64_rm64, to, memory(from)),
         }
         if to == RAX {
             self.in_rax = None;
+        }
+    }
+
+    pub(super) fn store(&mut self, to: MemoryOperand, from: Location, scratch: Register) {
+        match from.small_immediate() {
+            Some(small) => op!(self.asm, Mov_rm64_imm32, to, small),
+            None => {
+                let register = self.fetch(from, scratch);
+                op!(self.asm, Mov_rm64_r64, to, register);
+            }
         }
     }
 
@@ -52,7 +75,11 @@ impl Emitter<'_> {
 
     /// The register that `operand` is in already, or else `scratch` with it loaded.
     pub(super) fn in_register(&mut self, operand: Operand, scratch: Register) -> Register {
-        match self.locate(operand) {
+        self.fetch(self.locate(operand), scratch)
+    }
+
+    pub(super) fn fetch(&mut self, location: Location, scratch: Register) -> Register {
+        match location {
             Location::Register(register) => register,
             elsewhere => {
                 self.load(scratch, elsewhere);
@@ -61,38 +88,68 @@ impl Emitter<'_> {
         }
     }
 
-    /// Puts `left` in `rax`, and `right` somewhere that [`Emitter::apply`] accepts.
-    pub(super) fn load_pair(&mut self, left: Operand, right: Operand) -> Location {
-        let mut location = self.locate(right);
-        let too_wide =
-            matches!(location, Location::Immediate(word) if i32::try_from(word).is_err());
-        if too_wide || location == Location::Register(RAX) {
-            self.load(RCX, location);
-            location = Location::Register(RCX);
+    /// Puts `left` in `register`, and `right` somewhere else that [`Emitter::apply`] accepts.
+    pub(super) fn load_pair(
+        &mut self,
+        register: Register,
+        left: Operand,
+        right: Operand,
+    ) -> Location {
+        let (left, mut right) = (self.locate(left), self.locate(right));
+        let is_too_wide =
+            matches!(right, Location::Immediate(_)) && right.small_immediate().is_none();
+        if is_too_wide || right == Location::Register(register) {
+            self.load(RDX, right);
+            right = Location::Register(RDX);
         }
-        self.load_rax(left);
-        location
+        self.load(register, left);
+        right
     }
 
-    pub(super) fn apply(&mut self, forms: Forms, right: Location) {
-        self.asm.encode(match right {
-            Location::Register(register) => {
-                Instruction::with2(forms.register_or_memory, RAX, register)
+    pub(super) fn apply(&mut self, forms: Forms, left: Register, right: Location) {
+        self.asm.encode(match (right, right.small_immediate()) {
+            (Location::Register(right), _) => {
+                Instruction::with2(forms.register_or_memory, left, right)
             }
-            Location::Slot(slot) => {
-                Instruction::with2(forms.register_or_memory, RAX, at(RBP, slot.0))
-            }
-            Location::Immediate(word) => Instruction::with2(forms.immediate, RAX, word as i32),
+            (_, Some(short @ -128..=127)) => Instruction::with2(forms.short_immediate, left, short),
+            (_, Some(small)) => Instruction::with2(forms.immediate, left, small),
+            _ => Instruction::with2(forms.register_or_memory, left, memory(right)),
         });
     }
 
-    pub(super) fn set(&mut self, cell: ValueId, value: Operand) {
-        let slot = at(RBP, self.frame.slots[cell].0);
+    /// The instruction's result is in `register`.
+    pub(super) fn deliver(&mut self, register: Register) {
+        self.load(self.destination, Location::Register(register));
+    }
+
+    pub(super) fn set(&mut self, cell: Operand, value: Operand) {
         self.load_rax(value);
+        let slot = memory(self.home_of(cell));
         if self.runtime.traced {
             op!(self.asm, Lea_r64_m, RCX, slot);
             op!(self.asm, Mov_r64_rm64, RDX, slot);
         }
         op!(self.asm, Mov_rm64_r64, slot, RAX);
     }
+}
+
+pub fn memory(location: Location) -> MemoryOperand {
+    match location {
+        Location::Slot(slot) => at(RBP, slot.0),
+        Location::Global(address) => global(address),
+        Location::Register(_) | Location::Immediate(_) => {
+            unreachable!("{location:?} is not in memory")
+        }
+    }
+}
+
+/// `eax` for `rax`.
+pub fn low_half(register: Register) -> Register {
+    Register::EAX + (register as u32 - RAX as u32)
+}
+
+/// `al` for `rax`. The four registers from `ah` to `bh` come between `bl` and `spl`.
+pub fn low_byte(register: Register) -> Register {
+    let number = register as u32 - RAX as u32;
+    Register::AL + if number < 4 { number } else { number + 4 }
 }

@@ -2,20 +2,28 @@
 //! `garter_runtime::abi::steps` describes the code at a site.
 
 use super::Emitter;
-use super::assembler::{at, indexed, op};
+use super::assembler::{indexed, op};
+use super::operands::memory;
+use crate::location::{Location, register_number};
 use crate::ssa::{Operand, Step};
+use garter_runtime::abi::memory_map::saved_register;
 use garter_runtime::abi::{STEP_HOOK_SYMBOL, StepKind, StepSite};
 use iced_x86::Code;
-use iced_x86::Register::{self, R11, R11D, R13D, R14, RAX, RBP, RCX};
+use iced_x86::Register::{self, R11, R11D, R13D, R14, RAX, RCX};
 
 impl Emitter<'_> {
     pub(super) fn step(&mut self, step: Step, value: Option<Operand>) {
+        let home =
+            value.filter(|_| step.kind == StepKind::Bind).map(|variable| self.home_of(variable));
         value.into_iter().for_each(|value| self.load_rax(value));
         let begin = self.asm.here();
-        match (step.kind, value.and_then(Operand::value)) {
-            (StepKind::Bind, Some(variable)) => {
-                op!(self.asm, Lea_r64_m, RCX, at(RBP, self.frame.slots[variable].0))
+        match (step.kind, home) {
+            (_, Some(Location::Register(register))) => {
+                let stand_in = saved_register(register_number(register));
+                op!(self.asm, Lea_r64_m, RCX, memory(Location::Global(stand_in)))
             }
+            (_, Some(Location::Immediate(_))) => self.load(RCX, Location::Immediate(0)),
+            (_, Some(slot)) => op!(self.asm, Lea_r64_m, RCX, memory(slot)),
             (StepKind::Allocate, _) => self.record_birth(),
             _ => {}
         }

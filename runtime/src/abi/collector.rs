@@ -95,6 +95,15 @@ record! {
     }
 }
 
+/// Which stores a collector must hear of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Barrier {
+    /// Those of a pointer at or above the floor, into a field below it.
+    Generational,
+    /// Those over a pointer, while the floor is down.
+    Snapshot,
+}
+
 /// What stands where no object does. No value or header ends in either one's low byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Filler {
@@ -105,6 +114,8 @@ pub enum Filler {
 }
 
 impl Collector {
+    /// On most programs, and so the default with `-O`.
+    pub const FASTEST: Collector = Collector::Generational;
     /// Those that are right and need no excuses, which are the ones worth comparing.
     pub const SOUND: &[Collector] = &[
         Collector::MarkCompact,
@@ -146,8 +157,17 @@ impl Collector {
         }
     }
 
-    pub const fn has_barrier(self) -> bool {
-        matches!(self, Collector::Generational | Collector::Incremental)
+    pub const fn barrier(self) -> Option<Barrier> {
+        match self {
+            Collector::Generational => Some(Barrier::Generational),
+            Collector::Incremental => Some(Barrier::Snapshot),
+            _ => None,
+        }
+    }
+
+    /// Whether the free words are all in one piece.
+    pub const fn has_one_free_run(self) -> bool {
+        self.is_compact() || matches!(self, Collector::Semispace | Collector::Generational)
     }
 
     pub const fn has_free_list(self) -> bool {

@@ -10,8 +10,11 @@ pub const MAX_HEAP_WORDS: u64 = 1 << 30;
 pub const MAX_GROWN_HEAP_WORDS: u64 = 1 << 28;
 pub const PAGE_BYTES: u64 = 4096;
 
-/// The [`State`](super::State). This and the next two are also in `image.ld`.
+/// The [`State`](super::State). This, the data and the code are also in `image.ld`.
 pub const STATE: Address = Address(0x80_0000);
+/// With `-O`: a call's arguments, where they are too many for the registers.
+pub const ARGUMENTS: Address = Address(STATE.0 + PAGE_BYTES);
+pub const MAX_ARGUMENTS: usize = 4096;
 /// The [`Config`](super::Config), then static objects and tables.
 pub const PROGRAM_DATA: Address = Address(0x100_0000);
 /// Compiled code, with `main` first.
@@ -46,6 +49,11 @@ pub const STREAM_BYTES: u64 = 16 << 20;
 /// Traced only: a ring of [`MILESTONE_COUNT`] [`Milestone`](super::Milestone)s.
 pub const MILESTONES: Address = Address(0x82_0000_0000);
 pub const MILESTONE_COUNT: u64 = 1024;
+
+/// Where the runtime keeps the register with this DWARF number, during a service that preserves it.
+pub const fn saved_register(number: u32) -> Address {
+    super::State::REGISTERS.plus_words(number as u64)
+}
 
 /// The table word that holds a bare object's mark, and the mark's bit in it.
 pub const fn mark_bit(object: Address) -> (Address, u64) {

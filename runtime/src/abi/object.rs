@@ -145,6 +145,11 @@ impl Shape {
         object.plus_words(self.prefix_words + index)
     }
 
+    /// From a tagged pointer to one of its fields.
+    pub const fn offset_bytes(self, index: u64) -> i64 {
+        ((self.prefix_words + index) * WORD_BYTES) as i64 - self.tag() as i64
+    }
+
     pub const fn tag(self) -> Tag {
         match (self.kind, self.length) {
             (Kind::Tuple, 2) => Tag::Pair,

@@ -1,8 +1,12 @@
 //! What compiled code may ask of the runtime.
 //!
-//! Arguments go in `rdi`, `rsi` and `rdx`, and the result comes back in `rax`. Only `rbp`, `rsp`
-//! and the three reserved registers survive: `r15` (the allocation pointer) and, in a traced
-//! program, `r14` (the step counter) and `r13` (twice the number of objects allocated).
+//! Arguments go in `rdi` and `rsi`, and the result comes back in `rax`. Only `rbp`, `rsp` and the
+//! three reserved registers survive: `r15` (the allocation pointer) and, in a traced program, `r14`
+//! (the step counter) and `r13` (twice the number of objects allocated).
+//!
+//! `Reserve`, `Barrier` and `Fail` interrupt code that is using its registers. They take their
+//! arguments in `rcx`, `rdx` and `rax`, and preserve every register, apart from a collector's
+//! changes to those that are roots.
 
 coded! {
     pub enum Service {
@@ -32,7 +36,7 @@ coded! {
         Input,
         /// `()`: writes the roots on the stack.
         PrintStack,
-        /// `(fault, a, b)`: reports a [`Fault`] and exits.
+        /// `(a, b, fault)`: reports a [`Fault`] and exits.
         Fail,
         /// `(status)`: exits, with the status as a number.
         Exit,

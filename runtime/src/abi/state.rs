@@ -33,6 +33,8 @@ record! {
         /// Traced only: how many writes have been noted for a recorder, and a ring of the latest.
         pub writes_noted: u64,
         pub written_ranges: [Written; WRITES_NOTED as usize],
+        /// The program's, by their DWARF numbers, during a service that preserves them.
+        pub registers: [u64; 16],
         /// For the collectors to come. Recordings hold this record, so its fields keep their places.
         pub spare: [u64; 8],
     }
@@ -119,6 +121,7 @@ impl State {
     pub const STACK_LIMIT: Address = State::field(offset_of!(State, stack_limit));
     pub const BARRIER_FLOOR: Address = State::field(offset_of!(State, spaces.barrier_floor));
     pub const WRITES_NOTED: Address = State::field(offset_of!(State, writes_noted));
+    pub const REGISTERS: Address = State::field(offset_of!(State, registers));
     pub const WRITTEN: Address = State::field(offset_of!(State, written));
     pub const CONTROL: Address = State::field(offset_of!(State, control));
 

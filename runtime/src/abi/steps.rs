@@ -20,6 +20,9 @@ pub const TEMPORARIES_SECTION: &str = ".garter.temporaries";
 pub const SOURCES_SECTION: &str = ".garter.sources";
 pub const DETOURS_SECTION: &str = ".garter.detours";
 
+/// A DWARF attribute of an inlined call, holding the call's [`Span`].
+pub const CALL_SPAN_ATTRIBUTE: u16 = 0x3f47;
+
 /// How far before `resume` the patchable jump starts.
 pub const STEP_JUMP_BYTES: u64 = 6;
 
@@ -38,7 +41,7 @@ coded! {
     /// Something that the program has just done. "With a value" means in `rax`.
     pub enum StepKind {
         Start,
-        /// With a value; `rcx` is the variable's slot.
+        /// With a value; `rcx` is the variable's slot or saved register, or zero for a constant.
         Bind,
         /// With a value: the body of a `let` is done, and its variables are about to go.
         LetResult,
@@ -64,6 +67,8 @@ coded! {
         Print,
         /// With a value: the program's result.
         End,
+        /// With `-O`: what would have happened here is not needed, and does not.
+        Elided,
     }
 }
 
@@ -95,12 +100,13 @@ record! {
 }
 
 record! {
-    /// An unnamed value that the code in `low..high` still needs.
+    /// A value that the code in `low..high` still needs. Without `-O`, only those with no name.
     pub struct Temporary {
         pub low: u32,
         pub high: u32,
-        /// Zero if the value is in `rax`.
+        /// Zero if the value is in the register with this DWARF number, which is zero for `rax`.
         pub rbp_offset_bytes: i32,
+        pub register: u32,
         /// The expression that produced it.
         pub span: Span,
     }
@@ -128,6 +134,6 @@ impl Arming {
 impl StepKind {
     pub const fn has_value(self) -> bool {
         use StepKind::*;
-        !matches!(self, Start | Invoke | Call | Then | Else | Repeat | Leave)
+        !matches!(self, Start | Invoke | Call | Then | Else | Repeat | Leave | Elided)
     }
 }

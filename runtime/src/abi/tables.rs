@@ -45,8 +45,10 @@ record! {
         pub geometry: Geometry,
         /// Nonzero to keep a [`Tally`](super::Tally).
         pub tally: u32,
+        /// Nonzero if the program was compiled with `-O`.
+        pub optimised: u32,
         /// Zero. Recordings hold this record, so its fields keep their places and new ones go here.
-        pub spare: [u32; 13],
+        pub spare: [u32; 12],
     }
 }
 
@@ -58,6 +60,8 @@ record! {
         pub place: u32,
         /// [`RootRun`]s, from the top of the stack down.
         pub roots: Slice,
+        /// The registers that are roots: a bit for each, by its DWARF number.
+        pub registers: u32,
     }
 }
 
@@ -82,6 +86,8 @@ record! {
         /// Terminal cells before the underline, and in it.
         pub indent: u32,
         pub underline: u32,
+        /// If the function was inlined, the index of the place of that call, and otherwise `u32::MAX`.
+        pub inlined_at: u32,
     }
 }
 

@@ -24,7 +24,7 @@ record! {
     pub struct Value(pub u64);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Tag {
     Pair = 1,
     Object = 3,

@@ -1,9 +1,10 @@
-//! Finds the program's frames, and in them the slots that hold values.
+//! Finds the program's frames, and in them the slots and registers that hold values.
 //!
 //! Saved `rbp`s link the frames. The return address into each one selects the stack map that the
 //! compiler wrote for that call, so no slot is ever guessed at.
 
 use super::Object;
+use crate::abi::memory_map::saved_register;
 use crate::abi::{Address, CallSite, Event, RootRun};
 use crate::machine::TRACED;
 use crate::machine::memory::{Refused, Variable, config, slot, state, table};
@@ -44,13 +45,15 @@ pub fn all() -> impl Iterator<Item = Address> {
     frames().inspect(|frame| frame.publish()).flat_map(Frame::roots)
 }
 
-/// The address of every word of the program's stack, root or not.
+/// The address of every word of the program's stack, root or not, and of the registers that are.
 pub fn every_word() -> impl Iterator<Item = Address> {
     let mut next = state!(entry_rsp).get();
     frames().inspect(|frame| frame.publish()).flat_map(move |frame| {
-        let end = frame.roots().last().map_or(frame.rbp, |last| last.plus_words(1).max(frame.rbp));
+        let end = frame.slots().last().map_or(frame.rbp, |last| last.plus_words(1).max(frame.rbp));
         let start = core::mem::replace(&mut next, end);
-        (0..end.words_from(start)).map(move |index| start.plus_words(index))
+        frame
+            .registers()
+            .chain((0..end.words_from(start)).map(move |index| start.plus_words(index)))
     })
 }
 
@@ -83,6 +86,21 @@ impl Frame {
 
     #[inline(always)]
     pub fn roots(self) -> impl Iterator<Item = Address> {
+        self.registers().chain(self.slots())
+    }
+
+    #[inline(always)]
+    fn registers(self) -> impl Iterator<Item = Address> {
+        let mut left = self.call.registers;
+        core::iter::from_fn(move || {
+            let number = (left != 0).then(|| left.trailing_zeros())?;
+            left &= left - 1;
+            Some(saved_register(number))
+        })
+    }
+
+    #[inline(always)]
+    fn slots(self) -> impl Iterator<Item = Address> {
         table::<RootRun>(self.call.roots).iter().flat_map(move |run| {
             let first = self.rbp.plus_bytes(run.rbp_offset_bytes.into());
             (0..run.slots).map(move |index| first.plus_words(index.into()))

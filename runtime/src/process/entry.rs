@@ -41,12 +41,31 @@ extern "C" fn start(runtime: &mut Runtime) {
     runtime.start();
 }
 
-/// Defines the symbol that compiled code calls for each method of [`Runtime`].
+/// The registers that compiled code keeps values in, by their DWARF numbers.
+macro_rules! each_register {
+    ($action:ident) => {
+        concat!(
+            each_register!($action: rax 0, rdx 1, rcx 2, rbx 3, rsi 4, rdi 5, r8 8, r9 9, r10 10, r12 12),
+            ".if !{traced}\n",
+            each_register!($action: r11 11, r13 13, r14 14),
+            ".endif",
+        )
+    };
+    (save: $($name:ident $number:literal),*) => {
+        concat!($("mov [{registers} + 8 * ", $number, "], ", stringify!($name), "\n"),*)
+    };
+    (restore: $($name:ident $number:literal),*) => {
+        concat!($("mov ", stringify!($name), ", [{registers} + 8 * ", $number, "]\n"),*)
+    };
+}
+
+/// Defines the symbol that compiled code calls for each method of [`Runtime`], after saying
+/// whether these preserve the registers.
 ///
 /// `entry_rsp` is written last and cleared first. While it is set, the tracer takes the program's
 /// registers from the state.
 macro_rules! services {
-    ($($symbol:ident => $method:ident($($argument:ident),*);)*) => {$(
+    ($preserves:literal: $($symbol:ident => $method:ident($($argument:ident),*);)*) => {$(
         const _: () = {
             #[unsafe(no_mangle)]
             #[unsafe(naked)]
@@ -54,6 +73,9 @@ macro_rules! services {
             extern "C" fn $symbol() {
                 naked_asm!(
                     ".cfi_startproc",
+                    ".if {preserves}",
+                    each_register!(save),
+                    ".endif",
                     "mov [{top}], r15",
                     ".if {traced}",
                     "mov [{counter}], r14",
@@ -69,10 +91,18 @@ macro_rules! services {
                     "mov rbp, rsp",
                     ".cfi_def_cfa_register rbp",
                     "and rsp, -16",
+                    ".if {preserves}",
+                    "mov rdi, rcx",
+                    "mov rsi, rdx",
+                    "mov rdx, rax",
+                    ".endif",
                     "lea rcx, [rip + {runtime}]",
                     "call {serve}",
                     "leave",
                     ".cfi_def_cfa rsp, 8",
+                    ".if {preserves}",
+                    each_register!(restore),
+                    ".endif",
                     "mov r15, [{top}]",
                     ".if {traced}",
                     "mov r14, [{counter}]",
@@ -81,6 +111,8 @@ macro_rules! services {
                     "ret",
                     ".cfi_endproc",
                     traced = const cfg!(traced) as u8,
+                    preserves = const $preserves as u8,
+                    registers = const state!(registers).address().0,
                     top = const state!(top).address().0,
                     counter = const state!(control.counter).address().0,
                     births = const state!(trace.births).address().0,
@@ -103,9 +135,15 @@ macro_rules! services {
 }
 
 services! {
+    true:
     garter_reserve => reserve(words);
-    garter_collect => collect();
     garter_barrier => barrier(slot, old);
+    garter_fail => fail(a, b, fault);
+}
+
+services! {
+    false:
+    garter_collect => collect();
     garter_print => print(value);
     garter_write => write(value);
     garter_equal => equal(a, b);
@@ -117,7 +155,6 @@ services! {
     garter_concat => concat(a, b);
     garter_input => input();
     garter_print_stack => print_stack();
-    garter_fail => fail(fault, a, b);
     garter_exit => exit(status);
 }
 

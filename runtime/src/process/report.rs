@@ -58,7 +58,7 @@ pub fn fault(scratch: &mut Scratch, fault: Fault, a: Value, b: Value) -> ! {
         ),
         Fault::StackOverflow => exit(
             Status::RunTimeError,
-            format_args!("stack overflow: {} calls deep", roots::frames().count()),
+            format_args!("stack overflow: {} calls deep", calls().count()),
             Some("check that the recursion reaches its base case"),
         ),
     }
@@ -118,13 +118,11 @@ fn exit(status: Status, message: Arguments, help: Option<&str>) -> ! {
     Stream::Output.flush();
     let report_offset = Error.written().get();
     writeln!(Error, "error: {message}");
-    if let Some(frame) = roots::frames().next() {
-        quote_source(place(frame));
-    }
+    calls().next().into_iter().for_each(quote_source);
     if let Some(help) = help {
         writeln!(Error, "help: {help}");
     }
-    if roots::frames().nth(1).is_some() {
+    if calls().nth(1).is_some() {
         backtrace();
     }
     Error.flush();
@@ -145,27 +143,36 @@ fn quote_source(place: &Place) {
 /// One line for each run of identical calls: the first few runs, and the last.
 fn backtrace() {
     writeln!(Error, "backtrace:");
-    let mut frames = roots::frames().peekable();
+    let mut places = calls().peekable();
     let (mut lines, mut omitted) = (0, 0);
-    while let Some(frame) = frames.next() {
+    while let Some(place) = places.next() {
         let mut calls = 1;
-        while frames.next_if(|next| next.call.place == frame.call.place).is_some() {
+        while places
+            .next_if(|next| (next.span, next.function_name) == (place.span, place.function_name))
+            .is_some()
+        {
             calls += 1;
         }
         lines += 1;
-        if lines >= BACKTRACE_LINES && frames.peek().is_some() {
+        if lines >= BACKTRACE_LINES && places.peek().is_some() {
             omitted += calls;
             continue;
         }
         if omitted > 0 {
             writeln!(Error, "  … {} more", Count(omitted, "call"));
         }
-        write!(Error, "  {} at {}", function_name(frame), Location(place(frame)));
+        write!(Error, "  {} at {}", text(place.function_name), Location(place));
         if calls > 1 {
             write!(Error, " ({calls} times)");
         }
         writeln!(Error);
     }
+}
+
+/// The calls that are under way, innermost first, with those that were inlined.
+fn calls() -> impl Iterator<Item = &'static Place> {
+    let outer = |inner: &&Place| table(config().places).get(inner.inlined_at as usize);
+    roots::frames().flat_map(move |frame| core::iter::successors(Some(place(frame)), outer))
 }
 
 fn place(frame: Frame) -> &'static Place {

@@ -115,7 +115,7 @@ impl Runtime {
         Value::count(0)
     }
 
-    pub fn fail(&mut self, fault: Value, a: Value, b: Value) -> Value {
+    pub fn fail(&mut self, a: Value, b: Value, fault: Value) -> Value {
         match Fault::from_code(fault.0 as u32) {
             Some(fault) => report::fault(&mut self.scratch, fault, a, b),
             None => report::wrecked_heap(),
