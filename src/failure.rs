@@ -22,6 +22,10 @@ macro_rules! refuse {
 pub(crate) use refuse;
 
 impl Failure {
+    pub fn rejected(errors: Diagnostics, source: &Source) -> Failure {
+        Failure::Rejected(Box::new((errors, source.clone())))
+    }
+
     pub fn status(&self) -> Status {
         match self {
             Failure::Rejected(_) => Status::Rejected,

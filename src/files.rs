@@ -25,6 +25,14 @@ pub fn write(path: &Path, mode: u32, bytes: &[u8]) -> Result<()> {
     draft.finish()
 }
 
+/// To standard output. A reader that has gone away, as `head` does, has had all that it wanted.
+pub fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.map_err(cannot("write to standard output")),
+    }
+}
+
 /// Refuses an output that would replace the user's own input.
 pub fn ensure_distinct(input: &Path, output: &Path) -> Result<()> {
     let identity = |path| fs::metadata(path).map(|metadata| (metadata.dev(), metadata.ino())).ok();

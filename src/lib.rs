@@ -19,6 +19,7 @@ mod lesson;
 pub mod manual;
 pub mod narrate;
 mod paint;
+mod passes;
 mod recipe;
 mod scene;
 mod session;

@@ -131,8 +131,7 @@ impl Recipe {
 }
 
 pub fn compile(source: &Source, options: &Options) -> Result<Vec<u8>> {
-    garter_compiler::compile(source, options)
-        .map_err(|errors| Failure::Rejected(Box::new((errors, source.clone()))))
+    garter_compiler::compile(source, options).map_err(|errors| Failure::rejected(errors, source))
 }
 
 impl Flags {

@@ -7,6 +7,7 @@
 
 mod diagnostic;
 mod dialect;
+pub mod explain;
 mod frame;
 mod image;
 pub mod limits;
@@ -37,10 +38,7 @@ pub fn compile(source: &Source, options: &Options) -> Result<Vec<u8>, Diagnostic
     if optimises {
         optimise::optimise(&mut program, options, |_, _| {});
     }
-    let runtime = runtime_image::RuntimeImage::new(options);
-    let listing = x86::emit(&program, &runtime, |function| {
-        optimises.then(|| registers::allocate(function, options))
-    });
+    let (runtime, listing) = emitted(&program, options, optimises);
     Ok(image::link(&runtime, &program, listing, source, options))
 }
 
@@ -63,6 +61,18 @@ fn lowered(source: &Source, options: &Options) -> Result<ssa::Program, Diagnosti
     let resolution = resolve::resolve(&tree, options.dialect.policy(), &mut diagnostics);
     diagnostics.into_result()?;
     Ok(lower::lower(&tree, &resolution, source, options))
+}
+
+fn emitted(
+    program: &ssa::Program,
+    options: &Options,
+    is_optimised: bool,
+) -> (runtime_image::RuntimeImage, x86::Listing) {
+    let runtime = runtime_image::RuntimeImage::new(options);
+    let listing = x86::emit(program, &runtime, |function| {
+        is_optimised.then(|| registers::allocate(function, options))
+    });
+    (runtime, listing)
 }
 
 /// Such a program would print something else if it were optimised, so it is not.

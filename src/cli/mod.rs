@@ -5,6 +5,7 @@ mod compare;
 mod debug;
 mod input;
 mod native;
+mod passes;
 mod publish;
 
 use crate::failure::Result;
@@ -80,6 +81,13 @@ enum Command {
         #[command(flatten)]
         program: ProgramFile,
     },
+    /// Show a program after each pass of the optimiser, down to its assembly
+    Passes {
+        #[command(flatten)]
+        options: passes::PassesOptions,
+        #[command(flatten)]
+        program: ProgramFile,
+    },
     /// Say whether this machine can trace programs, and if not, why
     Doctor,
 }
@@ -124,6 +132,7 @@ fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Build { output, program } => native::build(&program.into(), &output),
         Command::Check(program) => check::check(&program.into()),
         Command::Compare { options, program } => compare::compare(&program.into(), &options),
+        Command::Passes { options, program } => passes::passes(program.into(), options),
         Command::Doctor => native::doctor(),
     }
 }

@@ -262,7 +262,7 @@ impl Test {
                     let holder = holder.filter(|holder| frame.is_none_or(|rbp| holder.rbp == rbp));
                     holder
                         .and_then(|holder| snapshot.variable(holder, name))
-                        .is_some_and(|(_, address)| address == slot)
+                        .is_some_and(|(_, sighting)| sighting == garter_tracer::Sighting::At(slot))
                 };
                 match happening {
                     Happening::Step { kind: StepKind::Bind | StepKind::Return, .. } => {

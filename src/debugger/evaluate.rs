@@ -9,7 +9,7 @@ use crate::narrate::{self, Names};
 use garter_compiler::tree::{Arithmetic, Comparison, ExprId, ExprKind, Primitive, Tree};
 use garter_runtime::abi::memory_map::HEAP;
 use garter_runtime::abi::{Address, Kind, Phase, Value, WORD_BYTES};
-use garter_tracer::{Frame, HeapGraph, Program, Snapshot, Variable};
+use garter_tracer::{Frame, HeapGraph, Program, Sighting, Snapshot, Variable};
 use serde_json::json;
 use std::fmt;
 
@@ -28,6 +28,7 @@ pub struct Expression {
 
 pub enum Mistake {
     Unbound(String),
+    OptimisedOut(String),
     Other(String),
 }
 
@@ -46,6 +47,16 @@ impl Debugger {
             return Ok(Reply::Answer {
                 text: format!("{text} = {shown}"),
                 json: json!({ "value": shown }),
+            });
+        }
+        if let Some((.., Sighting::OptimisedOut)) = variable {
+            let json = json!({ "value": narrate::OPTIMISED_OUT, "optimised_out": true });
+            return Ok(Reply::Answer {
+                text: format!(
+                    "{text} is {}: no code ahead needs its value",
+                    narrate::OPTIMISED_OUT
+                ),
+                json,
             });
         }
         // Halfway through a collection, a variable means what it did before. An address means what is there.
@@ -72,10 +83,10 @@ impl Debugger {
         said.extend(
             outer.map(|(frame, ..)| format!(" (in {})", now.program.function(frame.function).name)),
         );
-        let word = variable.map_or_else(
-            || Names(&subject).word(value),
-            |(.., address)| Names(&now).word_at(address),
-        );
+        let word = match variable {
+            Some((.., Sighting::At(address))) => Names(&now).word_at(address),
+            _ => Names(&subject).word(value),
+        };
         said.extend(value.heap_target().filter(|_| word != text).map(|_| format!(" = {word}")));
         said += &format!(" = {shown}");
         said.extend(warning.as_ref().map(|warning| format!(", {warning}")));
@@ -89,7 +100,7 @@ impl Debugger {
 pub fn find_variable<'a>(
     snapshot: &'a Snapshot,
     name: &str,
-) -> Option<(Frame, &'a Variable, Address)> {
+) -> Option<(Frame, &'a Variable, Sighting)> {
     find_within(snapshot, name, SEARCHED_FRAMES)
 }
 
@@ -192,8 +203,11 @@ impl Evaluator<'_> {
         let expr = &self.expression.tree.nodes.exprs[id];
         let written = &self.expression.readable[expr.span.range()];
         // This comes first because in some syntaxes `a-b` is one name.
-        if let Some((_, _, address)) = find_within(self.snapshot, written, self.frames) {
-            return self.read(address);
+        match find_within(self.snapshot, written, self.frames) {
+            Some((.., Sighting::At(address))) => return self.read(address),
+            Some((.., Sighting::Constant(constant))) => return Ok(constant),
+            Some(_) => return Err(Mistake::OptimisedOut(written.into())),
+            None => {}
         }
         match &expr.kind {
             ExprKind::Constant(constant) => Ok(match constant.as_number() {
@@ -313,9 +327,9 @@ fn find_within<'a>(
     snapshot: &'a Snapshot,
     name: &str,
     frames: usize,
-) -> Option<(Frame, &'a Variable, Address)> {
+) -> Option<(Frame, &'a Variable, Sighting)> {
     snapshot.frames().take(frames).find_map(|frame| {
-        snapshot.variable(frame, name).map(|(variable, address)| (frame, variable, address))
+        snapshot.variable(frame, name).map(|(variable, sighting)| (frame, variable, sighting))
     })
 }
 
@@ -330,6 +344,9 @@ impl fmt::Display for Mistake {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Mistake::Unbound(name) => write!(out, "no variable `{name}` is in scope here"),
+            Mistake::OptimisedOut(name) => {
+                write!(out, "`{name}` is optimised out here: no code ahead needs its value")
+            }
             Mistake::Other(message) => out.write_str(message),
         }
     }

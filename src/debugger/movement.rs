@@ -198,8 +198,13 @@ impl Debugger {
 
     fn run_to_frame(&mut self, frame: Frame, direction: Direction) -> Result<Option<String>> {
         let program = self.timeline.program();
-        let code = &program.function(frame.function).code;
-        let filtered = program.sites_where(|site| code.contains(&site.pc()));
+        let filtered = program.sites_where(|site| match program.function_at(site.pc()) {
+            // A tail call can hand the frame to any function. Only calls inlined into this one are stepped over.
+            Some(function) if program.is_optimised() => {
+                program.inlining(function).skip(1).all(|it| it != frame.function)
+            }
+            function => function == Some(frame.function),
+        });
         self.run_until(
             direction,
             Triggers { filtered, frame_floor: Some(frame.rbp), ..Triggers::default() },

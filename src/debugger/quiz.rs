@@ -101,7 +101,8 @@ impl Debugger {
         let after = if is_collecting { self.collection_end()? } else { now.clone() };
         let before = self.collection_start(&now)?;
         let value_in = |snapshot: &Snapshot| {
-            evaluate::find_variable(snapshot, name).and_then(|(.., at)| snapshot.value_at(at))
+            evaluate::find_variable(snapshot, name)
+                .and_then(|(.., at)| snapshot.value_at(at.address()?))
         };
         let (value, names) = (value_in(&after).unwrap_or(Value::NIL), Names(&after));
         let old = before.as_ref().and_then(value_in).filter(|old| old.heap_target().is_some());
@@ -143,8 +144,10 @@ impl Debugger {
             format!("What does {name} hold?")
         };
         // Until its root is redirected, the slot shows the old value, which is part of the question.
-        let secret =
-            if value_in(&now) == Some(value) { Secret::Slot(slot) } else { Secret::Nothing };
+        let secret = slot
+            .address()
+            .filter(|_| value_in(&now) == Some(value))
+            .map_or(Secret::Nothing, Secret::Slot);
         Ok(Draft { question, answers, explanation, secret })
     }
 

@@ -66,6 +66,8 @@ pub struct Dump {
 struct FrameDump {
     function: String,
     line: Option<u32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    inlined: bool,
     slots: Vec<SlotDump>,
 }
 
@@ -75,6 +77,8 @@ struct SlotDump {
     value: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     temporary: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    register: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -210,12 +214,21 @@ impl Dump {
                 name: slot.holder.name(program),
                 value: names.word_at(slot.address),
                 temporary: matches!(slot.holder, Holder::Temporary(_)),
+                register: garter_tracer::register_name(slot.address),
             });
-            let line = program.line_at(frame.pc).map(|line| line.number);
+            let placeless = frame.placeless(program).map(|(variable, constant)| SlotDump {
+                name: variable.name.clone(),
+                value: constant
+                    .map_or(narrate::OPTIMISED_OUT.into(), |constant| names.word(constant)),
+                temporary: false,
+                register: None,
+            });
+            let line = frame.line(program).map(|line| line.number);
             FrameDump {
                 function: program.function(frame.function).name.clone(),
                 line,
-                slots: slots.collect(),
+                inlined: frame.inlined_into(program).is_some(),
+                slots: slots.chain(placeless).collect(),
             }
         });
         let objects = snapshot.objects().map(|object| ObjectDump {
@@ -245,10 +258,18 @@ impl Dump {
     fn text(&self) -> String {
         let mut text =
             format!("{}\nrax {}, r15 {:#04x}\n", self.place.text(), self.rax, self.place.r15);
-        for FrameDump { function, slots, .. } in &self.frames {
-            let slots: Vec<_> =
-                slots.iter().map(|slot| format!("{} = {}", slot.name, slot.value)).collect();
-            let _ = writeln!(text, "frame {function}: {}", slots.join(", "));
+        for FrameDump { function, inlined, slots, .. } in &self.frames {
+            let shown = |SlotDump { name, value, register, .. }: &SlotDump| {
+                format!(
+                    "{name} = {value}{}",
+                    register.map_or(String::new(), |it| format!(" in {it}"))
+                )
+            };
+            let (slots, kind) = (
+                slots.iter().map(shown).collect::<Vec<_>>(),
+                if *inlined { "inlined" } else { "frame" },
+            );
+            let _ = writeln!(text, "{kind} {function}: {}", slots.join(", "));
         }
         for ObjectDump { address, name, kind, fields, marked, forward, reachable, .. } in
             &self.objects

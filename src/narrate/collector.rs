@@ -185,11 +185,15 @@ pub(super) fn holder(names: Names, slot: Address) -> String {
             } else {
                 format!("Root {name}")
             };
-            match snapshot.frames().nth(1) {
-                Some(_) => {
-                    format!("{name}, in {},", snapshot.program.function(frame.function).name)
-                }
-                None => name,
+            let frame = frame.find_slot(&snapshot.program, slot).map_or(frame, |(own, _)| own);
+            let function = snapshot
+                .frames()
+                .nth(1)
+                .map(|_| &snapshot.program.function(frame.function).name[..]);
+            match (garter_tracer::register_name(slot), function) {
+                (Some(register), _) => format!("{name}, in register {register},"),
+                (None, Some(function)) => format!("{name}, in {function},"),
+                (None, None) => name,
             }
         }
     }

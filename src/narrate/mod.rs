@@ -8,7 +8,7 @@ mod reachability;
 mod spaces;
 
 pub use fault::fault;
-pub use names::{Names, address, counted, grouped, harmless, raw, registers};
+pub use names::{Names, OPTIMISED_OUT, address, counted, grouped, harmless, raw, registers};
 pub use reachability::{dependants, frontier, verdict};
 
 use garter_tracer::{Happening, HeapGraph, Snapshot};

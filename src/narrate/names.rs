@@ -4,6 +4,7 @@ use garter_runtime::abi::memory_map::HEAP;
 use garter_runtime::abi::{Address, Kind, Notation, Shape, Span, Value};
 use garter_tracer::{Frame, Holder, Object, Snapshot};
 
+pub const OPTIMISED_OUT: &str = "optimised out";
 const LONGEST_QUOTE: usize = 28;
 
 #[derive(Clone, Copy)]
@@ -58,12 +59,7 @@ impl Names<'_> {
 
     /// `l`, or `the pending value of f(x)`.
     pub fn root(self, frame: Frame, slot: Address) -> String {
-        match frame
-            .slots(&self.0.program)
-            .into_iter()
-            .find(|held| held.address == slot)
-            .map(|held| held.holder)
-        {
+        match frame.find_slot(&self.0.program, slot).map(|(_, held)| held.holder) {
             Some(Holder::Variable(variable)) => variable.name.clone(),
             Some(Holder::Temporary(span)) => format!("the value of {}", self.quote(span)),
             None => "a slot".into(),

@@ -2,7 +2,7 @@
 
 use super::{Names, address, counted};
 use garter_runtime::abi::{Address, Collector, Kind, StepKind, StepSite, Value};
-use garter_tracer::{Frame, HeapGraph, Holder, Snapshot};
+use garter_tracer::{Frame, HeapGraph, Holder, Role, Snapshot, register_name};
 
 /// The most variables that one sentence lists.
 const LISTED: usize = 4;
@@ -22,7 +22,33 @@ impl Step {
         let function = &snapshot.program.function(frame.function).name;
         let (text, subject) = (names.quote(self.site.span), names.quote(self.site.subject));
         let value = || names.value(self.value);
+        let host = frame
+            .inlined_into(&snapshot.program)
+            .map(|host| &snapshot.program.function(host.function).name);
+        let is_optimised = snapshot.program.is_optimised();
         match self.kind {
+            StepKind::Bind if is_optimised => match register_name(self.slot) {
+                Some(register) => {
+                    format!("{subject} is now {}, and is kept in {register}.", value())
+                }
+                None if self.slot.0 == 0 => {
+                    format!("{subject} is the constant {}, so it is kept nowhere.", value())
+                }
+                None => format!("{subject} is now {}, and is kept on the stack.", value()),
+            },
+            StepKind::LetResult if is_optimised => {
+                format!("{} That ends the let.", self.outcome(names, &text))
+            }
+            StepKind::Call if is_optimised => format!(
+                "{function} starts{}.{}",
+                arguments(names, frame),
+                host.map_or(String::new(), |host| format!(
+                    " It is inlined into {host}, so there is no call and no new frame."
+                ))
+            ),
+            StepKind::Return if let Some(host) = host => {
+                format!("{function} gives {}, and {host} goes on.", value())
+            }
             StepKind::Start => format!(
                 "The program is about to start. The heap has {}, all free, and r15 points at the first.",
                 counted(snapshot.heap_words(), "word")
@@ -126,7 +152,8 @@ impl Step {
         };
         let slots = snapshot.frames().take(LISTED).flat_map(|frame| frame.slots(&snapshot.program));
         let mut stale = slots.filter(|slot| {
-            snapshot.value_at(slot.address) == Some(self.value)
+            !snapshot.program.is_optimised()
+                && snapshot.value_at(slot.address) == Some(self.value)
                 && matches!(slot.holder, Holder::Variable(_))
         });
         if let Some(name) = stale.next().map(|slot| slot.holder.name(&snapshot.program)) {
@@ -158,26 +185,27 @@ impl Step {
 
 fn arguments(names: Names, frame: Frame) -> String {
     let slots = frame.slots(&names.0.program).into_iter().filter_map(|slot| match slot.holder {
-        Holder::Variable(variable) if !variable.is_closure => {
+        Holder::Variable(variable) if variable.role != Role::Closure => {
             Some(format!("{} = {}", variable.name, names.word_at(slot.address)))
         }
         _ => None,
     });
-    Some(list(slots))
+    let constants = frame.placeless(&names.0.program);
+    let constants =
+        constants.filter_map(|(it, value)| Some(format!("{} = {}", it.name, names.word(value?))));
+    Some(list(slots.chain(constants)))
         .filter(|list| !list.is_empty())
         .map_or(String::new(), |list| format!(" with {list}"))
 }
 
 /// The variables whose scope ends soonest.
 fn leaving(snapshot: &Snapshot, frame: Frame) -> String {
-    let variables = snapshot.program.function(frame.function).variables.iter();
-    let ending: Vec<_> = variables
-        .filter(|variable| !variable.is_parameter && variable.scope.contains(&frame.pc))
-        .collect();
-    let end = ending.iter().map(|variable| variable.scope.end).min();
+    let ending: Vec<_> =
+        frame.variables(&snapshot.program).filter(|it| it.role == Role::Local).collect();
+    let end = ending.iter().map(|variable| variable.scope[0].end).min();
     let ending: Vec<_> = ending
         .into_iter()
-        .filter(|variable| Some(variable.scope.end) == end)
+        .filter(|variable| Some(variable.scope[0].end) == end)
         .map(|variable| variable.name.clone())
         .collect();
     match ending.len() {

@@ -178,17 +178,16 @@ fn ending(snapshot: &Snapshot) -> String {
 
 fn is_false_root(snapshot: &Snapshot, slot: Address) -> bool {
     let is_root = || {
-        let frame = snapshot.frames().find(|frame| frame.rbp > slot);
         let holds_pointer =
             snapshot.value_at(slot).is_some_and(|value| value.heap_target().is_some());
-        let frames =
-            frame.into_iter().chain(frame.and_then(|frame| {
-                snapshot.frames().take_while(|inner| inner.rbp < frame.rbp).last()
-            }));
-        holds_pointer
-            && frames
-                .flat_map(|frame| frame.slots(&snapshot.program))
-                .any(|root| root.address == slot)
+        // An argument lies above its frame's `rbp`, so the frame before the first that is above may have it.
+        let below = snapshot.frames().take_while(|frame| frame.rbp <= slot).count();
+        let owner = snapshot.frames().nth(below).map(|frame| frame.rbp);
+        let frames = snapshot.frames().skip(below.saturating_sub(1));
+        let mut roots = frames
+            .take_while(|frame| owner.is_none_or(|rbp| frame.rbp <= rbp))
+            .flat_map(|frame| frame.slots(&snapshot.program));
+        holds_pointer && roots.any(|root| root.address == slot)
     };
     slot.heap_offset().is_none() && !is_root()
 }

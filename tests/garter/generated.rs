@@ -13,9 +13,13 @@ pub struct Case {
 
 /// `usual` cases, unless the environment asks for more.
 pub fn cases(usual: usize) -> impl Iterator<Item = Case> {
+    cases_from(usual, generator::program)
+}
+
+pub fn cases_from(usual: usize, generate: fn(u64) -> String) -> impl Iterator<Item = Case> {
     let count = std::env::var("GARTER_TEST_PROGRAMS").map_or(usual, |count| count.parse().unwrap());
-    let case = |seed| {
-        let text = generator::program(seed);
+    let case = move |seed| {
+        let text = generate(seed);
         interpreter::interpret(&text).map(|(output, error)| Case { seed, text, output, error })
     };
     (0..).filter_map(case).take(count)

@@ -142,6 +142,10 @@ impl Interpreter<'_> {
             }
             ("add1", [value]) => fitting(number(value)?.checked_add(1))?,
             ("isNum", [value]) => Value::Boolean(matches!(value, Value::Number(_))),
+            ("isBool", [value]) => Value::Boolean(matches!(value, Value::Boolean(_))),
+            ("length", [Value::Tuple(fields)]) => Value::Number(fields.borrow().len() as i64),
+            ("length", [Value::String(text)]) => Value::Number(text.chars().count() as i64),
+            ("length", _) => return Err(Stop::Error("expected a tuple")),
             ("isTuple", [value]) => Value::Boolean(matches!(value, Value::Tuple(_) | Value::Nil)),
             ("equal", [a, b]) => Value::Boolean(equal(a, b, &mut Vec::new())),
             ("array", [length, fill]) => tuple(vec![fill.clone(); number(length)? as usize]),

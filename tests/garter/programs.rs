@@ -4,6 +4,7 @@
 //! - `status: N` is the exit status, if it is not 0; standard error is then a snapshot;
 //! - `too slow for stress` leaves out the runs that collect at every allocation.
 
+use crate::optimiser::without_backtrace;
 use crate::support::*;
 
 /// What follows `marker` on each line that has it.
@@ -29,6 +30,21 @@ fn programs_do_what_their_comments_say() {
             ["--layout=bare", "--layout=headed"].into_iter().filter(|_| !text.contains("--heap"))
         {
             assert_eq!(garter(["run", file, stress, layout]), outcome, "{file} {stress} {layout}");
+        }
+        // A program that is meant to run out of stack or heap may no longer.
+        let is_starved = status == 9 || outcome.stderr.contains("stack overflow");
+        for without in ["", "--without=registers", "--without=passes", "--without=passes,registers"]
+        {
+            let optimised = garter(
+                ["run", file, "-O", "--gc=mark-compact", stress]
+                    .into_iter()
+                    .chain(without.split_terminator(' ')),
+            );
+            assert!(
+                without_backtrace(optimised.clone()) == without_backtrace(outcome.clone())
+                    || is_starved && [0, status].contains(&optimised.status),
+                "{file} -O {without}: {optimised:?}"
+            );
         }
         let traced = last_answer(&format!("debug {file}"), &["goto end"]);
         assert_eq!(

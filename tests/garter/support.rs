@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 pub const GARTER: &str = env!("CARGO_BIN_EXE_garter");
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outcome {
     pub status: i32,
     pub stdout: String,

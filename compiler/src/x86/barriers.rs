@@ -18,15 +18,15 @@ impl Emitter<'_> {
             Stored::First => barrier == Barrier::Generational,
         });
         let mut address = self.field_address(field);
-        if !self.is_optimised() {
-            self.load_rax(value);
-        }
         if self.runtime.traced || barrier.is_some() || !self.is_optimised() {
             self.point_rcx_at(address);
             address = at(RCX, 0);
         }
         if self.runtime.traced || barrier.is_some() && stored != Stored::First {
             op!(self.asm, Mov_r64_rm64, RDX, address);
+        }
+        if !self.is_optimised() {
+            self.load_rax(value);
         }
         let value = if self.is_optimised() { self.locate(value) } else { Location::Register(RAX) };
         let Some(barrier) = barrier else { return self.store(address, value, RAX) };

@@ -5,8 +5,9 @@ mod rows;
 use super::pen::{Pen, fit, width};
 use super::stage::{Focus, Pointer, Stage};
 use super::{Area, Ink, Item, Pane, Point, Style, Target, Wash, point};
+use crate::narrate::OPTIMISED_OUT;
 use garter_runtime::abi::{Address, StepKind};
-use garter_tracer::{Frame, Happening, Holder, Slot};
+use garter_tracer::{Frame, Happening, Holder, Role, Slot, register_name};
 use rows::{Group, Row};
 
 /// A root that points into the heap.
@@ -128,8 +129,10 @@ impl Drawing<'_, '_> {
             }
         }
         for (y, row) in (top..=last).zip(&group.rows) {
+            let has_registers =
+                |frame: &Frame| Some(frame.rbp) == snapshot.frames().next().map(|it| it.rbp);
             let marker =
-                group.frame.filter(|_| is_innermost).and_then(|frame| self.marker(frame, row));
+                group.frame.filter(has_registers).and_then(|frame| self.marker(frame, row));
             let end =
                 self.pen.text(self.columns.marker, y, marker.unwrap_or_default(), Ink::Register);
             self.row(y, row, group.frame, point(end, y));
@@ -141,6 +144,7 @@ impl Drawing<'_, '_> {
         let has_own_rbp = self.stage.snapshot.in_runtime()
             || self.stage.snapshot.moment.registers.rbp == frame.rbp;
         match row {
+            Row::Slot(slot) if let Some(register) = register_name(slot.address) => Some(register),
             Row::Unused(_) => Some("◀rsp"),
             Row::Slot(slot) if slot.address == rsp => Some("◀rsp"),
             Row::SavedRbp | Row::Linkage if has_own_rbp && rsp == frame.rbp => Some("◀sp,bp"),
@@ -160,6 +164,12 @@ impl Drawing<'_, '_> {
         match row {
             Row::Slot(slot) => self.slot(y, *slot, tail),
             Row::Unused(words) => not_a_root(&format!("{words} unused"), ""),
+            Row::Placeless(variable, Some(constant)) => not_a_root(
+                &variable.name,
+                &format!("always {}", self.stage.names().word(*constant)),
+            ),
+            Row::Placeless(variable, None) => not_a_root(&variable.name, OPTIMISED_OUT),
+            Row::Inlined => not_a_root("inlined: no frame", ""),
             Row::SavedRbp => not_a_root("saved rbp", "·"),
             Row::ReturnAddress => {
                 let return_address =
@@ -239,7 +249,7 @@ impl Drawing<'_, '_> {
     fn name(&self, slot: Slot) -> (String, Ink) {
         let name = slot.holder.name(&self.stage.snapshot.program);
         match slot.holder {
-            Holder::Variable(variable) if !variable.is_closure => (name, Ink::Text),
+            Holder::Variable(variable) if variable.role != Role::Closure => (name, Ink::Text),
             _ => (format!("‹{name}›"), Ink::Dim),
         }
     }

@@ -5,14 +5,18 @@
 
 use super::super::stage::{Focus, Stage};
 use crate::narrate::{counted, grouped};
-use garter_runtime::abi::Address;
-use garter_tracer::{Frame, Slot};
+use garter_runtime::abi::{Address, Value};
+use garter_tracer::{Frame, Slot, Variable};
 
 /// A stack that is deeper than this is not walked to the end for the sake of a count.
 const COUNTED_FRAMES: usize = 2000;
 
 pub enum Row<'a> {
     Slot(Slot<'a>),
+    /// A variable that is a constant, or is optimised out.
+    Placeless(&'a Variable, Option<Value>),
+    /// Stands where a call that is not inlined has its linkage.
+    Inlined,
     /// Words of the frame that hold nothing at present.
     Unused(u64),
     SavedRbp,
@@ -62,8 +66,11 @@ pub fn select<'a>(stage: &Stage<'a>, focus: &Focus, room: usize) -> Selection<'a
         }
     }
 
-    let scanned_index =
-        scanned.map(|scanned| near.iter().position(|frame| frame.rbp == scanned.rbp));
+    let scanned_index = scanned.map(|scanned| {
+        let holder = focus.slot.and_then(|(slot, _)| scanned.find_slot(&snapshot.program, slot));
+        let scanned = holder.map_or(scanned, |(holder, _)| holder);
+        near.iter().position(|frame| (frame.rbp, frame.function) == (scanned.rbp, scanned.function))
+    });
     let (start, frames) = match (stage.view.stack_scroll, scanned_index) {
         (Some(scroll), _) => (Some(scroll.min(near.len().saturating_sub(1))), &near[..]),
         (None, Some(Some(index))) => (Some(index), &near[..]),
@@ -100,8 +107,7 @@ pub fn select<'a>(stage: &Stage<'a>, focus: &Focus, room: usize) -> Selection<'a
         } else {
             stage.graph.and_then(|graph| graph.outermost_frame)
         };
-        let outermost =
-            outermost.filter(|outermost| left >= 2 && outermost.rbp != main_subject.rbp);
+        let outermost = outermost.filter(|outermost| left >= 2 && *outermost != main_subject);
         let listed = left.saturating_sub(1 + usize::from(outermost.is_some())).min(below.len());
         groups.extend(below[..listed].iter().map(|&frame| summary(stage, frame)));
         let folded = remaining.map(|remaining| {
@@ -133,14 +139,20 @@ pub fn height(groups: &[Group]) -> usize {
 }
 
 fn full<'a>(stage: &Stage<'a>, frame: Frame, is_innermost: bool, roomy: bool) -> Group<'a> {
+    let program = &stage.snapshot.program;
     let (locals, arguments): (Vec<_>, Vec<_>) =
-        frame.slots(&stage.snapshot.program).into_iter().partition(|slot| slot.address < frame.rbp);
+        frame.slots(program).into_iter().partition(|slot| slot.address < frame.rbp);
     let top = locals.first().map_or(frame.rbp, |slot| slot.address);
     let rsp = stage.snapshot.stack_pointer();
-    let mut rows =
-        Vec::from_iter((is_innermost && rsp < top).then(|| Row::Unused(top.words_from(rsp))));
+    let has_unused = is_innermost && rsp < top && !program.is_optimised();
+    let mut rows = Vec::from_iter(has_unused.then(|| Row::Unused(top.words_from(rsp))));
     rows.extend(locals.into_iter().map(Row::Slot));
-    rows.extend(if roomy { vec![Row::SavedRbp, Row::ReturnAddress] } else { vec![Row::Linkage] });
+    rows.extend(frame.placeless(program).map(|(variable, value)| Row::Placeless(variable, value)));
+    rows.extend(match frame.inlined_into(program) {
+        Some(_) => vec![Row::Inlined],
+        None if roomy => vec![Row::SavedRbp, Row::ReturnAddress],
+        None => vec![Row::Linkage],
+    });
     rows.extend(arguments.into_iter().map(Row::Slot));
     Group { frame: Some(frame), rows }
 }

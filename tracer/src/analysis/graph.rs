@@ -261,22 +261,22 @@ impl HeapGraph {
     }
 
     fn find_roots(&mut self, snapshot: &Snapshot) {
-        let mut offsets_at = FxHashMap::default();
+        let mut places_at = FxHashMap::default();
         for frame in snapshot.frames() {
-            let offsets: &Vec<_> = offsets_at.entry(frame.pc).or_insert_with(|| {
-                frame
-                    .slots(&self.program)
-                    .iter()
-                    .map(|slot| slot.address.0.wrapping_sub(frame.rbp.0) as i64)
-                    .collect()
-            });
-            let slots = offsets.iter().map(|&offset| frame.rbp.plus_bytes(offset));
+            let places: &Vec<_> =
+                places_at.entry((frame.pc, frame.function)).or_insert_with(|| {
+                    frame.slots(&self.program).iter().map(|slot| slot.place).collect()
+                });
+            let slots = places.iter().filter_map(|place| place.address(frame.rbp));
             let roots = slots.filter_map(|slot| {
                 Some(Root { slot: Some(slot), frame, value: snapshot.value_at(slot)? })
             });
             self.roots.extend(roots.filter(|root| root.value.heap_target().is_some()));
             (self.frame_count, self.outermost_frame) = (self.frame_count + 1, Some(frame));
         }
+        // Inlined calls share their host's frame, and several variables may share a value.
+        self.roots.sort_by_key(|root| root.slot);
+        self.roots.dedup_by_key(|root| root.slot);
         let rax = snapshot.result().filter(|value| value.heap_target().is_some());
         self.roots.extend(rax.zip(snapshot.frames().next()).map(|(value, frame)| Root {
             slot: None,

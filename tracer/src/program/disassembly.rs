@@ -25,6 +25,16 @@ impl Default for Disassembler {
 }
 
 impl Disassembler {
+    /// All of the compiled function that begins at `start`.
+    pub fn function(&self, program: &Program, start: Address) -> Vec<Instruction> {
+        let end = program
+            .function_at(start)
+            .map_or(start, |it| program.function(program.host(it)).extent().end);
+        let code = program.bytes_at(start).get(..(end.0 - start.0) as usize).unwrap_or_default();
+        let decoded = self.0.disasm_all(code, start.0);
+        decoded.iter().flat_map(|all| all.iter()).map(|it| describe(program, it, start)).collect()
+    }
+
     /// Up to `reach` instructions of the same function on each side of `pc`.
     pub fn around(&self, program: &Program, pc: Address, reach: usize) -> Vec<Instruction> {
         let Some((_, start)) = program.symbol_at(pc).filter(|_| !program.bytes_at(pc).is_empty())
@@ -42,7 +52,7 @@ impl Disassembler {
                 let next_detour = program
                     .detours
                     .get(program.detours.partition_point(|detour| u64::from(detour.low) <= pc.0));
-                let end = program.function(function).code.end;
+                let end = program.function(program.host(function)).extent().end;
                 (
                     row.max(start),
                     next_detour.map_or(end, |detour| end.min(Address(detour.low.into()))),
@@ -90,6 +100,7 @@ fn describe(program: &Program, instruction: &capstone::Insn, function: Address) 
         let next = instruction.address() + instruction.len() as u64;
         match hex(distance).map(|distance| Address(next - distance)) {
             Some(State::LIMIT) => operands = format!("{before}[heap_limit]{after}"),
+            Some(State::BARRIER_FLOOR) => operands = format!("{before}[barrier_floor]{after}"),
             Some(State::STACK_LIMIT) => operands = format!("{before}[stack_limit]{after}"),
             _ => {}
         }

@@ -2,21 +2,22 @@
 
 mod disassembly;
 mod dwarf;
+mod functions;
 mod sites;
 
 pub use disassembly::{Disassembler, Instruction};
 pub(crate) use dwarf::CFA_BYTES;
-pub use dwarf::{Function, FunctionId, Line, Variable};
+pub use dwarf::Line;
+pub use functions::{Function, FunctionId, Inlining, Place, Role, Variable};
 pub use sites::{Site, SiteId, SiteKind};
 
 use crate::{Error, Result};
 use bytemuck::Pod;
 use garter_runtime::abi::{
-    self, Address, CallSite, Collector, Config, Detour, Layout, Notation, Place, Slice, Span,
-    Temporary,
+    self, Address, CallSite, Collector, Config, Detour, Layout, Notation, Slice, Span, Temporary,
 };
 use object::{Object, ObjectSection, ObjectSegment, ObjectSymbol, read::elf::ElfFile64};
-use std::{ops::Range, sync::OnceLock};
+use std::{collections::BTreeMap, ops::Range, sync::OnceLock};
 
 pub struct Program {
     pub path: String,
@@ -27,6 +28,8 @@ pub struct Program {
     pub notation: Notation,
     /// The first is where the program starts.
     pub functions: Vec<Function>,
+    /// The innermost function of the code from each address on.
+    owners: BTreeMap<Address, Option<FunctionId>>,
     bytes: Vec<u8>,
     /// Each loaded range of addresses, and where it starts in `bytes`.
     segments: Vec<(Range<u64>, usize)>,
@@ -38,7 +41,7 @@ pub struct Program {
     temporaries: Vec<Temporary>,
     detours: Vec<Detour>,
     call_sites: Vec<CallSite>,
-    places: Vec<Place>,
+    places: Vec<abi::Place>,
 }
 
 /// A line of the runtime's own Rust.
@@ -77,7 +80,7 @@ impl Program {
             .filter_map(|symbol| Some((Address(symbol.address()), symbol.name().ok()?.to_string())))
             .collect();
         symbols.sort();
-        let (functions, lines) = dwarf::read_program(&elf)?;
+        let (functions, lines) = dwarf::read_program(&elf, config.optimised != 0)?;
         let program = Program {
             path: text(config.file_name)?,
             source: text(config.source)?,
@@ -93,8 +96,9 @@ impl Program {
             temporaries: records(section(&elf, abi::TEMPORARIES_SECTION)),
             detours: records(section(&elf, abi::DETOURS_SECTION)),
             call_sites: records(loaded(config.call_sites, size_of::<CallSite>())?),
-            places: records(loaded(config.places, size_of::<Place>())?),
+            places: records(loaded(config.places, size_of::<abi::Place>())?),
             runtime_lines: OnceLock::new(),
+            owners: owners(&functions),
             config,
             functions,
             lines,
@@ -129,9 +133,10 @@ impl Program {
             && self.temporaries.iter().all(|temporary| in_source(temporary.span))
             && self.temporaries.is_sorted_by_key(|temporary| temporary.low)
             && self.lines.is_sorted_by_key(|(address, _)| *address)
-            && self
-                .functions
-                .is_sorted_by(|a, b| a.code.start < a.code.end && a.code.end <= b.code.start)
+            && self.functions.iter().all(|function| {
+                function.code.is_sorted_by(|a, b| a.end <= b.start)
+                    && function.inlined.is_none_or(|inlined| in_source(inlined.call))
+            })
             && self.segments.iter().all(|(range, offset)| {
                 range.start <= range.end && range.end < 1 << 32 && *offset <= self.bytes.len()
             })
@@ -141,11 +146,23 @@ impl Program {
         &self.functions[id.0]
     }
 
-    /// `None` in the runtime.
+    pub fn is_optimised(&self) -> bool {
+        self.config.optimised != 0
+    }
+
+    /// The innermost, where calls are inlined. `None` in the runtime.
     pub fn function_at(&self, pc: Address) -> Option<FunctionId> {
-        let index =
-            self.functions.partition_point(|function| function.code.start <= pc).checked_sub(1)?;
-        self.functions[index].code.contains(&pc).then_some(FunctionId(index))
+        *self.owners.range(..=pc).next_back()?.1
+    }
+
+    /// The function itself, and then each that it is inlined into. The last has the frame.
+    pub fn inlining(&self, function: FunctionId) -> impl Iterator<Item = FunctionId> {
+        std::iter::successors(Some(function), |&inner| Some(self.function(inner).inlined?.into))
+    }
+
+    /// The function whose frame `function` runs in.
+    pub fn host(&self, function: FunctionId) -> FunctionId {
+        self.inlining(function).last().unwrap_or(function)
     }
 
     pub fn line_at(&self, pc: Address) -> Option<Line> {
@@ -219,7 +236,8 @@ impl Program {
         let up_to = |address: u64| {
             self.temporaries.partition_point(|temporary| u64::from(temporary.low) <= address)
         };
-        let begun = &self.temporaries[up_to(self.function(function).code.start.0)..up_to(pc.0)];
+        let first = self.function(self.host(function)).extent().start;
+        let begun = &self.temporaries[up_to(first.min(pc).0)..up_to(pc.0)];
         begun.iter().filter(move |temporary| pc.0 < temporary.high.into())
     }
 
@@ -227,6 +245,18 @@ impl Program {
     pub(crate) fn frame_rule(&self, pc: Address) -> Option<dwarf::FrameRule> {
         dwarf::frame_rule(&self.bytes, pc)
     }
+}
+
+/// An inlined copy comes after its host, and takes its part of the code from it.
+fn owners(functions: &[Function]) -> BTreeMap<Address, Option<FunctionId>> {
+    let mut owners = BTreeMap::new();
+    for (index, function) in functions.iter().enumerate() {
+        for range in function.code.iter() {
+            let after = owners.range(..=range.end).next_back().and_then(|(_, owner)| *owner);
+            owners.extend([(range.end, after), (range.start, Some(FunctionId(index)))]);
+        }
+    }
+    owners
 }
 
 fn at_or_before<T>(sorted: &[(Address, T)], address: Address) -> Option<&(Address, T)> {

@@ -10,7 +10,7 @@ mod text;
 
 pub use heap::{Object, ObjectId};
 pub use spaces::{Zone, ZoneKind};
-pub use stack::{Frame, Holder, Slot};
+pub use stack::{Frame, Holder, Sighting, Slot};
 pub use text::Stream;
 
 use crate::{Line, Position, Program, Site, SiteId, SiteKind};
@@ -146,7 +146,7 @@ impl Snapshot {
                 let frame = self.frames().next()?;
                 let mut temporaries = self.program.temporaries_at(frame.function, frame.home);
                 temporaries
-                    .any(|temporary| temporary.rbp_offset_bytes == 0)
+                    .any(|temporary| (temporary.rbp_offset_bytes, temporary.register) == (0, 0))
                     .then_some(Value(self.moment.registers.rax))
             }
         }
@@ -163,8 +163,12 @@ impl Snapshot {
         Snapshot::new(self.program.clone(), self.moment, Arc::new(memory))
     }
 
+    /// The address may be that of a saved register, even while the program has the register itself.
     pub fn value_at(&self, address: Address) -> Option<Value> {
-        self.read(address)
+        match register_at(address).filter(|_| self.moment.state.entry_rsp.0 == 0) {
+            Some(number) => Some(Value(self.moment.registers.by_dwarf_number()[number])),
+            None => self.read(address),
+        }
     }
 
     /// Through a cache of pages, for small reads.
@@ -195,6 +199,22 @@ impl Snapshot {
         items.truncate(read / size_of::<T>());
         items
     }
+}
+
+impl Registers {
+    fn by_dwarf_number(&self) -> Vec<u64> {
+        let &Registers { rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, numbered, .. } = self;
+        [[rax, rdx, rcx, rbx, rsi, rdi, rbp.0, rsp.0], numbered].concat()
+    }
+}
+
+/// The register that is saved at `address`, if one is.
+pub fn register_name(address: Address) -> Option<&'static str> {
+    gimli::X86_64::register_name(gimli::Register(register_at(address)? as u16))
+}
+
+fn register_at(address: Address) -> Option<usize> {
+    Some(address.words_from(State::REGISTERS) as usize).filter(|&number| number < 16)
 }
 
 impl Clone for Snapshot {

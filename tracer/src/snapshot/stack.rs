@@ -1,12 +1,14 @@
 //! The program's frames and what their slots hold.
 //!
 //! Slots are found from DWARF and the table of temporaries, never from the stack maps that the
-//! collectors use, so each is a check on the other.
+//! collectors use, so each is a check on the other. An inlined call has a frame too, with the `rbp`
+//! of its host, and a register is a slot whose address is the one that the runtime saves it at.
 
 use super::Snapshot;
 use crate::program::CFA_BYTES;
-use crate::{FunctionId, Program, Variable};
+use crate::{FunctionId, Line, Place, Program, Role, Variable};
 use garter_runtime::abi::{Address, Span, Value};
+use rustc_hash::FxHashSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frame {
@@ -17,12 +19,15 @@ pub struct Frame {
     pub pc: Address,
     pub caller_rbp: Address,
     pub(crate) home: Address,
+    /// The call that it is making, if that is inlined.
+    callee: Option<FunctionId>,
 }
 
-/// A stack slot that holds a value: a root.
+/// A stack slot or a register that holds a value: a root.
 #[derive(Clone, Copy, Debug)]
 pub struct Slot<'a> {
     pub address: Address,
+    pub(crate) place: Place,
     pub holder: Holder<'a>,
 }
 
@@ -33,17 +38,28 @@ pub enum Holder<'a> {
     Temporary(Span),
 }
 
+/// Where a variable's value is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sighting {
+    At(Address),
+    Constant(Value),
+    OptimisedOut,
+}
+
 impl Snapshot {
     /// Innermost first, and only the program's.
     pub fn frames(&self) -> impl Iterator<Item = Frame> {
         std::iter::successors(self.innermost(), |callee| {
+            if let Some(host) = callee.inlined_into(&self.program) {
+                return Some(host);
+            }
             let return_address = self.read(callee.rbp.plus_words(1))?;
             self.caller_frame(callee.caller_rbp, return_address)
                 .filter(|caller| caller.rbp > callee.rbp)
         })
     }
 
-    /// The frame whose roots the collector is visiting, or visited last.
+    /// The frame whose roots the collector is visiting, or visited last. Of inlined calls, the innermost.
     pub fn frame_being_scanned(&self) -> Option<Frame> {
         let [rbp, return_address] = self.moment.state.trace.root_frame;
         self.caller_frame(rbp, return_address)
@@ -59,20 +75,18 @@ impl Snapshot {
     }
 
     /// The innermost variable called `name` in `frame`, and where its value is.
-    pub fn variable(&self, frame: Frame, name: &str) -> Option<(&Variable, Address)> {
-        let variables = self.program.function(frame.function).variables.iter();
-        let in_scope = variables
-            .filter(|variable| variable.name == name && variable.scope.contains(&frame.home));
-        let variable = in_scope.max_by_key(|variable| variable.scope.start)?;
+    pub fn variable(&self, frame: Frame, name: &str) -> Option<(&Variable, Sighting)> {
+        let variable = frame.variables(&self.program).rfind(|variable| variable.name == name)?;
         let follow =
-            |address, &offset| Some(Address(self.read::<Value>(address)?.0.wrapping_add(offset)));
-        Some((
-            variable,
-            variable
-                .path
-                .iter()
-                .try_fold(frame.rbp.plus_bytes(variable.rbp_offset_bytes), follow)?,
-        ))
+            |address, &offset| Some(Address(self.value_at(address)?.0.wrapping_add(offset)));
+        let sighting = match variable.place_at(frame.home) {
+            Some(Place::Constant(constant)) => Sighting::Constant(constant),
+            Some(place) => {
+                Sighting::At(variable.path.iter().try_fold(place.address(frame.rbp)?, follow)?)
+            }
+            None => Sighting::OptimisedOut,
+        };
+        Some((variable, sighting))
     }
 
     fn innermost(&self) -> Option<Frame> {
@@ -96,6 +110,7 @@ impl Snapshot {
             pc,
             caller_rbp,
             home: program.home_of(pc),
+            callee: None,
         })
     }
 
@@ -108,6 +123,7 @@ impl Snapshot {
             pc,
             caller_rbp: self.read(rbp)?,
             home: self.program.home_of(pc),
+            callee: None,
         })
     }
 
@@ -123,30 +139,89 @@ impl Snapshot {
 }
 
 impl Frame {
-    /// From the top of the stack down.
+    /// Registers, and then from the top of the stack down.
     pub fn slots(self, program: &Program) -> Vec<Slot<'_>> {
-        let function = program.function(self.function);
-        let closure = function.captures().next().map(|captured| captured.rbp_offset_bytes);
-        let variables = function.variables.iter().filter(|variable| {
-            variable.scope.contains(&self.home)
-                && (variable.is_closure || Some(variable.rbp_offset_bytes) != closure)
-        });
-        let variables =
-            variables.map(|variable| (variable.rbp_offset_bytes, Holder::Variable(variable)));
-        let temporaries = program
-            .temporaries_at(self.function, self.home)
-            .filter(|held| held.rbp_offset_bytes != 0);
-        let temporaries =
-            temporaries.map(|held| (held.rbp_offset_bytes.into(), Holder::Temporary(held.span)));
-        let slot = |(offset, holder)| Slot { address: self.rbp.plus_bytes(offset), holder };
-        let mut slots: Vec<_> = variables.chain(temporaries).map(slot).collect();
+        let mut slots: Vec<_> = self.named_slots(program).collect();
+        if self.callee.is_none() {
+            // Optimised code lists every value as a temporary, whether or not it has a name.
+            let hosts = self.with_hosts(program).filter(|_| program.is_optimised());
+            let named: FxHashSet<_> =
+                hosts.flat_map(|it| it.named_slots(program)).map(|slot| slot.address).collect();
+            let temporaries = program.temporaries_at(self.function, self.home).filter_map(|held| {
+                let place = match (held.rbp_offset_bytes, held.register) {
+                    (0, 0) => return None,
+                    (0, number) => Place::Register(number),
+                    (offset, _) => Place::Slot(offset.into()),
+                };
+                self.slot(place, Holder::Temporary(held.span))
+            });
+            slots.extend(temporaries.filter(|slot| !named.contains(&slot.address)));
+        }
         slots.sort_by_key(|slot| slot.address);
         slots
     }
 
+    /// Its variables that are in no slot or register: constants, and those that are optimised out.
+    pub fn placeless(self, program: &Program) -> impl Iterator<Item = (&Variable, Option<Value>)> {
+        let own =
+            self.variables(program).filter(|it| matches!(it.role, Role::Parameter | Role::Local));
+        own.filter_map(move |variable| match variable.place_at(self.home) {
+            Some(Place::Constant(constant)) => Some((variable, Some(constant))),
+            Some(_) => None,
+            None => Some((variable, None)),
+        })
+    }
+
+    /// Those in scope, outermost first.
+    pub fn variables(self, program: &Program) -> impl DoubleEndedIterator<Item = &Variable> {
+        let all = program.function(self.function).variables.iter();
+        all.filter(move |variable| variable.is_in_scope(self.home))
+    }
+
+    /// The root at `address`, in this frame or one that it is inlined into, with that frame.
+    pub fn find_slot(self, program: &Program, address: Address) -> Option<(Frame, Slot<'_>)> {
+        self.with_hosts(program).find_map(|frame| {
+            Some((frame, frame.slots(program).into_iter().find(|slot| slot.address == address)?))
+        })
+    }
+
     /// For a caller, the text of its call.
     pub fn call_span(self, program: &Program) -> Option<Span> {
-        program.call_span(self.pc.plus_bytes(1))
+        match self.callee {
+            Some(callee) => Some(program.function(callee).inlined?.call),
+            None => program.call_span(self.pc.plus_bytes(1)),
+        }
+    }
+
+    pub fn line(self, program: &Program) -> Option<Line> {
+        match self.callee {
+            Some(callee) => Some(program.function(callee).inlined?.line),
+            None => program.line_at(self.pc),
+        }
+    }
+
+    pub fn inlined_into(self, program: &Program) -> Option<Frame> {
+        let function = program.function(self.function).inlined?.into;
+        Some(Frame { function, callee: Some(self.function), ..self })
+    }
+
+    fn with_hosts(self, program: &Program) -> impl Iterator<Item = Frame> {
+        std::iter::successors(Some(self), |inner| inner.inlined_into(program))
+    }
+
+    fn named_slots(self, program: &Program) -> impl Iterator<Item = Slot<'_>> {
+        let own = self.variables(program).filter(|variable| variable.role != Role::Captured);
+        own.filter_map(move |it| self.slot(it.place_at(self.home)?, Holder::Variable(it)))
+    }
+
+    fn slot(self, place: Place, holder: Holder) -> Option<Slot> {
+        Some(Slot { address: place.address(self.rbp)?, place, holder })
+    }
+}
+
+impl Sighting {
+    pub fn address(self) -> Option<Address> {
+        if let Sighting::At(address) = self { Some(address) } else { None }
     }
 }
 

@@ -1,0 +1,46 @@
+//! `garter passes`: shows what the optimiser does, on a page or in the terminal.
+
+use crate::failure::{Failure, Result, refuse};
+use crate::recipe::{Flags, Recipe};
+use crate::{files, passes};
+use clap::Args;
+use garter_compiler::{Purpose, explain};
+use std::{path::PathBuf, process::ExitCode};
+
+#[derive(Args)]
+pub struct PassesOptions {
+    /// Write a web page, or a `.txt` file [default: text on standard output]
+    #[arg(short, long, value_name = "X.html")]
+    output: Option<PathBuf>,
+    /// Show only the functions of this name
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+}
+
+pub fn passes(
+    mut recipe: Recipe,
+    PassesOptions { output, function }: PassesOptions,
+) -> Result<ExitCode> {
+    recipe.flags = recipe.flags.or(Flags::parse(["-O"])?);
+    let source = recipe.read()?;
+    let wanted = |name: &str| function.as_ref().is_none_or(|wanted| wanted == name);
+    let explanation = explain::explain(&source, &recipe.options(&source, Purpose::Build)?, wanted)
+        .map_err(|errors| Failure::rejected(errors, &source))?;
+    if explanation.functions.is_empty() {
+        refuse!("{} has no function `{}`", source.path(), function.unwrap_or_default());
+    }
+    let Some(path) = output else {
+        return files::print(&passes::text(&explanation)?).map(|()| ExitCode::SUCCESS);
+    };
+    files::ensure_distinct(recipe.path(), &path)?;
+    let written = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("html" | "htm") => passes::page(&explanation, &source)?,
+        Some("txt") => passes::text(&explanation)?,
+        _ => refuse!(
+            "cannot tell what to write in {}: end its name in .html or .txt",
+            path.display()
+        ),
+    };
+    files::write(&path, files::DOCUMENT, written.as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}
