@@ -100,6 +100,13 @@ pub const DEMOS: &[Demo] = &[
         false,
         "The program runs during marking; floating garbage"
     ),
+    demo!(
+        "liveness",
+        "liveness.gtr",
+        "",
+        false,
+        "With -O, an object is garbage while its variable is in scope"
+    ),
     demo!("snek", "reverse.snek", "", false, "Snek, with headers and GC words"),
     demo!("tucan", "greeting.tuc", "", false, "Tucan, with strings in the heap"),
 ];

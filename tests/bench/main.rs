@@ -2,7 +2,10 @@
 //! `cargo bench -- NAME…` runs some. Each prints a Markdown table.
 
 mod collectors;
+#[path = "../garter/long_programs.rs"]
+mod long_programs;
 mod measure;
+mod optimiser;
 #[allow(dead_code)]
 #[path = "../garter/pty.rs"]
 mod pty;
@@ -13,6 +16,8 @@ mod support;
 mod time_travel;
 
 const SECTIONS: &[(&str, fn())] = &[
+    ("peers", optimiser::peers),
+    ("compiling", optimiser::compiling),
     ("overhead", time_travel::overhead),
     ("latency", time_travel::latency),
     ("gdb", time_travel::against_gdb),

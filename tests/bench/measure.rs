@@ -53,6 +53,20 @@ impl Job {
         began.elapsed().as_secs_f64()
     }
 
+    /// Median seconds of each. The jobs take turns, so that a noisy moment falls on all of them.
+    pub fn race(rounds: usize, jobs: &[Job]) -> Vec<f64> {
+        let times: Vec<Vec<_>> =
+            (0..rounds).map(|_| jobs.iter().map(Job::seconds).collect()).collect();
+        (0..jobs.len()).map(|job| median(times.iter().map(|round| round[job]).collect())).collect()
+    }
+
+    /// Of its largest process, as GNU time reports it.
+    pub fn peak_mebibytes(&self) -> f64 {
+        let said = run(Command::new("time").args(["-f", "%M"]).args(&self.words)).stderr;
+        said.lines().last().and_then(|kibibytes| kibibytes.parse::<f64>().ok()).expect(&said)
+            / 1024.0
+    }
+
     /// Runs it, and reads the number that it prints after `label`.
     pub fn number_after(&self, label: &str) -> f64 {
         let said = self.output();
@@ -72,10 +86,8 @@ impl Job {
     }
 }
 
-/// Median seconds of each. The jobs take turns, so that a noisy moment falls on all of them.
 pub fn race<const COUNT: usize>(rounds: usize, jobs: [Job; COUNT]) -> [f64; COUNT] {
-    let times: Vec<_> = (0..rounds).map(|_| jobs.each_ref().map(Job::seconds)).collect();
-    std::array::from_fn(|job| median(times.iter().map(|round| round[job]).collect()))
+    Job::race(rounds, &jobs).try_into().unwrap()
 }
 
 pub fn median(mut samples: Vec<f64>) -> f64 {

@@ -3,9 +3,13 @@
 use crate::support::*;
 use std::process::Command;
 
+/// `program` may be followed by flags.
 fn build(scratch: &Scratch, program: &str) -> String {
     let executable = scratch.path("program");
-    assert_eq!(garter(["build", program, "-o", &executable]).status, 0);
+    assert_eq!(
+        garter(["build", "-o", &executable].into_iter().chain(program.split(' '))).status,
+        0
+    );
     executable
 }
 
@@ -67,9 +71,33 @@ fn llvm_verifies_the_dwarf() {
     let is_program = |path: &std::path::PathBuf| {
         path.extension().is_some_and(|extension| extension != "md" && extension != "lesson")
     };
-    for program in files_in("demos").into_iter().filter(is_program) {
-        let executable = build(&scratch, program.to_str().unwrap());
+    let demos = files_in("demos").into_iter().filter(is_program);
+    for program in
+        demos.flat_map(|path| ["", " -O"].map(|flag| format!("{}{flag}", path.display())))
+    {
+        let executable = build(&scratch, &program);
         let outcome = run(Command::new("llvm-dwarfdump").args(["--verify", &executable]));
-        assert_eq!(outcome.status, 0, "{}: {}", program.display(), outcome.stdout);
+        assert_eq!(outcome.status, 0, "{program}: {}", outcome.stdout);
+    }
+}
+
+#[test]
+fn gdb_sees_inlined_calls_registers_and_what_is_optimised_out() {
+    let scratch = Scratch::new();
+    let text =
+        "def scale(x, by):\n  x * by\nlet gone = input(), n = gone + 1 in\nprint(scale(n, 3));\nn";
+    let program = format!("{} -O --input 4", scratch.write("inlined.gtr", text));
+    let said = gdb(
+        &build(&scratch, &program),
+        &["break inlined.gtr:2", "run", "bt", "info frame", "info args", "up", "info locals"],
+    );
+    for wanted in [
+        "#0  scale (",
+        "inlined into frame 1",
+        "x = Value {word: 0xa, if_number: 5}",
+        "by = Value {word: 0x6, if_number: 3}",
+        "gone = <optimized out>",
+    ] {
+        assert_contains(&said, wanted);
     }
 }

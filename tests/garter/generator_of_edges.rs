@@ -50,7 +50,7 @@ pub fn program(seed: u64) -> String {
     generator.fuel = "3";
     let statements: Vec<_> =
         (0..generator.random.usize(2..8)).map(|_| generator.statement()).collect();
-    format!("{text}in\n{}({},)\n", statements.concat(), generator.numbers.join(", "))
+    format!("{text}in\n{}(0{},)\n", statements.concat(), commas(&generator.numbers))
 }
 
 impl Generator {

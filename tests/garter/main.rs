@@ -12,6 +12,7 @@ mod generator_of_edges;
 mod interpreter;
 mod lecture;
 mod lessons;
+mod long_programs;
 mod manual;
 mod movement;
 mod optimiser;

@@ -146,7 +146,9 @@ fn the_output_is_reproducible() {
 #[test]
 fn a_variable_is_right_or_optimised_out() {
     let (scratch, mut seen, mut gone) = (Scratch::new(), 0, 0);
-    for case in cases_from(40, generator_of_edges::program) {
+    for case in
+        cases_from(60, generator_of_edges::program).filter(|case| case.output.lines().count() > 1)
+    {
         let file = scratch.write(
             "generated.gtr",
             case.text
@@ -186,4 +188,75 @@ fn a_variable_is_right_or_optimised_out() {
         }
     }
     assert!(seen > 50 && gone > 10, "{seen} seen, {gone} gone");
+}
+
+#[test]
+fn long_programs_give_the_same_result() {
+    let scratch = Scratch::new();
+    for (shape, make) in crate::long_programs::SHAPES {
+        let file = scratch.write("long.gtr", make(600));
+        let plain = run_with(&file, "--input 3");
+        assert_eq!(
+            (0, &plain),
+            (plain.status, &run_with(&file, "-O --verify --input 3")),
+            "{shape}"
+        );
+    }
+}
+
+#[test]
+fn an_object_in_scope_is_collected_once_it_is_dead() {
+    let commands = ["break mark", "continue", "print first", "dump", "screen", "goto end", "dump"];
+    let said = answers("demo liveness", &commands);
+    assert_eq!((&said[2]["value"], &said[6]["output"]), (&json!("optimised out"), &json!("12\n")));
+    assert_eq!(column(&said[3]["objects"], "reachable"), json!([false, false, true]));
+    assert!(
+        column(&said[3]["frames"][0]["slots"], "register")
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|it| it.is_string())
+    );
+    insta::assert_snapshot!(said[4]["screen"].as_str().unwrap());
+
+    let scratch = Scratch::new();
+    let plain = std::fs::read_to_string("demos/liveness.gtr").unwrap().replace("-O", "");
+    assert_eq!(run_with(&scratch.write("plain.gtr", plain), "").status, 9);
+}
+
+#[test]
+fn inlined_calls_have_frames_to_step_over_and_out_of() {
+    let scratch = Scratch::new();
+    let text = "def double(x):\n  let y = x + x in\n  y\nlet a = input(),\n  b = double(a),\n  c = b + 1\nin c";
+    let target = format!("{} -O --input 4", scratch.debug(text));
+    let inside = answers(&target, &["break double", "continue", "dump", "print x", "finish"]);
+    assert_eq!(column(&inside[2]["frames"], "function"), json!(["double", "main"]));
+    assert_eq!(column(&inside[2]["frames"], "inlined"), json!([true, null]));
+    assert_eq!(column(&inside[2]["frames"], "line"), json!([1, 5]));
+    assert_eq!((&inside[3]["value"], &inside[4]["function"]), (&json!("4"), &json!("main")));
+    assert!(answers(&target, &["next"; 6]).iter().all(|stop| stop["function"] == "main"));
+}
+
+#[test]
+fn the_passes_are_shown_as_text_and_as_a_page() {
+    let scratch = Scratch::new();
+    let text =
+        "def fact(n, product): if n < 2: product else: fact(n - 1, n * product)\nfact(10 % 7, 1)";
+    insta::assert_snapshot!(
+        garter(["passes", &scratch.write("fact.gtr", text), "--without", "inline"]).stdout
+    );
+
+    let (file, page) = (scratch.write("<b>.gtr", "\"</script><i>\""), scratch.path("passes.html"));
+    assert_eq!(garter(["passes", &file, "-o", &page]).status, 0);
+    let page = std::fs::read_to_string(page).unwrap();
+    assert!(
+        page.contains("&lt;b&gt;.gtr")
+            && !page.contains("<i>")
+            && page.matches("</script>").count() == 2
+    );
+    assert_contains(
+        &garter(["passes", &file, "--function", "nothing"]).stderr,
+        "has no function `nothing`",
+    );
+    assert_contains(&garter(["passes", &file, "-o", "passes.pdf"]).stderr, ".html or .txt");
 }

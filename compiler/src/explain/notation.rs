@@ -82,6 +82,10 @@ impl Notation<'_> {
                 format!("{checked}{}", operands.join(operator(*operation)))
             }
             Op::Test(test) => self.test(*test),
+            Op::Select(test, choices) => {
+                let [yes, no] = choices.map(|choice| self.operand(choice));
+                format!("if {} pick {yes} else {no}", self.test(*test))
+            }
             Op::Length(_) => format!("length {all}"),
             Op::Load(field) => self.field(field),
             Op::Store(field, stored, _) => {
@@ -168,8 +172,8 @@ fn required(requirement: Requirement) -> String {
     match requirement {
         Requirement::Number => "number".into(),
         Requirement::Boolean => "boolean".into(),
-        Requirement::Tuple => "tuple".into(),
-        Requirement::WideTuple => "wide".into(),
+        Requirement::Tuple | Requirement::WideTuple => "tuple".into(),
+        Requirement::NotNil => "not nil".into(),
         Requirement::Length(length) => format!("of length {length}"),
         Requirement::Function { arity } => format!("function of {arity}"),
     }

@@ -1,7 +1,7 @@
 //! The program's read-only data: its [`Config`], static objects, stack maps and source places.
 
 use crate::ssa::{Function, Program, ScopeId};
-use crate::x86::{Homes, Listing};
+use crate::x86::Listing;
 use crate::{Options, Source};
 use bytemuck::Pod;
 use garter_runtime::abi::memory_map::PROGRAM_DATA;
@@ -52,7 +52,7 @@ pub fn build(program: &Program, listing: &Listing, source: &Source, options: &Op
         dialect: options.dialect.code(),
         geometry: options.geometry,
         tally: options.keeps_tally.into(),
-        optimised: matches!(listing.homes[0], Homes::Allocation(_)).into(),
+        optimised: listing.is_optimised().into(),
         spare: [0; 12],
         call_sites: data.add(&call_sites),
         places: data.add(&places.all),

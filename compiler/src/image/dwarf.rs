@@ -43,7 +43,7 @@ pub fn append(
         describe_unit(&mut dwarf.unit, listing, source, &directory.to_string_lossy()),
         options.layout,
     );
-    let value = value_type(&mut dwarf.unit);
+    let value = value_type(&mut dwarf.unit, listing.is_optimised());
     let mut writer = UnitWriter {
         unit: &mut dwarf.unit,
         source,

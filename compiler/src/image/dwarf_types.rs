@@ -4,8 +4,9 @@ use garter_runtime::abi::{Tag, Value};
 use gimli::write::{AttributeValue, Unit, UnitEntryId};
 use gimli::*;
 
-/// A variant record whose discriminant is the word's low three bits.
-pub fn value_type(unit: &mut Unit) -> UnitEntryId {
+/// A variant record whose discriminant is the word's low three bits. gdb reads the wrong variant of
+/// one that is in a register, so optimised code gets a plain record with two views of the word.
+pub fn value_type(unit: &mut Unit, is_optimised: bool) -> UnitEntryId {
     let root = unit.root();
     let name = |text: &str| (DW_AT_name, AttributeValue::String(text.into()));
     let number = |attribute, value| (attribute, AttributeValue::Udata(value));
@@ -26,12 +27,21 @@ pub fn value_type(unit: &mut Unit) -> UnitEntryId {
     }
 
     let value = add(root, DW_TAG_structure_type, &[name("Value"), word_sized()]);
-    let variants = add(value, DW_TAG_variant_part, &[]);
     let bits = |offset, size| [number(DW_AT_data_bit_offset, offset), number(DW_AT_bit_size, size)];
+    let whole = [number(DW_AT_data_member_location, 0)];
+    if is_optimised {
+        add(value, DW_TAG_member, &[name("word"), of_type(pointer), whole[0].clone()]);
+        add(
+            value,
+            DW_TAG_member,
+            &[&[name("if_number"), of_type(signed)][..], &bits(1, 63)].concat(),
+        );
+        return value;
+    }
+    let variants = add(value, DW_TAG_variant_part, &[]);
     let artificial = (DW_AT_artificial, AttributeValue::Flag(true));
     let tag =
         add(variants, DW_TAG_member, &[&[of_type(unsigned), artificial][..], &bits(0, 3)].concat());
-    let whole = [number(DW_AT_data_member_location, 0)];
     let cases = [
         ("Pair", Some(Tag::Pair as u64), pointer, &whole[..]),
         ("Object", Some(Tag::Object as u64), pointer, &whole),

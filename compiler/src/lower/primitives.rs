@@ -146,7 +146,11 @@ impl Lowering<'_, '_> {
     }
 
     fn indexed(&mut self, arguments: &[Argument]) -> Field {
-        let tuple = self.require(Requirement::Tuple, arguments[0]);
+        let suits_a_pair = matches!(arguments[1].0.number(), Some(0 | 1));
+        let tuple = self.require(
+            if suits_a_pair { Requirement::Tuple } else { Requirement::WideTuple },
+            arguments[0],
+        );
         Field::indexed(tuple, self.require(Requirement::Number, arguments[1]))
     }
 

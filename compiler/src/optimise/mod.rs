@@ -14,6 +14,7 @@ mod modulo_cons;
 mod parameters;
 mod promote;
 mod scalars;
+mod selects;
 mod simplify;
 mod tail_calls;
 mod types;
@@ -91,6 +92,8 @@ passes! {
         "Keeps the fields of an object that never escapes in values, and does not allocate it";
     UNROLL "unroll" false Run::InContext(inline::unroll),
         "Inlines a small recursive function into itself";
+    SELECTS "selects" false Run::Functions(selects::run),
+        "Replaces a branch that is hard to predict with conditional moves";
     TAIL_CALLS "tail-calls" false Run::Functions(tail_calls::make_jumps),
         "Turns the remaining tail calls into jumps";
     RESERVE "reserve" true Run::Functions(heap_checks::insert),
@@ -112,7 +115,7 @@ const PIPELINE: &[&[&Pass]] = &[
     &[TYPES, CONTROL_FLOW, LOOPS, INLINE, UNUSED, PARAMETERS, CONTROL_FLOW, SCALARS, LOOPS, UNROLL],
     &[TYPES, CONSTANTS, UNREACHABLE, SCALARS],
     TIDY,
-    &[TAIL_CALLS, RESERVE, HEAP_CHECKS, LAYOUT],
+    &[SELECTS, PARAMETERS, CONTROL_FLOW, TAIL_CALLS, RESERVE, HEAP_CHECKS, LAYOUT],
 ];
 
 /// `observe` sees the program after each pass.

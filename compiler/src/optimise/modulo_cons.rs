@@ -25,14 +25,16 @@ struct Site {
 }
 
 pub fn run(function: &mut Function, context: &Context) {
-    let sites = function.blocks_in_order().filter_map(|(_, block)| site(block, context.id));
-    let (holes, recursive_calls): (Vec<_>, _) = (
-        sites.map(|site| site.hole).collect(),
-        function.calls().filter(|call| call.target == Some(context.id)).count(),
-    );
-    let _ = recursive_calls;
+    let blocks = || function.blocks_in_order().map(|(_, block)| block);
+    let holes: Vec<_> = blocks().filter_map(|block| Some(site(block, context.id)?.hole)).collect();
+    let is_own = |call: &&Call| call.target == Some(context.id);
+    let tail_calls =
+        blocks().filter_map(|block| Some(tail_calls::tail_call(block)?.1)).filter(is_own);
+    // Recursion over a tree needs its stack anyway, and is quicker left to `unroll`.
+    let is_linear = function.calls().filter(is_own).count() == holes.len() + tail_calls.count();
     // The objects now exist while the recursion runs, and a fixed heap might not hold both.
     if holes.is_empty()
+        || !is_linear
         || context.options.heap_words.is_some()
         || function.size() > LARGEST_FUNCTION
     {

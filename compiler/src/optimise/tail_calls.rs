@@ -55,7 +55,7 @@ pub fn returned(block: &Block) -> Option<usize> {
     (block.instructions[last].result == Some(value)).then_some(last)
 }
 
-fn tail_call(block: &Block) -> Option<(usize, &Call)> {
+pub fn tail_call(block: &Block) -> Option<(usize, &Call)> {
     let index = returned(block)?;
     if let Op::Call(call) = &block.instructions[index].op { Some((index, call)) } else { None }
 }

@@ -142,13 +142,26 @@ impl<'a> Scan<'a> {
             return None;
         }
         for owner in rivals(index).collect::<Vec<_>>() {
+            let end = self.best_split(owner, position);
             let pieces = &mut self.pieces[owner];
             let last = pieces.len() - 1;
-            pieces[last].during.end = position;
+            pieces[last].during.end = end;
             pieces.pop_if(|piece| piece.during.is_empty());
             self.postpone(owner, position.next());
         }
         Some(index)
+    }
+
+    /// Before the loops that have no use for `owner`, or else each round would end by loading it again.
+    fn best_split(&self, owner: ValueId, position: Position) -> Position {
+        let since = self.pieces[owner].last().map_or(position, |piece| piece.during.start);
+        let starts = self
+            .loops
+            .around(self.block_at(position))
+            .map(|it| Position::reading(self.liveness.labels[it]));
+        let idle = starts
+            .take_while(|&start| start > since && self.interval(owner).next_use(start) > position);
+        idle.last().unwrap_or(position)
     }
 
     /// The first position in `from..limit` at which `owner` has its register and `value` is live.

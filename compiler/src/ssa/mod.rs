@@ -99,6 +99,8 @@ pub enum Op {
     Arithmetic(Arithmetic, Operand, Operand, Safety),
     /// `true` or `false`.
     Test(Test),
+    /// The first if the test holds, and otherwise the second.
+    Select(Test, [Operand; 2]),
     /// Of a tuple that is not a pair.
     Length(Operand),
     Load(Field),
@@ -118,8 +120,10 @@ pub enum Requirement {
     Boolean,
     /// And not `nil`.
     Tuple,
-    /// The same, of an operand that is known not to be a pair.
+    /// The same, of an operand that is not likely to be a pair.
     WideTuple,
+    /// The same, of an operand that is known to be a tuple or `nil`.
+    NotNil,
     /// Of an operand that is known to be a tuple.
     Length(u32),
     Function {

@@ -27,6 +27,10 @@ macro_rules! operands {
                     Op::Store(Field { object, index, .. }, value, _) => {
                         ([Some(object), Some(index), Some(value)], none())
                     }
+                    Op::Select(test, choices) => {
+                        let mut compared = test.$read();
+                        ([compared.next(), compared.next(), None], choices)
+                    }
                     Op::Name(_, value) | Op::Step(_, value) => ([value.into(), None, None], none()),
                     Op::CloseScope(all)
                     | Op::Construct(Object { fields: all, .. })

@@ -85,6 +85,10 @@ impl Assembler {
         self.labels[label.0] = Some(self.here);
     }
 
+    pub fn is_bound(&self, label: Label) -> bool {
+        self.labels[label.0].is_some()
+    }
+
     /// A jump or call with a `rel32` operand.
     pub fn branch(&mut self, code: Code, target: Label) {
         self.encode(Instruction::with_branch(code, self.here.into()));

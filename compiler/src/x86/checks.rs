@@ -2,13 +2,13 @@
 
 use super::Emitter;
 use super::assembler::{at, op};
-use super::operands::{Forms, low_byte, low_half};
+use super::operands::{Forms, low_byte};
 use crate::location::Location;
 use crate::ssa::{Operand, Requirement, Test};
 use crate::tree::Comparison;
 use garter_runtime::abi::{Fault, Header, Kind, Tag, Value};
 use iced_x86::Code;
-use iced_x86::Register::{self, DL, ECX, EDX, RAX, RBP, RCX, RDX};
+use iced_x86::Register::{self, DL, EDX, RAX, RBP, RCX, RDX};
 
 pub const COMPARE: Forms = Forms {
     register_or_memory: Code::Cmp_r64_rm64,
@@ -33,12 +33,12 @@ impl Flags {
 
     fn codes(self) -> (Code, Code) {
         match self.0 {
-            Comparison::Same => (Code::Je_rel32_64, Code::Cmove_r32_rm32),
-            Comparison::Different => (Code::Jne_rel32_64, Code::Cmovne_r32_rm32),
-            Comparison::Less => (Code::Jl_rel32_64, Code::Cmovl_r32_rm32),
-            Comparison::LessOrEqual => (Code::Jle_rel32_64, Code::Cmovle_r32_rm32),
-            Comparison::Greater => (Code::Jg_rel32_64, Code::Cmovg_r32_rm32),
-            Comparison::GreaterOrEqual => (Code::Jge_rel32_64, Code::Cmovge_r32_rm32),
+            Comparison::Same => (Code::Je_rel32_64, Code::Cmove_r64_rm64),
+            Comparison::Different => (Code::Jne_rel32_64, Code::Cmovne_r64_rm64),
+            Comparison::Less => (Code::Jl_rel32_64, Code::Cmovl_r64_rm64),
+            Comparison::LessOrEqual => (Code::Jle_rel32_64, Code::Cmovle_r64_rm64),
+            Comparison::Greater => (Code::Jg_rel32_64, Code::Cmovg_r64_rm64),
+            Comparison::GreaterOrEqual => (Code::Jge_rel32_64, Code::Cmovge_r64_rm64),
         }
     }
 }
@@ -82,11 +82,18 @@ impl Emitter<'_> {
     }
 
     pub(super) fn truth(&mut self, test: Test) {
-        let (_, move_if) = self.test(test).codes();
-        let result = low_half(self.destination);
-        op!(self.asm, Mov_r32_imm32, result, Value::FALSE.0 as u32);
-        op!(self.asm, Mov_r32_imm32, ECX, Value::TRUE.0 as u32);
-        self.asm.encode(iced_x86::Instruction::with2(move_if, result, ECX));
+        self.select(test, [Value::TRUE, Value::FALSE].map(Operand::Constant));
+    }
+
+    pub(super) fn select(&mut self, test: Test, choices: [Operand; 2]) {
+        let (mut holds, [mut chosen, mut otherwise]) =
+            (self.test(test), choices.map(|it| self.locate(it)));
+        if chosen == Location::Register(self.destination) {
+            (holds, chosen, otherwise) = (holds.negated(), otherwise, chosen);
+        }
+        self.load(self.destination, otherwise);
+        let chosen = self.fetch(chosen, RCX);
+        self.asm.encode(iced_x86::Instruction::with2(holds.codes().1, self.destination, chosen));
     }
 
     /// Leaves `rax` as it is.
@@ -117,13 +124,25 @@ impl Emitter<'_> {
                 self.asm.bind(passed);
             }
             Requirement::WideTuple => {
-                let value = self.in_register(operand, RCX);
-                let failed = self
-                    .defer(self.start, move |this| this.fail(Fault::ExpectedTuple, &[location]));
+                let (value, passed) = (self.in_register(operand, RCX), self.asm.label());
+                let unusual = self.defer(self.start, move |this| {
+                    this.test_tag(value, Tag::Pair);
+                    this.asm.branch(Code::Je_rel32_64, passed);
+                    this.fail(Fault::ExpectedTuple, &[location]);
+                });
                 self.test_tag(value, Tag::Object);
-                self.asm.branch(differs, failed);
+                self.asm.branch(differs, unusual);
                 self.test_tuple_header(value);
-                self.asm.branch(differs, failed);
+                self.asm.branch(differs, unusual);
+                self.asm.bind(passed);
+            }
+            Requirement::NotNil => {
+                self.test(Test::Compare(Comparison::Same, operand, Operand::NIL));
+                self.fail_if(
+                    Code::Je_rel32_64,
+                    Fault::ExpectedTuple,
+                    [Location::of(Value::NIL); 2],
+                );
             }
             Requirement::Length(length) => {
                 let tuple = self.in_register(operand, RCX);

@@ -119,21 +119,47 @@ impl<'a> Emitter<'a> {
                         self.make(&allocation.moves[self.point].within)
                     }
                 }
-                self.go_to(target, next);
+                if next == Some(target) || !self.repeat_test(target, shortcuts, next) {
+                    self.go_to(target, next);
+                }
             }
             Exit::Branch { test, then, otherwise, span } => {
                 let [then, otherwise] =
                     [then, otherwise].map(|it| shortcuts.get(it).copied().unwrap_or(it));
                 self.begin(span);
                 let holds = self.test(test);
-                if next == Some(then) {
+                // A jump backwards closes a loop, and is the likelier.
+                if next == Some(then)
+                    || self.asm.is_bound(self.blocks[otherwise]) && next != Some(otherwise)
+                {
                     self.asm.branch(holds.negated().jump(), self.blocks[otherwise]);
+                    self.go_to(then, next);
                 } else {
                     self.asm.branch(holds.jump(), self.blocks[then]);
                     self.go_to(otherwise, next);
                 }
             }
         }
+    }
+
+    /// A block that is only a test, as a loop's header often is, can be copied in place of a jump to it.
+    fn repeat_test(&mut self, id: BlockId, shortcuts: &Shortcuts, next: Option<BlockId>) -> bool {
+        let (Homes::Allocation(allocation), block) = (self.homes, &self.function.blocks[id]) else {
+            return false;
+        };
+        let (label, exit) =
+            (allocation.labels[id], allocation.labels[id] + block.instructions.len() + 1);
+        let is_only_a_test = matches!(block.exit, Exit::Branch { .. })
+            && block.instructions.iter().all(|each| matches!(each.op, Op::Name(..)))
+            && allocation.moves[label..=exit].iter().all(|moves| moves.before.is_empty())
+            // The debugger is told where values are at the jump, and not at the test.
+            && !self.runtime.traced;
+        if is_only_a_test {
+            let own = std::mem::replace(&mut self.point, exit);
+            self.exit(block, shortcuts, next);
+            self.point = own;
+        }
+        is_only_a_test
     }
 
     fn go_to(&mut self, target: BlockId, next: Option<BlockId>) {

@@ -48,3 +48,9 @@ pub struct CallNote {
     pub frame: ScopeId,
     pub roots: Roots,
 }
+
+impl Listing {
+    pub fn is_optimised(&self) -> bool {
+        matches!(self.homes[0], Homes::Allocation(_))
+    }
+}

@@ -152,6 +152,7 @@ impl<'a> Emitter<'a> {
                 self.arithmetic(*operation, *left, *right, *safety)
             }
             Op::Test(test) => self.truth(*test),
+            Op::Select(test, choices) => self.select(*test, *choices),
             Op::Length(tuple) => self.length(*tuple),
             Op::Load(field) => self.load_field(*field),
             Op::Store(field, value, stored) => self.store_field(*field, *value, *stored),

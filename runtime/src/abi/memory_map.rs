@@ -27,7 +27,7 @@ pub const BIRTHS: Address = Address(HEAP.0 / 2);
 pub const HEAP: Address = Address(0x10_0000_0000);
 /// One bit for each heap word.
 pub const MARKS: Address = Address(0x20_0000_0000);
-/// Bare layout: a `u32` for each heap word, holding the destination's word index plus one.
+/// Bare layout: a `u32` for each [`forward_entry`], holding the destination's word index plus one.
 pub const FORWARDS: Address = Address(0x30_0000_0000);
 /// The addresses of objects that are marked but not yet scanned.
 pub const WORKLIST: Address = Address(0x40_0000_0000);
@@ -59,6 +59,11 @@ pub const fn saved_register(number: u32) -> Address {
 pub const fn mark_bit(object: Address) -> (Address, u64) {
     let index = object.words_from(HEAP);
     (MARKS.plus_words(index / 64), 1 << (index % 64))
+}
+
+/// No two objects start within the same two words, so those share an entry.
+pub const fn forward_entry(object: Address) -> Address {
+    Address(FORWARDS.0 + object.words_from(HEAP) / super::MIN_OBJECT_WORDS * 4)
 }
 
 /// The `u32` that a table with one for each heap word keeps for `word`.

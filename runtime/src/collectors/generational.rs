@@ -13,7 +13,7 @@
 use super::copying::Copier;
 use super::phases::Collection;
 use super::{Outcome, Plan, mark_compact, sizing};
-use crate::abi::memory_map::{HEAP, REMEMBERED};
+use crate::abi::memory_map::{HEAP, MAX_GROWN_HEAP_WORDS, REMEMBERED};
 use crate::abi::{Address, Event, Phase, Value};
 use crate::heap::{Heap, WordFlags, note_written};
 use crate::machine::memory::{WordStack, config, slot, state};
@@ -22,7 +22,15 @@ use crate::machine::step::announce;
 /// Under stress, one collection in this many is major, so that both kinds are exercised.
 const STRESS_MAJOR_EVERY: u64 = 8;
 
+/// The nursery doubles, up to this, while more than one word in [`SURVIVAL`] outlives a collection.
+const LARGEST_NURSERY_WORDS: u64 = 3 << 19;
+const SURVIVAL: u64 = 32;
+
 pub struct Generational {
+    /// What suits the program. A small one stays in the cache; a large one gives objects time to die.
+    nursery_words: u64,
+    /// What the old objects may grow to before the next major collection.
+    old_limit_words: u64,
     remembered: WordStack,
     /// Which slots those are, so that none is there twice.
     is_remembered: WordFlags,
@@ -32,7 +40,7 @@ impl Plan for Generational {
     fn collect(&mut self, heap: &mut Heap, thorough: bool) -> Outcome<bool> {
         close_run(heap);
         let is_cramped =
-            heap.end().words_from(nursery_start()) * 2 < preferred_nursery_words(heap).max(4);
+            heap.end().words_from(nursery_start()) * 2 < self.preferred_nursery_words(heap).max(4);
         let is_due = config().stress != 0
             && state!(collections).get() % STRESS_MAJOR_EVERY == STRESS_MAJOR_EVERY - 1;
         let is_major = thorough || is_cramped || is_due;
@@ -41,7 +49,7 @@ impl Plan for Generational {
         let old_end =
             if is_major { self.major(&collection, heap)? } else { self.minor(&collection, heap) };
         state!(spaces.active).set(old_end);
-        open_nursery(heap);
+        self.open_nursery(heap);
         heap.set_used_words(old_end.words_from(HEAP));
         collection.finish(heap);
         Ok(is_major)
@@ -50,7 +58,7 @@ impl Plan for Generational {
     fn refill(&mut self, heap: &mut Heap, words: u64) -> Outcome<bool> {
         close_run(heap);
         if heap.top() <= nursery_start() {
-            open_nursery(heap);
+            self.open_nursery(heap);
             let old_end = old_end();
             // Too large for the nursery, it is born old. With no young objects, it can point to none.
             if (heap.run_words() + 1..=heap.end().words_from(old_end)).contains(&words) {
@@ -77,8 +85,21 @@ impl Plan for Generational {
         if old_words == 0 {
             state!(spaces.active).set(HEAP);
         }
-        open_nursery(heap);
+        self.open_nursery(heap);
         self.is_remembered.cover(heap)
+    }
+
+    fn wanted_words(&mut self, heap: &Heap, needed_words: u64, was_thorough: bool) -> u64 {
+        if is_small(heap) {
+            return if was_thorough { sizing::wanted_words(heap, needed_words, 2) } else { 0 };
+        }
+        if was_thorough {
+            // Room in proportion to what is live pays for the next major collection.
+            let live = heap.used_words() + needed_words.min(MAX_GROWN_HEAP_WORDS);
+            self.old_limit_words = live + (live / 2).max((2 * live).min(LARGEST_NURSERY_WORDS));
+        }
+        let nursery_words = self.nursery_words.max(sizing::stack_words());
+        sizing::worthwhile(heap, needed_words, self.old_limit_words + 2 * nursery_words)
     }
 
     fn space_factor(&self) -> u64 {
@@ -88,7 +109,12 @@ impl Plan for Generational {
 
 impl Generational {
     pub const fn new() -> Generational {
-        Generational { remembered: WordStack::new(REMEMBERED), is_remembered: WordFlags::new() }
+        Generational {
+            nursery_words: sizing::WORKING_WORDS,
+            old_limit_words: 0,
+            remembered: WordStack::new(REMEMBERED),
+            is_remembered: WordFlags::new(),
+        }
     }
 
     /// Each of these returns the new end of the old objects.
@@ -103,15 +129,30 @@ impl Generational {
             copier.forward(address);
         }
         collection.enter(Phase::Scan);
-        let old_end = copier.scan();
+        let new_end = copier.scan();
+        if new_end.words_from(old_end()) * SURVIVAL > self.nursery_words {
+            self.nursery_words = LARGEST_NURSERY_WORDS.min(2 * self.nursery_words);
+        }
         heap.release(young);
-        old_end
+        new_end
     }
 
     fn major(&mut self, collection: &Collection, heap: &mut Heap) -> Outcome<Address> {
         while self.next_remembered().is_some() {}
         let end = heap.top().max(old_end());
         mark_compact::slide(collection, heap, end)
+    }
+
+    fn open_nursery(&self, heap: &mut Heap) {
+        let words = (heap.end().words_from(old_end()) / 2).min(self.preferred_nursery_words(heap));
+        set_nursery_start(HEAP.plus_words(heap.size_words() - words));
+        heap.set_run(nursery_start()..heap.end());
+    }
+
+    /// Every minor collection reads the whole stack, so a deep one needs a nursery to match.
+    fn preferred_nursery_words(&self, heap: &Heap) -> u64 {
+        let most = heap.size_words() / if is_small(heap) { 3 } else { 2 };
+        self.nursery_words.max(sizing::stack_words()).min(most)
     }
 
     #[inline(always)]
@@ -130,15 +171,9 @@ fn close_run(heap: &Heap) {
     }
 }
 
-fn open_nursery(heap: &mut Heap) {
-    let words = (heap.end().words_from(old_end()) / 2).min(preferred_nursery_words(heap));
-    set_nursery_start(HEAP.plus_words(heap.size_words() - words));
-    heap.set_run(nursery_start()..heap.end());
-}
-
-/// Every minor collection reads the whole stack, so a deep one needs a nursery to match.
-fn preferred_nursery_words(heap: &Heap) -> u64 {
-    sizing::WORKING_WORDS.max(sizing::stack_words()).min(heap.size_words() / 3)
+/// Then it is sized for being watched, and not for speed.
+fn is_small(heap: &Heap) -> bool {
+    heap.size_words() < 2 * sizing::WORKING_WORDS || config().stress != 0
 }
 
 fn old_end() -> Address {

@@ -72,6 +72,10 @@ impl Plan for Incremental {
         Ok(())
     }
 
+    fn wanted_words(&mut self, heap: &Heap, needed_words: u64, _was_thorough: bool) -> u64 {
+        super::sizing::wanted_words(heap, needed_words, 1)
+    }
+
     fn adopt(&mut self, heap: &mut Heap, old_words: u64) -> Outcome {
         self.free.adopt(heap, old_words);
         if self.cycle.is_none() {

@@ -37,6 +37,11 @@ trait Plan {
         1
     }
 
+    /// The size to grow to after a collection, if that is larger. Only a thorough one says what is live.
+    fn wanted_words(&mut self, heap: &Heap, needed_words: u64, was_thorough: bool) -> u64 {
+        if was_thorough { sizing::wanted_words(heap, needed_words, self.space_factor()) } else { 0 }
+    }
+
     /// The program has just replaced `old` in `slot`, with a word of at least the barrier's floor.
     fn barrier(&mut self, _heap: &mut Heap, _slot: Address, _old: Value) -> Outcome {
         Ok(())
@@ -160,15 +165,12 @@ impl Allocator {
         }
     }
 
-    /// A minor collection does not say how much is live, so the heap does not grow after one.
     fn run_collector(&mut self, thorough: bool, needed_words: u64) -> Outcome<bool> {
         let plan = self.plans.chosen();
         let was_thorough =
             collector() == Collector::None || plan.collect(&mut self.heap, thorough)?;
-        if was_thorough || collector() == Collector::Incremental {
-            let wanted = sizing::wanted_words(&self.heap, needed_words, plan.space_factor());
-            self.grow_to(wanted)?;
-        }
+        let wanted = plan.wanted_words(&self.heap, needed_words, was_thorough);
+        self.grow_to(wanted)?;
         Ok(was_thorough)
     }
 

@@ -31,7 +31,12 @@ pub fn wanted_words(heap: &Heap, needed_words: u64, factor: u64) -> u64 {
         let floor = if config().stress != 0 { 0 } else { (WORKING_WORDS * factor).min(size * 2) };
         floor.max(live * (2 + factor) + stack_words() * factor)
     };
-    // Growing by a little at every collection would only cost system calls.
+    worthwhile(heap, needed_words, wanted)
+}
+
+/// Growing by a little at every collection would only cost system calls.
+pub fn worthwhile(heap: &Heap, needed_words: u64, wanted: u64) -> u64 {
+    let size = heap.size_words();
     within_limits(heap, needed_words, if wanted > size { wanted.max(size + size / 8) } else { 0 })
 }
 

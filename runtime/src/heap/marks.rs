@@ -2,7 +2,7 @@
 //! The table of marks is kept in both, since it finds the marked objects without reading the garbage.
 
 use super::{Heap, Object, note_written};
-use crate::abi::memory_map::{FLAGS, FORWARDS, HEAP, MARKS, entry_for, mark_bit};
+use crate::abi::memory_map::{FLAGS, HEAP, MARKS, forward_entry, mark_bit};
 use crate::abi::{Address, Layout};
 use crate::machine::LAYOUT;
 use crate::machine::memory::{Refused, Region, Variable, state, zero_bytes};
@@ -73,7 +73,7 @@ impl Object {
 
     #[inline(always)]
     fn forward_entry(self) -> Variable<u32> {
-        Variable::at(entry_for(FORWARDS, self.address()))
+        Variable::at(forward_entry(self.address()))
     }
 }
 

@@ -101,7 +101,7 @@ impl Heap {
         self.words.cover(words * WORD_BYTES)?;
         self.marks.cover(words.div_ceil(8))?;
         if LAYOUT == Layout::Bare {
-            self.forwards.cover(words * 4)?;
+            self.forwards.cover(words.div_ceil(2) * 4)?;
         }
         if TRACED {
             self.births.cover(words * 4)?;

@@ -309,7 +309,7 @@ impl State {
 /// Where the collector notes things about `object`.
 fn side_words(snapshot: &Snapshot, object: Address) -> Vec<Address> {
     match snapshot.program.layout {
-        abi::Layout::Bare => vec![mark_bit(object).0, entry_for(FORWARDS, object)],
+        abi::Layout::Bare => vec![mark_bit(object).0, forward_entry(object)],
         abi::Layout::Headed => vec![object.plus_words(1)],
     }
 }
@@ -339,7 +339,7 @@ fn all_memory(snapshot: &Snapshot) -> Vec<(Address, Address)> {
     if snapshot.program.layout == abi::Layout::Bare && end > HEAP {
         ranges.extend([
             (MARKS, mark_bit(end.plus_bytes(-8)).0.plus_words(1)),
-            (FORWARDS, entry_for(FORWARDS, end)),
+            (FORWARDS, forward_entry(end.plus_words(1))),
         ]);
     }
     ranges

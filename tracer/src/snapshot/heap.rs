@@ -2,7 +2,7 @@
 
 use super::Snapshot;
 use crate::{FunctionId, SiteId};
-use garter_runtime::abi::memory_map::{BIRTHS, FORWARDS, HEAP, WORKLIST, entry_for, mark_bit};
+use garter_runtime::abi::memory_map::{BIRTHS, HEAP, WORKLIST, entry_for, forward_entry, mark_bit};
 use garter_runtime::abi::{Address, Birth, Kind, Layout, Shape, WORD_BYTES};
 use std::fmt;
 
@@ -105,7 +105,7 @@ impl Snapshot {
     pub fn forwarding_address(&self, object: Object) -> Option<Address> {
         match self.program.layout {
             Layout::Bare => Some(HEAP.plus_words(
-                self.read::<u32>(entry_for(FORWARDS, object.address))?.checked_sub(1)?.into(),
+                self.read::<u32>(forward_entry(object.address))?.checked_sub(1)?.into(),
             )),
             Layout::Headed => Some(Address(self.read::<u64>(object.address.plus_words(1))? & !1))
                 .filter(|to| to.0 != 0),

@@ -22,7 +22,7 @@ use walk::Walk;
 
 /// A function that has been walked this often, or for this many instructions, assumes nothing.
 const MOST_WALKS: usize = 48;
-const MOST_INSTRUCTIONS_WALKED: usize = 1_000_000;
+const MOST_INSTRUCTIONS_WALKED: usize = 400_000;
 
 struct Inference<'a> {
     program: &'a Program,

@@ -67,9 +67,16 @@ fn narrow(walk: &mut Walk, original: &Op) -> Option<Edit> {
             let of = walk.type_of(*operand);
             if is_met(walk, *requirement, of) {
                 return Some(Edit::Remove(Operand::NIL));
-            } else if *requirement == Requirement::Tuple && !of.can_be(kind::PAIR) {
-                *requirement = Requirement::WideTuple;
             }
+            *requirement = match *requirement {
+                Requirement::Tuple | Requirement::WideTuple
+                    if of.must_be(kind::TUPLE | kind::NIL) =>
+                {
+                    Requirement::NotNil
+                }
+                Requirement::Tuple if !of.can_be(kind::PAIR) => Requirement::WideTuple,
+                same => same,
+            };
         }
         Op::Arithmetic(operation, left, right, safety) => {
             let (left, right) = (walk.type_of(*left).range, walk.type_of(*right).range);

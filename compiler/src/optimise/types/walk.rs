@@ -358,9 +358,9 @@ pub fn kinds_meeting(requirement: Requirement) -> Kinds {
     match requirement {
         Requirement::Number => kind::NUMBER,
         Requirement::Boolean => kind::BOOLEAN,
-        Requirement::Tuple => kind::TUPLE,
+        Requirement::Tuple | Requirement::WideTuple | Requirement::NotNil => kind::TUPLE,
         Requirement::Length(2) => kind::PAIR,
-        Requirement::WideTuple | Requirement::Length(_) => kind::WIDE,
+        Requirement::Length(_) => kind::WIDE,
         Requirement::Function { .. } => kind::CLOSURE,
     }
 }
