@@ -17,7 +17,11 @@ pub fn tables() -> Vec<(&'static str, String)> {
         ]
     });
     let demos = DEMOS.iter().map(|demo| [code(demo.name), demo.about.into()]);
+    let passes = garter_compiler::PASSES.iter().map(|pass| {
+        [code(pass.name), format!("{}{}", pass.about, if pass.is_required { " (required)" } else { "" })]
+    });
     vec![
+        ("passes", table(["pass", "what it does"], passes)),
         ("commands", table(["command", "what it does"], commands)),
         ("keys", table(["key", "what it does"], keys)),
         ("demos", table(["demo", "what it shows"], demos)),

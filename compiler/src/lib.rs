@@ -26,6 +26,7 @@ mod x86;
 
 pub use diagnostic::{Diagnostic, Diagnostics, nearest};
 pub use dialect::Dialect;
+pub use optimise::{PASSES, Pass};
 pub use options::{Options, Purpose};
 pub use registers::ALLOCATOR_NAME;
 pub use source::{Source, SourceError};
@@ -44,8 +45,7 @@ pub fn compile(source: &Source, options: &Options) -> Result<Vec<u8>, Diagnostic
 
 /// The passes that `-O` can do without. [`Options::left_out`] takes these, and [`ALLOCATOR_NAME`].
 pub fn optional_passes() -> impl Iterator<Item = &'static str> {
-    let passes = optimise::PASSES.iter().filter(|pass| pass.can_be_left_out());
-    passes.map(|pass| pass.name)
+    PASSES.iter().filter(|pass| !pass.is_required).map(|pass| pass.name)
 }
 
 /// Reads one expression in Garter's syntax, as a debugger's `print` needs.

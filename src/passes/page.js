@@ -69,7 +69,7 @@ function graph(blocks) {
     if (!isBack && span === 1) return [
       make("path", { d: `M${from.x} ${y0} C${from.x} ${y0 + 6} ${to.x} ${y1 - 10} ${to.x} ${y1 - 3}` }),
       make("path", { class: "head", d: `M${to.x} ${y1} l-3 -5 h6z` })];
-    const side = isBack || from.x + to.x < width ? -1 : 1;
+    const side = from.x + to.x < width || isBack && from.x + to.x === width ? -1 : 1;
     const [x0, x1] = [from.x + side * WIDTH / 2, to.x + side * WIDTH / 2];
     const bend = (side < 0 ? Math.min(x0, x1) : Math.max(x0, x1)) + side * Math.min(MARGIN + 8, 18 + 7 * span);
     return [
@@ -102,7 +102,7 @@ function intervals(stays, lines) {
   const LANE = 42;
   const isShown = lines.map(([text]) => !/^\s*#/.test(text));
   let shown = 0;
-  const middle = isShown.map(counts => (1.5 + (counts ? shown++ : shown - 1)) * ROW);
+  const middle = isShown.map(counts => (0.5 + (counts ? shown++ : shown - 1)) * ROW);
   const isSlot = place => place.startsWith("rbp");
   const lanes = [...new Set(stays.map(stay => stay.place))]
     .sort((a, b) => isSlot(a) - isSlot(b) || a.localeCompare(b, "en", { numeric: true }));
@@ -112,10 +112,12 @@ function intervals(stays, lines) {
     return [make("rect", { class: isSlot(place) ? "slot" : null, x: x - 17, y, width: 34, height, rx: 4, "data-key": value }),
       make("text", { x, y: y + 7 }, value)];
   };
-  const chart = make("svg", { width: lanes.length * LANE + 6, height: (shown + 2) * ROW },
-    lanes.map((place, lane) => make("text", { x: (lane + 0.5) * LANE + 6, y: ROW / 2 }, place)), stays.map(bar));
-  const rows = [[""], ...lines.filter((_, index) => isShown[index])].map(line => codeLine(line));
-  return [make("div", { class: "intervals" }, chart, make("div", {}, rows))];
+  const width = lanes.length * LANE + 6;
+  const names = make("svg", { class: "lanes", width, height: ROW },
+    lanes.map((place, lane) => make("text", { x: (lane + 0.5) * LANE + 6, y: ROW / 2 }, place)));
+  const chart = make("svg", { width, height: (shown + 1) * ROW }, stays.map(bar));
+  const rows = lines.filter((_, index) => isShown[index]).map(line => codeLine(line));
+  return [names, make("div", { class: "intervals" }, chart, make("div", {}, rows))];
 }
 
 function source(firstLine) {

@@ -44,7 +44,8 @@ pub fn header(pen: &mut Pen, stage: &Stage) {
         after,
         y,
         &format!(
-            " · {} · {}{headed}",
+            " · {}{} · {}{headed}",
+if program.is_optimised() { "-O · " } else { "" },
             program.collector.name(),
             counted(snapshot.heap_words(), "word")
         ),

@@ -29,7 +29,7 @@ pub struct Pass {
     pub name: &'static str,
     pub about: &'static str,
     /// Later stages cannot do without it.
-    is_required: bool,
+    pub is_required: bool,
     run: Run,
 }
 
@@ -137,10 +137,6 @@ pub fn optimise(
 }
 
 impl Pass {
-    pub fn can_be_left_out(&self) -> bool {
-        !self.is_required
-    }
-
     fn run_on(&self, program: &mut Program, options: &Options) {
         match self.run {
             Run::Functions(run) => program.functions.iter_mut().for_each(run),

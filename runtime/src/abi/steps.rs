@@ -107,6 +107,8 @@ record! {
         /// Zero if the value is in the register with this DWARF number, which is zero for `rax`.
         pub rbp_offset_bytes: i32,
         pub register: u32,
+        /// With `-O`: the same for all the copies of one value.
+        pub value: u32,
         /// The expression that produced it.
         pub span: Span,
     }

@@ -147,7 +147,7 @@ impl Drawing<'_, '_> {
             Row::Slot(slot) if let Some(register) = register_name(slot.address) => Some(register),
             Row::Unused(_) => Some("◀rsp"),
             Row::Slot(slot) if slot.address == rsp => Some("◀rsp"),
-            Row::SavedRbp | Row::Linkage if has_own_rbp && rsp == frame.rbp => Some("◀sp,bp"),
+            Row::SavedRbp | Row::Linkage if has_own_rbp && rsp == frame.rbp && !self.stage.snapshot.program.is_optimised() => Some("◀sp,bp"),
             Row::SavedRbp | Row::Linkage if has_own_rbp => Some("◀rbp"),
             Row::SavedRbp | Row::Linkage if rsp == frame.rbp => Some("◀rsp"),
             Row::ReturnAddress | Row::Linkage if rsp == frame.rbp.plus_words(1) => Some("◀rsp"),
@@ -168,7 +168,8 @@ impl Drawing<'_, '_> {
                 &variable.name,
                 &format!("always {}", self.stage.names().word(*constant)),
             ),
-            Row::Placeless(variable, None) => not_a_root(&variable.name, OPTIMISED_OUT),
+            Row::Placeless(variable, None) if width(&variable.name) + width(OPTIMISED_OUT) >= value_end - name => not_a_root(&variable.name, "opt. out"),
+Row::Placeless(variable, None) => not_a_root(&variable.name, OPTIMISED_OUT),
             Row::Inlined => not_a_root("inlined: no frame", ""),
             Row::SavedRbp => not_a_root("saved rbp", "·"),
             Row::ReturnAddress => {

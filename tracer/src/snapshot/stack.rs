@@ -8,7 +8,7 @@ use super::Snapshot;
 use crate::program::CFA_BYTES;
 use crate::{FunctionId, Line, Place, Program, Role, Variable};
 use garter_runtime::abi::{Address, Span, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frame {
@@ -141,22 +141,30 @@ impl Snapshot {
 impl Frame {
     /// Registers, and then from the top of the stack down.
     pub fn slots(self, program: &Program) -> Vec<Slot<'_>> {
+        let held = program.temporaries_at(self.function, self.home).filter_map(|held| {
+            let place = match (held.rbp_offset_bytes, held.register) {
+                (0, 0) => return None,
+                (0, number) => Place::Register(number),
+                (offset, _) => Place::Slot(offset.into()),
+            };
+            Some((held.value, self.slot(place, Holder::Temporary(held.span))?))
+        });
+        let mut held: Vec<_> = held.collect();
         let mut slots: Vec<_> = self.named_slots(program).collect();
-        if self.callee.is_none() {
-            // Optimised code lists every value as a temporary, whether or not it has a name.
-            let hosts = self.with_hosts(program).filter(|_| program.is_optimised());
-            let named: FxHashSet<_> =
-                hosts.flat_map(|it| it.named_slots(program)).map(|slot| slot.address).collect();
-            let temporaries = program.temporaries_at(self.function, self.home).filter_map(|held| {
-                let place = match (held.rbp_offset_bytes, held.register) {
-                    (0, 0) => return None,
-                    (0, number) => Place::Register(number),
-                    (offset, _) => Place::Slot(offset.into()),
-                };
-                self.slot(place, Holder::Temporary(held.span))
+        if program.is_optimised() {
+            // Every copy of every value is listed, and one that is a variable's goes by its name.
+            let value_at: FxHashMap<_, _> = held.iter().map(|(value, slot)| (slot.address, *value)).collect();
+            let names_in = |frame: Frame| frame.named_slots(program).filter_map(|it| Some((*value_at.get(&it.address)?, it)));
+            let own: FxHashMap<_, _> = names_in(self).collect();
+            let copies = held.iter().filter_map(|(value, copy)| {
+                own.get(value).filter(|named| named.address != copy.address).map(|named| Slot { holder: named.holder, ..*copy })
             });
-            slots.extend(temporaries.filter(|slot| !named.contains(&slot.address)));
+            slots.extend(copies);
+            let named: FxHashSet<_> = self.with_hosts(program).flat_map(names_in).map(|(value, _)| value).collect();
+            held.retain(|(value, _)| !named.contains(value));
         }
+        // A value with no name is shown with the innermost of the calls that share the frame.
+        slots.extend(held.into_iter().map(|(_, slot)| slot).filter(|_| self.callee.is_none()));
         slots.sort_by_key(|slot| slot.address);
         slots
     }
