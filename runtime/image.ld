@@ -21,7 +21,7 @@ SECTIONS {
   .data : { *(.data .data.*) QUAD(0) } :data
   .bss : { *(.bss .bss.*) } :data
   .garter.state 0x800000 : { KEEP(*(.garter.state)) } :state
-  .garter.arguments 0x801000 (NOLOAD) : { . += 0x8000; } :state
+  .garter.arguments 0x801000 (NOLOAD) : { . += 0x9000; } :state
   .garter.data 0x1000000 : { QUAD(0) } :program_data
   .garter.text 0x40000000 : { QUAD(0) } :program_text
   /DISCARD/ : { *(.comment) *(.debug_aranges) *(.debug_pubnames) *(.debug_pubtypes) *(.gcc_except_table*) }

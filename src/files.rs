@@ -33,13 +33,22 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
+/// A line or more. With standard error closed, the exit status is all that is left to say it with.
+pub fn print_error(text: &str) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
 /// Refuses an output that would replace the user's own input.
 pub fn ensure_distinct(input: &Path, output: &Path) -> Result<()> {
-    let identity = |path| fs::metadata(path).map(|metadata| (metadata.dev(), metadata.ino())).ok();
-    if identity(input).is_some() && identity(input) == identity(output) {
+    if are_same(input, output) {
         refuse!("{} is the input itself: choose another name for the output", output.display());
     }
     Ok(())
+}
+
+pub fn are_same(first: &Path, second: &Path) -> bool {
+    let identity = |path| fs::metadata(path).map(|metadata| (metadata.dev(), metadata.ino())).ok();
+    identity(first).is_some() && identity(first) == identity(second)
 }
 
 impl Draft {

@@ -6,6 +6,7 @@ use crossterm::event::KeyCode::{self, *};
 pub enum Action {
     /// A debugger command, as it would be typed.
     Run(&'static str),
+    OtherFile,
     BreakOnLine,
     BreakOnPhases,
     MoveCursor(i32),
@@ -48,6 +49,7 @@ pub const BINDINGS: &[Binding] = bindings! {
     "go to the start / the end": [Home] => Run("goto start"), [End] => Run("goto end");
     "play or pause / faster / slower": [Char('p')] => Play, [Char('+'), Char('=')] => Pace(1), [Char('-')] => Pace(-1);
     "choose a source line": [Up] => MoveCursor(-1), [Down] => MoveCursor(1);
+    "the collector's source, or the program's": [Char('v')] => OtherFile;
     "breakpoint on this line / on every GC phase": [Char('b')] => BreakOnLine, [Char('g')] => BreakOnPhases;
     "bookmark this step": [Char('m')] => Run("bookmark");
     "select the next object / previous": [Tab] => Select(1), [BackTab] => Select(-1);

@@ -18,7 +18,10 @@ pub fn tables() -> Vec<(&'static str, String)> {
     });
     let demos = DEMOS.iter().map(|demo| [code(demo.name), demo.about.into()]);
     let passes = garter_compiler::PASSES.iter().map(|pass| {
-        [code(pass.name), format!("{}{}", pass.about, if pass.is_required { " (required)" } else { "" })]
+        [
+            code(pass.name),
+            format!("{}{}", pass.about, if pass.is_required { " (required)" } else { "" }),
+        ]
     });
     vec![
         ("passes", table(["pass", "what it does"], passes)),

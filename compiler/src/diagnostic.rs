@@ -53,7 +53,7 @@ impl Diagnostic {
         }
     }
 
-    fn render(&self, source: &Source, renderer: &Renderer) -> String {
+    fn render(&self, level: Level, source: &Source, renderer: &Renderer) -> String {
         // The renderer reads all the text that it is given, so give it only the lines concerned.
         let spans = || [self.span].into_iter().chain(self.related.iter().map(|(span, _)| *span));
         let first_line = spans().map(|span| source.line_of(span.start)).min().unwrap_or(1);
@@ -74,9 +74,14 @@ impl Diagnostic {
                     .map(|(span, label)| AnnotationKind::Context.span(within(*span)).label(label)),
             );
         let help = self.help.iter().map(|help| Level::HELP.message(help));
-        renderer
-            .render(&[Level::ERROR.primary_title(&self.message).element(snippet).elements(help)])
+        renderer.render(&[level.primary_title(&self.message).element(snippet).elements(help)])
     }
+}
+
+/// A message with a labelled piece of the source, as plain text. If it is not an error, it is a note.
+pub fn quote(is_error: bool, message: &str, source: &Source, span: Span, label: &str) -> String {
+    let level = if is_error { Level::ERROR } else { Level::NOTE };
+    Diagnostic::new(span, message).label(label).render(level, source, &Renderer::plain())
 }
 
 /// The candidate that `name` is most likely a slip for.
@@ -136,7 +141,7 @@ impl Diagnostics {
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         let (mut shown, mut bytes) = (Vec::new(), 0);
         for diagnostic in &self.kept {
-            shown.push(diagnostic.render(source, &renderer));
+            shown.push(diagnostic.render(Level::ERROR, source, &renderer));
             bytes += source.line_span(source.line_of(diagnostic.span.start)).range().len();
             if bytes > LONG_LINE_BYTES {
                 break;

@@ -1,7 +1,7 @@
 //! The syntaxes, and the few rules in which they differ once a program has been read.
 
 use crate::tree::{Namespace, Primitive};
-use garter_runtime::abi::{Layout, Notation};
+use garter_runtime::abi::{Layout, Notation, Value};
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,14 +13,18 @@ pub enum Dialect {
     Undecided,
     Snek,
     Tucan,
+    /// No language, but a heap made by hand.
+    Heap,
 }
 
 pub(crate) struct Policy {
     /// Whether a `let` or `def` may rebind a name from further out.
     pub shadowing: bool,
-    builtins: &'static [(&'static str, Primitive)],
+    /// Whether the variables outside all functions are at fixed addresses, and not captured.
+    pub has_state: bool,
+    pub builtins: &'static [(&'static str, Primitive)],
     /// Where a call looks for its function.
-    functions: Namespace,
+    pub functions: Namespace,
     pub notation: Notation,
     pub ending: Ending,
 }
@@ -31,6 +35,15 @@ pub(crate) enum Ending {
     Print,
     ExitStatus,
 }
+
+pub(crate) const GARTER: Policy = Policy {
+    shadowing: false,
+    has_state: false,
+    builtins: GARTER_BUILTINS,
+    functions: Namespace::Values,
+    notation: Notation::Tuples,
+    ending: Ending::Print,
+};
 
 const GARTER_BUILTINS: &[(&str, Primitive)] = &[
     ("print", Primitive::Print),
@@ -61,6 +74,7 @@ impl Dialect {
         Dialect::Undecided,
         Dialect::Snek,
         Dialect::Tucan,
+        Dialect::Heap,
     ];
 
     pub fn of_path(path: &Path) -> Dialect {
@@ -69,6 +83,7 @@ impl Dialect {
             Some("garter") => Dialect::Undecided,
             Some("snek") => Dialect::Snek,
             Some("tuc") => Dialect::Tucan,
+            Some("heap") => Dialect::Heap,
             _ => Dialect::Garter,
         }
     }
@@ -80,6 +95,7 @@ impl Dialect {
             Dialect::Northeastern => Some("northeastern"),
             Dialect::Snek => Some("snek"),
             Dialect::Tucan => Some("tucan"),
+            Dialect::Heap => Some("heap"),
             Dialect::Undecided => None,
         }
     }
@@ -88,20 +104,22 @@ impl Dialect {
         self as u32
     }
 
+    /// Of a program that has ended with `result`.
+    pub fn exit_status(self, result: Option<Value>) -> u8 {
+        let status = result
+            .and_then(Value::as_number)
+            .filter(|_| self.policy().ending == Ending::ExitStatus);
+        status.unwrap_or(0) as u8
+    }
+
     pub fn default_layout(self) -> Layout {
         if self == Dialect::Snek { Layout::Headed } else { Layout::Bare }
     }
 
     pub(crate) fn policy(self) -> &'static Policy {
-        const GARTER: Policy = Policy {
-            shadowing: false,
-            builtins: GARTER_BUILTINS,
-            functions: Namespace::Values,
-            notation: Notation::Tuples,
-            ending: Ending::Print,
-        };
         match self {
             Dialect::Garter => &GARTER,
+            Dialect::Heap => &Policy { ending: Ending::ExitStatus, ..GARTER },
             Dialect::Snek => &Policy {
                 shadowing: true,
                 builtins: &[],

@@ -15,6 +15,7 @@ mod location;
 mod lower;
 mod optimise;
 mod options;
+mod own_collector;
 mod registers;
 mod resolve;
 mod runtime_image;
@@ -24,10 +25,11 @@ mod syntax;
 pub mod tree;
 mod x86;
 
-pub use diagnostic::{Diagnostic, Diagnostics, nearest};
+pub use diagnostic::{Diagnostic, Diagnostics, nearest, quote};
 pub use dialect::Dialect;
 pub use optimise::{PASSES, Pass};
 pub use options::{Options, Purpose};
+pub use own_collector::OwnCollector;
 pub use registers::ALLOCATOR_NAME;
 pub use source::{Source, SourceError};
 pub use syntax::highlight::{Highlight, highlight};
@@ -39,7 +41,7 @@ pub fn compile(source: &Source, options: &Options) -> Result<Vec<u8>, Diagnostic
     if optimises {
         optimise::optimise(&mut program, options, |_, _| {});
     }
-    let (runtime, listing) = emitted(&program, options, optimises);
+    let (runtime, listing) = emitted(&mut program, source, options, optimises);
     Ok(image::link(&runtime, &program, listing, source, options))
 }
 
@@ -63,15 +65,23 @@ fn lowered(source: &Source, options: &Options) -> Result<ssa::Program, Diagnosti
     Ok(lower::lower(&tree, &resolution, source, options))
 }
 
+/// With the user's own collector added, if there is one.
 fn emitted(
-    program: &ssa::Program,
+    program: &mut ssa::Program,
+    source: &Source,
     options: &Options,
     is_optimised: bool,
 ) -> (runtime_image::RuntimeImage, x86::Listing) {
+    if let Some(collector) = &options.own_collector {
+        let text = collector.source().after(source.text().len() as u32 + 1);
+        let reading = own_collector::read(&text).expect("it was read without fault before");
+        lower::lower_collector(program, &reading, text, options);
+    }
     let runtime = runtime_image::RuntimeImage::new(options);
-    let listing = x86::emit(program, &runtime, |function| {
-        is_optimised.then(|| registers::allocate(function, options))
-    });
+    let allocate = |function: &ssa::Function| {
+        (is_optimised && !function.is_collectors).then(|| registers::allocate(function, options))
+    };
+    let listing = x86::emit(program, &runtime, allocate);
     (runtime, listing)
 }
 

@@ -1,6 +1,6 @@
 //! The choices that shape an executable.
 
-use crate::Dialect;
+use crate::{Dialect, OwnCollector};
 use garter_runtime::abi::{Collector, Geometry, Layout, Value};
 
 #[derive(Clone, Debug)]
@@ -9,6 +9,10 @@ pub struct Options {
     pub dialect: Dialect,
     pub layout: Layout,
     pub collector: Collector,
+    /// With [`Collector::Own`], which also needs the headed layout and a fixed heap.
+    pub own_collector: Option<OwnCollector>,
+    /// Whether its faults will be explained by going back over the run, and so need no message.
+    pub is_supervised: bool,
     /// `None` lets the heap grow.
     pub heap_words: Option<u64>,
     pub gc_stress: bool,
@@ -34,6 +38,8 @@ impl Options {
             dialect,
             layout,
             collector,
+            own_collector: None,
+            is_supervised: false,
             heap_words: None,
             gc_stress: false,
             gc_log: false,
@@ -43,6 +49,17 @@ impl Options {
             optimises: false,
             left_out: Vec::new(),
             verifies: cfg!(debug_assertions),
+        }
+    }
+
+    pub fn with_own_collector(self, collector: OwnCollector, heap_words: u64) -> Options {
+        let (own_collector, heap_words) = (Some(collector), Some(heap_words));
+        Options {
+            collector: Collector::Own,
+            layout: Layout::Headed,
+            own_collector,
+            heap_words,
+            ..self
         }
     }
 

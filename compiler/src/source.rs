@@ -69,6 +69,18 @@ impl Source {
         Source { path: path.into(), text, line_starts, continuations }
     }
 
+    /// The same, as if it came after `offset` bytes of another file, so that a span says which it is in.
+    pub fn after(&self, offset: u32) -> Source {
+        let mut moved = Source::new(self.path.clone(), &(" ".repeat(offset as usize) + &self.text));
+        moved.line_starts[0] = offset;
+        moved
+    }
+
+    /// Zero, unless it comes [`Source::after`] another.
+    pub fn start(&self) -> u32 {
+        self.line_starts[0]
+    }
+
     /// As the user gave it.
     pub fn path(&self) -> &str {
         &self.path
@@ -85,13 +97,14 @@ impl Source {
 
     /// From 1.
     pub fn line_of(&self, offset: u32) -> u32 {
-        self.line_starts.partition_point(|&start| start <= offset) as u32
+        self.line_starts.partition_point(|&start| start <= offset).max(1) as u32
     }
 
     /// From 1, in characters.
     pub fn column_of(&self, offset: u32) -> u32 {
         let characters = |at: u32| at - self.continuations.partition_point(|&c| c < at) as u32;
-        characters(offset) - characters(self.line_span(self.line_of(offset)).start) + 1
+        characters(offset).saturating_sub(characters(self.line_span(self.line_of(offset)).start))
+            + 1
     }
 
     /// Without its newline. Empty past the last line.

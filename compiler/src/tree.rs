@@ -1,6 +1,6 @@
 //! The core tree, which every syntax is read into.
 
-use garter_runtime::abi::{Span, Value};
+use garter_runtime::abi::{Service, Span, Value};
 use la_arena::{Arena, Idx};
 
 pub type ExprId = Idx<Expr>;
@@ -161,6 +161,8 @@ pub enum Primitive {
     Concat,
     Input,
     Collect,
+    /// Passes this many operands straight to the runtime.
+    Service(Service, usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -236,6 +238,7 @@ impl Primitive {
             | Length => 1,
             Arithmetic(_) | Compare(_) | Index | Equal | Array | Concat | SameOfOneType => 2,
             Store | Update => 3,
+            Primitive::Service(_, arity) => arity,
         }
     }
 }

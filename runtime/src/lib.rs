@@ -43,6 +43,6 @@ pub const SOURCES: &[(&str, &str)] = {
         "collectors/mark_sweep.rs" "collectors/semispace.rs" "collectors/generational.rs"
         "collectors/incremental.rs" "collectors/immix/mod.rs" "collectors/immix/blocks.rs"
         "collectors/immix/allocator.rs" "heap/mod.rs" "heap/object.rs" "heap/roots.rs"
-        "heap/marks.rs" "heap/births.rs"
+        "heap/marks.rs" "heap/births.rs" "collectors/own/mod.rs" "collectors/own/primitives.rs"
     )
 };

@@ -1,21 +1,21 @@
 //! `garter compare`: a table and a plot, or two collectors side by side.
 
 use crate::compare::{self, Duel};
-use crate::failure::{Result, cannot, refuse};
-use crate::recipe::{Recipe, one_of};
+use crate::failure::{Result, refuse};
+use crate::recipe::{Choice, Recipe, collector_choice};
 use crate::scene::{ThemeName, View};
-use crate::{paint, tui};
+use crate::{files, paint, tui};
 use clap::Args;
 use garter_runtime::abi::Collector;
-use std::io::{IsTerminal, Write, stdout};
+use std::io::{IsTerminal, stdout};
 use std::process::ExitCode;
 
 #[derive(Args)]
 #[command(next_help_heading = "Comparing")]
 pub struct CompareOptions {
-    /// The collectors, with commas between [default: the six that are precise]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = one_of(Collector::ALL, |gc| Some(gc.name())))]
-    with: Vec<Collector>,
+    /// The collectors, with commas between [default: the six that are precise, and any that --gc names]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = collector_choice)]
+    with: Vec<Choice>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -26,7 +26,7 @@ pub struct CompareOptions {
 
 pub fn compare(recipe: &Recipe, options: &CompareOptions) -> Result<ExitCode> {
     if options.side_by_side {
-        let &[left, right] = &options.with[..] else {
+        let Ok(both) = options.with.clone().try_into() else {
             refuse!("--side-by-side needs two collectors, as in `--with mark-sweep,semispace`");
         };
         if !stdout().is_terminal() {
@@ -35,11 +35,14 @@ pub fn compare(recipe: &Recipe, options: &CompareOptions) -> Result<ExitCode> {
         let theme =
             if paint::colour_is_unwanted() { ThemeName::Mono } else { ThemeName::default() };
         let view = View { theme, ..View::default() };
-        return tui::run_duel(Duel::launch(recipe, [left, right], &view)?, &view);
+        return tui::run_duel(Duel::launch(recipe, both, &view)?, &view);
     }
-    let collectors = if options.with.is_empty() { Collector::SOUND } else { &options.with };
-    let rows = compare::compare(recipe, collectors)?;
+    let sound = Collector::SOUND.iter().map(|&it| Choice::BuiltIn(it));
+    let mut collectors =
+        if options.with.is_empty() { sound.collect() } else { options.with.clone() };
+    collectors.extend(recipe.flags.collector().filter(|it| !collectors.contains(it)).cloned());
+    let rows = compare::compare(recipe, &collectors)?;
     let report = if options.json { compare::json(&rows) } else { compare::text(&rows) };
-    stdout().write_all(report.as_bytes()).map_err(cannot("write the report"))?;
+    files::print(&report)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -108,6 +108,6 @@ fn find_demo(name: &str) -> Result<&'static Demo> {
 
 fn demo_list() -> String {
     DEMOS.iter().fold("the demos are:".into(), |list, demo| {
-        format!("{list}\n  {:13} {}", demo.name, demo.about)
+        format!("{list}\n  {:17} {}", demo.name, demo.about)
     })
 }

@@ -1,7 +1,7 @@
 //! What a command is given to look at: a program, a recording, a lesson or a demo.
 
 use crate::debugger::Debugger;
-use crate::demos::{DEMOS, Demo};
+use crate::demos::{self, Demo};
 use crate::failure::{Result, refuse};
 use crate::lesson::{Script, Tour};
 use crate::recipe::{Flags, Origin, Recipe};
@@ -23,7 +23,7 @@ impl Input {
         let has_extension = |wanted: &str| {
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
         };
-        match DEMOS.iter().find(|demo| path == Path::new(demo.name) && !path.exists()) {
+        match demos::named(&path).filter(|_| !path.exists()) {
             Some(demo) => Input::demo(demo, flags),
             None if has_extension("lesson") => Input::lesson(&Source::read(&path)?, &flags),
             None if has_extension("gtrace") || is_recording(&path) => {
@@ -55,7 +55,9 @@ impl Input {
             Input::Recording(path) => Debugger::replay(&path, view)?,
             Input::Program(recipe) => {
                 view.conceal_garbage |= matches!(recipe.origin, Origin::Demo(demo) if demo.is_quiz);
-                Debugger::launch(recipe, budget, view)?
+                let mut debugger = Debugger::launch(recipe, budget, view)?;
+                debugger.skip_making_the_heap()?;
+                debugger
             }
             Input::Lesson(own) => {
                 let Some(recipe) = own.first_program().cloned() else {

@@ -3,6 +3,8 @@
 mod check;
 mod compare;
 mod debug;
+mod fuzz;
+mod grade;
 mod input;
 mod native;
 mod passes;
@@ -13,7 +15,7 @@ use crate::recipe::{Flags, Origin, Recipe};
 use clap::{Args, Parser, Subcommand};
 use input::Input;
 use std::ffi::OsString;
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::{path::PathBuf, process::ExitCode};
 
 /// A debugger that shows garbage collection happening.
@@ -74,6 +76,25 @@ enum Command {
     },
     /// Run a program, and verify every collection
     Check(ProgramFile),
+    /// Write a collector that runs and never collects, to start your own from
+    NewCollector {
+        /// The file to make
+        file: PathBuf,
+    },
+    /// Try a collector on random programs, and cut down one that fails
+    Fuzz {
+        #[command(flatten)]
+        options: fuzz::FuzzOptions,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Run a suite of tests against a collector
+    Grade {
+        #[command(flatten)]
+        options: grade::GradeOptions,
+        #[command(flatten)]
+        flags: Flags,
+    },
     /// Run one program under several collectors, and say what each costs
     Compare {
         #[command(flatten)]
@@ -107,8 +128,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         arguments.into_iter().map(|word| if word == "-ex" { "--ex".into() } else { word });
     dispatch(Cli::parse_from(arguments).command).unwrap_or_else(|failure| {
         let colour = std::io::stderr().is_terminal() && !crate::paint::colour_is_unwanted();
-        // With stderr closed, the status is all that is left to say it with.
-        let _ = writeln!(std::io::stderr(), "{}", failure.render(colour));
+        crate::files::print_error(&failure.render(colour));
         ExitCode::from(failure.status() as u8)
     })
 }
@@ -133,6 +153,9 @@ fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Check(program) => check::check(&program.into()),
         Command::Compare { options, program } => compare::compare(&program.into(), &options),
         Command::Passes { options, program } => passes::passes(program.into(), options),
+        Command::NewCollector { file } => native::new_collector(&file),
+        Command::Fuzz { options, flags } => fuzz::fuzz(flags, options),
+        Command::Grade { options, flags } => grade::grade(flags, options),
         Command::Doctor => native::doctor(),
     }
 }

@@ -1,7 +1,7 @@
 //! `garter passes`: shows what the optimiser does, on a page or in the terminal.
 
 use crate::failure::{Failure, Result, refuse};
-use crate::recipe::{Flags, Recipe};
+use crate::recipe::{Flags, Job, Recipe};
 use crate::{files, passes};
 use clap::Args;
 use garter_compiler::{Purpose, explain};
@@ -22,9 +22,9 @@ pub fn passes(
     PassesOptions { output, function }: PassesOptions,
 ) -> Result<ExitCode> {
     recipe.flags = recipe.flags.or(Flags::parse(["-O"])?);
-    let source = recipe.read()?;
+    let Job { source, options } = recipe.job(Purpose::Build)?;
     let wanted = |name: &str| function.as_ref().is_none_or(|wanted| wanted == name);
-    let explanation = explain::explain(&source, &recipe.options(&source, Purpose::Build)?, wanted)
+    let explanation = explain::explain(&source, &options, wanted)
         .map_err(|errors| Failure::rejected(errors, &source))?;
     if explanation.functions.is_empty() {
         refuse!("{} has no function `{}`", source.path(), function.unwrap_or_default());
@@ -32,7 +32,7 @@ pub fn passes(
     let Some(path) = output else {
         return files::print(&passes::text(&explanation)?).map(|()| ExitCode::SUCCESS);
     };
-    files::ensure_distinct(recipe.path(), &path)?;
+    recipe.ensure_not_input(&options, &path)?;
     let written = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("html" | "htm") => passes::page(&explanation, &source)?,
         Some("txt") => passes::text(&explanation)?,

@@ -3,9 +3,9 @@
 use crate::debugger::{Debugger, Move};
 use crate::failure::Result;
 use crate::narrate::grouped;
-use crate::recipe::Recipe;
+use crate::recipe::{Choice, Recipe};
 use crate::scene::{Footer, Scene, Size, View};
-use garter_runtime::abi::{Collector, StepKind};
+use garter_runtime::abi::StepKind;
 use garter_tracer::{Budget, Direction, Position, SiteKind, Status};
 
 /// A search for the next collection gives up after this many allocations.
@@ -17,24 +17,24 @@ pub struct Duel {
 }
 
 struct Side {
-    collector: Collector,
+    collector: Choice,
     debugger: Debugger,
     /// The latest allocation that both sides have made.
     anchor: Position,
 }
 
 impl Duel {
-    pub fn launch(recipe: &Recipe, collectors: [Collector; 2], view: &View) -> Result<Duel> {
-        let side = |collector| -> Result<Side> {
+    pub fn launch(recipe: &Recipe, [left, right]: [Choice; 2], view: &View) -> Result<Duel> {
+        let side = |collector: Choice| -> Result<Side> {
             let mut debugger = Debugger::launch(
-                recipe.with_collector(collector),
+                recipe.with_collector(collector.clone()),
                 Budget::default(),
                 view.clone(),
             )?;
             debugger.add_breakpoint("alloc")?;
             Ok(Side { collector, debugger, anchor: Position::at(0) })
         };
-        Ok(Duel { sides: [side(collectors[0])?, side(collectors[1])?], allocations: 0 })
+        Ok(Duel { sides: [side(left)?, side(right)?], allocations: 0 })
     }
 
     /// Moves each side that has not yet made the next allocation. The first to get there waits.

@@ -7,10 +7,10 @@ pub use duel::Duel;
 pub use report::{json, text};
 
 use crate::failure::{Result, cannot, refuse};
-use crate::recipe::{self, Recipe};
+use crate::recipe::{self, Choice, Recipe};
 use garter_compiler::{Options, Purpose, Source};
 use garter_runtime::abi::memory_map::MAX_HEAP_WORDS;
-use garter_runtime::abi::{Collector, Status, Tally};
+use garter_runtime::abi::{Layout, Status, Tally};
 use serde::Serialize;
 use std::time::{Duration, Instant};
 
@@ -23,7 +23,7 @@ const THRASHING: u32 = 10;
 
 #[derive(Serialize)]
 pub struct Row {
-    pub collector: &'static str,
+    pub collector: String,
     /// With the heap that the flags ask for. `None` if that is too small.
     #[serde(flatten)]
     pub cost: Option<Cost>,
@@ -50,21 +50,25 @@ pub struct Point {
 
 struct Trial<'a> {
     source: &'a Source,
+    name: String,
     options: Options,
     patience: Option<Duration>,
 }
 
-pub fn compare(recipe: &Recipe, collectors: &[Collector]) -> Result<Vec<Row>> {
+pub fn compare(recipe: &Recipe, collectors: &[Choice]) -> Result<Vec<Row>> {
     let source = recipe.read()?;
-    let asked = recipe.options(&source, Purpose::Run)?;
     let (mut rows, mut trials) = (Vec::new(), Vec::new());
-    for &collector in collectors {
-        let options = Options { collector, keeps_tally: true, ..asked.clone() };
-        let mut trial = Trial { source: &source, options, patience: None };
-        let roomy = trial.run(None)?;
+    // Sizes can be compared only in one layout, and a collector from a file has only one.
+    let has_own = collectors.iter().any(|it| matches!(it, Choice::File(_)));
+    for collector in collectors {
+        let asked = recipe.with_collector(collector.clone()).options(&source, Purpose::Run)?;
+        let layout = if has_own { Layout::Headed } else { asked.layout };
+        let options = Options { layout, keeps_tally: true, ..asked.clone() };
+        let mut trial = Trial { source: &source, name: collector.name(), options, patience: None };
+        let roomy = trial.run(asked.own_collector.as_ref().and(asked.heap_words))?;
         trial.patience = roomy.map(|cost| Duration::from_secs_f64(cost.total_seconds) * THRASHING);
         rows.push(Row {
-            collector: collector.name(),
+            collector: collector.name().rsplit('/').next().unwrap_or_default().into(),
             cost: if asked.heap_words.is_some() { trial.run(asked.heap_words)? } else { roomy },
             smallest_heap_words: roomy
                 .map(|cost| trial.smallest_heap(cost.heap_words))
@@ -120,7 +124,7 @@ impl Trial<'_> {
             (Some(status), _) if status == Status::OutOfMemory as i32 => Ok(None),
             _ => refuse!(
                 "only a program that succeeds can be compared, and under {} this one fails: {}",
-                self.options.collector.name(),
+                self.name,
                 errors
                     .lines()
                     .find_map(|line| line.strip_prefix("error: "))

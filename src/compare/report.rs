@@ -15,13 +15,14 @@ pub fn text(rows: &[Row]) -> String {
 }
 
 fn table(rows: &[Row]) -> String {
+    let name_width = rows.iter().map(|row| row.collector.chars().count() + 2).fold(14, usize::max);
     let line = |name: &str, cells: [&str; 6]| {
         let cells: String = cells
             .iter()
             .zip([11, 12, 12, 10, 9, 10])
             .map(|(cell, width)| format!(" {cell:>width$}"))
             .collect();
-        format!("{name:<14}{cells}\n")
+        format!("{name:<name_width$}{cells}\n")
     };
     let mut table = line("", ["", "words", "words", "longest", "total", "smallest"]);
     table += &line("  collector", ["collections", "marked", "moved", "pause", "time", "heap"]);

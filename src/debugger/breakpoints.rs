@@ -4,10 +4,9 @@ use super::evaluate::{self, Expression, Mistake};
 use super::{Debugger, Reply};
 use crate::failure::{Result, refuse};
 use crate::narrate::{self, Names};
+use crate::scene::Listing;
 use garter_compiler::Source;
-use garter_runtime::abi::{
-    Address, Event, EventKind, MAX_WATCHES, Phase, StepKind, StepSite, Value,
-};
+use garter_runtime::abi::{Address, Event, EventKind, MAX_WATCHES, StepKind, StepSite, Value};
 use garter_tracer::{Frame, Happening, Line, Program, Site, SiteId, SiteKind, Snapshot, Triggers};
 use serde_json::json;
 use std::path::Path;
@@ -43,7 +42,9 @@ enum Test {
     None,
     /// The runtime starts a collection for an allocation on this line.
     Line(u32),
-    Phase(Phase),
+    /// It says only where the breakpoint is.
+    CollectorLine(u32),
+    Phase(String),
     /// Not tied to a site: any step may change it.
     Word(Address),
     /// In one call's `frame`, or in any.
@@ -152,15 +153,15 @@ impl Debugger {
     }
 
     fn resolve(&self, specification: &str, is_watch: bool) -> Result<Breakpoint> {
-        let (program, source) = (self.timeline.program(), &self.listing.source);
+        let (program, listing) = (self.timeline.program(), &self.listing);
         let (place, condition) = match specification.split_once(" if ").filter(|_| !is_watch) {
             Some((place, condition)) => (place.trim(), Some(Expression::parse(condition)?)),
             None => (specification, None),
         };
         let target = if is_watch {
-            watch_target(place, &self.snapshot(), source)?
+            watch_target(place, &self.snapshot(), listing)?
         } else {
-            break_target(place, program, source)?
+            break_target(place, program, listing)?
         };
         if let Some(condition) = &condition {
             condition.check_names(program)?;
@@ -176,13 +177,12 @@ impl Debugger {
 }
 
 impl Breakpoints {
-    pub fn lines(&self) -> Vec<u32> {
-        self.all
-            .iter()
-            .filter_map(
-                |set| if let Test::Line(line) = set.target.test { Some(line) } else { None },
-            )
-            .collect()
+    pub fn lines(&self, in_collector: bool) -> Vec<u32> {
+        let line = |set: &Breakpoint| match (&set.target.test, in_collector) {
+            (Test::Line(line), false) | (Test::CollectorLine(line), true) => Some(*line),
+            _ => None,
+        };
+        self.all.iter().filter_map(line).collect()
     }
 
     pub fn add_to(&self, mut triggers: Triggers, program: &Program) -> Triggers {
@@ -256,7 +256,7 @@ impl Test {
     fn holds(&self, snapshot: &Snapshot) -> bool {
         match (self, snapshot.happening()) {
             (Test::Line(line), _) => snapshot.line().is_some_and(|here| here.number == *line),
-            (Test::Phase(wanted), _) => snapshot.phase() == Some(*wanted),
+            (Test::Phase(wanted), _) => snapshot.phase_name().as_ref() == Some(wanted),
             (Test::Variable { name, frame }, happening) => {
                 let is_it = |holder: Option<Frame>, slot| {
                     let holder = holder.filter(|holder| frame.is_none_or(|rbp| holder.rbp == rbp));
@@ -269,7 +269,7 @@ impl Test {
                         frame.is_none_or(|rbp| snapshot.moment.registers.rbp == rbp)
                     }
                     Happening::Step { value, old, slot, .. } => {
-                        value != old && is_it(snapshot.frames().next(), slot)
+                        value != old && is_it(snapshot.all_frames().next(), slot)
                     }
                     Happening::Event(Event::Redirect { slot, old, new }) => {
                         old != new && is_it(snapshot.frame_being_scanned(), slot)
@@ -277,7 +277,7 @@ impl Test {
                     Happening::Event(_) => false,
                 }
             }
-            (Test::None | Test::Word(_), _) => false,
+            (Test::None | Test::CollectorLine(_) | Test::Word(_), _) => false,
         }
     }
 }
@@ -298,14 +298,20 @@ fn change(snapshot: &Snapshot) -> String {
     }
 }
 
-fn break_target(place: &str, program: &Program, source: &Source) -> Result<Target> {
+fn break_target(place: &str, program: &Program, listing: &Listing) -> Result<Target> {
     let (file, line) =
         place.rsplit_once(':').map_or((None, place), |(file, line)| (Some(file), line));
-    if let Some(file) =
-        file.filter(|file| !Path::new(source.path()).ends_with(file.trim_start_matches("./")))
-    {
-        refuse!("`{file}` is not this program, which is {}", source.path());
-    }
+    let is_named = |source: &&Source| {
+        file.is_none_or(|file| Path::new(source.path()).ends_with(file.trim_start_matches("./")))
+    };
+    let Some(source) = listing.sources().find(is_named) else {
+        let paths: Vec<_> = listing.sources().map(Source::path).collect();
+        refuse!(
+            "`{}` is not this program, which is {}",
+            file.unwrap_or_default(),
+            paths.join(" with ")
+        );
+    };
     if let Ok(line) = line.parse() {
         return line_target(line, program, source);
     }
@@ -314,42 +320,44 @@ fn break_target(place: &str, program: &Program, source: &Source) -> Result<Targe
             .sites_where(|site| matches!(site.kind, SiteKind::Step(kind, _) if wanted(kind, site)))
     };
     let named = |site: &Site| {
-        program.function_at(site.pc()).is_some_and(|id| program.function(id).name == line)
+        let function = program.function_at(site.pc()).map(|id| program.function(id));
+        function.is_some_and(|it| {
+            it.name == line && (file.is_none() || it.is_collectors == (source.start() != 0))
+        })
     };
     let entries =
         steps(&|kind, site| matches!(kind, StepKind::Call | StepKind::Start) && named(site));
-    let mut phases = program.collector.phases(true).to_vec();
-    phases.extend(
-        program
-            .collector
-            .phases(false)
-            .iter()
-            .filter(|phase| !program.collector.phases(true).contains(phase)),
-    );
+    let phases = [program.phase_names(true), program.phase_names(false)].concat();
+    let is_programs = |site: &SiteId| matches!(program.site(*site).kind, SiteKind::Step(_, step) if !program.is_collectors(step.span));
     let begins = events(program, &[EventKind::Begin]);
     let target = |description: &str, sites| Target {
         description: description.into(),
         sites,
         ..Target::default()
     };
-    Ok(match (place, phases.iter().find(|phase| phase.name() == place)) {
-        (_, Some(&phase)) => Target {
+    Ok(match (place, phases.iter().find(|phase| *phase == place)) {
+        (_, Some(phase)) => Target {
             tested: begins,
-            test: Test::Phase(phase),
-            ..target(&format!("the {place} phase"), entries)
+            test: Test::Phase(phase.clone()),
+            // A collector's function is often named for its phase, and `FILE:NAME` breaks on that.
+            ..target(
+                &format!("the {place} phase"),
+                entries.into_iter().filter(is_programs).collect(),
+            )
         },
+        ("alloc", _) if !entries.iter().any(is_programs) => {
+            target("every allocation", steps(&|kind, _| kind == StepKind::Allocate))
+        }
         _ if !entries.is_empty() => target(&format!("calls to {line}"), entries),
-        ("alloc", _) => target("every allocation", steps(&|kind, _| kind == StepKind::Allocate)),
         ("gc", _) => target("every GC phase", begins),
         _ => {
             let functions = program.functions.iter().map(|function| function.name.as_str());
-            let known =
-                functions.chain(phases.iter().map(|phase| phase.name())).chain(["alloc", "gc"]);
+            let known = functions.chain(phases.iter().map(String::as_str)).chain(["alloc", "gc"]);
             let hint = garter_compiler::nearest(place, known)
                 .map_or(String::new(), |meant| format!(": did you mean `{meant}`?"));
             refuse!(
                 "`{place}` is not a line, a function, a phase of {}, `alloc` or `gc`{hint}",
-                program.collector.name()
+                program.collector_name()
             )
         }
     })
@@ -367,7 +375,8 @@ fn line_target(wanted: u32, program: &Program, source: &Source) -> Result<Target
     let step_of = |id| {
         if let SiteKind::Step(_, step) = program.site(id).kind { Some((id, step)) } else { None }
     };
-    let all = program.sites_where(|site| !matches!(site.kind, SiteKind::Step(StepKind::Start, _)));
+    let in_collector = source.start() != 0;
+    let all = program.sites_where(|site| matches!(site.kind, SiteKind::Step(kind, step) if kind != StepKind::Start && program.is_collectors(step.span) == in_collector));
     let steps: Vec<(SiteId, StepSite)> = all.into_iter().filter_map(step_of).collect();
     let line_of = |step: &StepSite| source.line_of(step.span.start);
     let starting = || steps.iter().filter(|(_, step)| step.starts_line != 0);
@@ -393,27 +402,39 @@ fn line_target(wanted: u32, program: &Program, source: &Source) -> Result<Target
         (Some(line), None) => (line, on(line)),
         (None, None) => refuse!("nothing happens on or after line {wanted}"),
     };
+    if in_collector {
+        let description = format!("{}:{line}", source.path());
+        return Ok(Target {
+            description,
+            sites,
+            tested: Vec::new(),
+            test: Test::CollectorLine(line),
+        });
+    }
     let tested = events(program, &[EventKind::Full]);
     Ok(Target { description: format!("line {line}"), sites, tested, test: Test::Line(line) })
 }
 
-fn watch_target(text: &str, snapshot: &Snapshot, source: &Source) -> Result<Target> {
+fn watch_target(text: &str, snapshot: &Snapshot, listing: &Listing) -> Result<Target> {
     let program = &snapshot.program;
-    let is_variable = program
-        .functions
-        .iter()
-        .flat_map(|function| &function.variables)
-        .any(|variable| variable.name == text);
-    if !is_variable {
+    if !program.variables().any(|variable| variable.name == text) {
         let address = evaluate::word_address(text, snapshot)?;
         let description = format!("cell {}", narrate::address(address));
         return Ok(Target { description, test: Test::Word(address), ..Target::default() });
     }
     let in_scope = evaluate::find_variable(snapshot, text);
+    if let Some(address) = in_scope.and_then(|(_, variable, _)| variable.fixed_address()) {
+        return Ok(Target {
+            description: text.into(),
+            test: Test::Word(address),
+            ..Target::default()
+        });
+    }
     // A shared variable is changed from other frames than its own, and outlives it.
     let home =
         in_scope.filter(|(_, variable, _)| variable.path.is_empty()).map(|(frame, ..)| frame);
     let is_declaration = |step: StepSite| {
+        let source = listing.source_of(step.subject);
         let declared = Line {
             number: source.line_of(step.subject.start),
             column: source.column_of(step.subject.start),

@@ -18,6 +18,20 @@ pub struct Checked {
     finished: u64,
 }
 
+impl super::Debugger {
+    /// If the run has just ended through the fault of the user's own collector, says where that lies.
+    pub(super) fn accuse(&mut self) -> Result<Option<String>> {
+        let failure = self.snapshot();
+        if !failure.blames_own_collector() {
+            return Ok(None);
+        }
+        let accusation =
+            narrate::accusation(&garter_tracer::blame(self.timeline.as_mut())?, &failure);
+        self.bookmarks.insert("blame".into(), accusation.step);
+        Ok(Some(format!("{} `goto blame` goes there.", accusation.sentence())))
+    }
+}
+
 impl Checked {
     pub fn up_to(snapshot: &Snapshot) -> Checked {
         let is_under_way = snapshot.phase().is_some() && !snapshot.ends_collection();
@@ -38,7 +52,7 @@ impl Checked {
                 <= MOST_WORDS
             && here.step.saturating_sub(self.step) <= MOST_STEPS;
         drop(snapshot);
-        if passed == 0 || !is_quick {
+        if passed == 0 || !is_quick || timeline.program().own.is_some() {
             return Ok(None);
         }
         timeline.seek(Position::at(self.step))?;

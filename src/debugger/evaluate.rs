@@ -8,7 +8,7 @@ use crate::failure::{Failure, Result, refuse};
 use crate::narrate::{self, Names};
 use garter_compiler::tree::{Arithmetic, Comparison, ExprId, ExprKind, Primitive, Tree};
 use garter_runtime::abi::memory_map::HEAP;
-use garter_runtime::abi::{Address, Kind, Phase, Value, WORD_BYTES};
+use garter_runtime::abi::{Address, Header, Kind, Phase, Value, WORD_BYTES};
 use garter_tracer::{Frame, HeapGraph, Program, Sighting, Snapshot, Variable};
 use serde_json::json;
 use std::fmt;
@@ -17,7 +17,7 @@ const PRINTED_BYTES: usize = 1 << 20;
 const LONGEST_EXPRESSION_BYTES: usize = 1000;
 /// How far down the stack a name is looked for.
 const SEARCHED_FRAMES: usize = 10_000;
-const FUNCTIONS: [&str; 4] = ["isNum", "isBool", "isTuple", "length"];
+const FUNCTIONS: [&str; 5] = ["isNum", "isBool", "isTuple", "length", "peek"];
 
 pub struct Expression {
     pub text: String,
@@ -61,24 +61,40 @@ impl Debugger {
         }
         // Halfway through a collection, a variable means what it did before. An address means what is there.
         let (expression, truth) = (Expression::parse(text)?, HeapGraph::position_for(&now));
-        let by_meaning = truth != now.position() && !text.contains("0x") && !text.contains("r15");
+        let is_collectors = |(frame, variable, _): (Frame, &Variable, _)| {
+            now.program.function(frame.function).is_collectors || variable.fixed_address().is_some()
+        };
+        let by_meaning = truth != now.position()
+            && !text.contains("0x")
+            && !text.contains("r15")
+            && !expression
+                .names()
+                .any(|name| name == "peek" || find_variable(&now, name).is_some_and(is_collectors));
         let subject = if by_meaning { self.timeline.snapshot_at(truth.step)? } else { now.clone() };
         let value = expression.value(&subject, SEARCHED_FRAMES)?;
-        let shown = subject.show(value, PRINTED_BYTES);
-        let warning = value.heap_target().and_then(|target| match subject.object_at(target) {
-            None => Some(format!(
-                "but no object starts at {}: those are stray words",
-                narrate::address(target)
-            )),
-            Some(_)
-                if matches!(now.phase(), Some(Phase::Redirect | Phase::Compact)) && !by_meaning =>
-            {
-                Some("as memory stands, halfway through a collection".into())
+        let is_header = Header(value.0).kind().is_some();
+        let shown = if is_header {
+            Names(&now).collector_word(value)
+        } else {
+            subject.show(value, PRINTED_BYTES)
+        };
+        let warning = value.heap_target().filter(|_| !is_header).and_then(|target| {
+            match subject.object_at(target) {
+                None => Some(format!(
+                    "but no object starts at {}: those are stray words",
+                    narrate::address(target)
+                )),
+                Some(_)
+                    if matches!(now.phase(), Some(Phase::Redirect | Phase::Compact))
+                        && !by_meaning =>
+                {
+                    Some("as memory stands, halfway through a collection".into())
+                }
+                Some(_) => None,
             }
-            Some(_) => None,
         });
 
-        let outer = variable.filter(|(frame, ..)| Some(*frame) != now.frames().next());
+        let outer = variable.filter(|(frame, ..)| Some(*frame) != now.all_frames().next());
         let mut said = text.to_string();
         said.extend(
             outer.map(|(frame, ..)| format!(" (in {})", now.program.function(frame.function).name)),
@@ -87,7 +103,12 @@ impl Debugger {
             Some((.., Sighting::At(address))) => Names(&now).word_at(address),
             _ => Names(&subject).word(value),
         };
-        said.extend(value.heap_target().filter(|_| word != text).map(|_| format!(" = {word}")));
+        said.extend(
+            value
+                .heap_target()
+                .filter(|_| word != text && !is_header)
+                .map(|_| format!(" = {word}")),
+        );
         said += &format!(" = {shown}");
         said.extend(warning.as_ref().map(|warning| format!(", {warning}")));
         let mut json = json!({ "value": shown });
@@ -152,29 +173,27 @@ impl Expression {
         }
     }
 
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.tree.nodes.exprs.values().filter_map(|expr| {
+            if let ExprKind::Name(name) = &expr.kind { Some(&name.text[..]) } else { None }
+        })
+    }
+
     /// Catches a misspelling now, which would otherwise be a condition that never holds.
     pub fn check_names(&self, program: &Program) -> Result<()> {
-        let variables = || {
-            program
-                .functions
-                .iter()
-                .flat_map(|function| &function.variables)
-                .map(|variable| variable.name.as_str())
-        };
-        for expr in self.tree.nodes.exprs.values() {
-            let ExprKind::Name(name) = &expr.kind else { continue };
+        let variables = || program.variables().map(|variable| variable.name.as_str());
+        for name in self.names() {
             let mut known =
                 variables().flat_map(|variable| [variable].into_iter().chain(variable.split('-')));
-            if !known.any(|known| known == name.text)
+            if !known.any(|known| known == name)
                 && !FUNCTIONS
                     .iter()
                     .chain(&["rax", "r15"])
-                    .any(|known| known.eq_ignore_ascii_case(&name.text))
+                    .any(|known| known.eq_ignore_ascii_case(name))
             {
-                let hint = garter_compiler::nearest(&name.text, variables());
+                let hint = garter_compiler::nearest(name, variables());
                 refuse!(
-                    "the program has no variable `{}`{}",
-                    name.text,
+                    "the program has no variable `{name}`{}",
                     hint.map_or(String::new(), |meant| format!(": did you mean `{meant}`?"))
                 );
             }
@@ -270,6 +289,9 @@ impl Evaluator<'_> {
             "isnum" => Ok(Value::boolean(argument.as_number().is_some())),
             "isbool" => Ok(Value::boolean(argument == Value::TRUE || argument == Value::FALSE)),
             "istuple" => Ok(Value::boolean(argument == Value::NIL || self.tuple(argument).is_ok())),
+            "peek" => self.read(HEAP.plus_bytes(
+                argument.as_number().ok_or_else(|| self.expected("an address", argument))?,
+            )),
             "length" => Ok(Value::count(self.tuple(argument)?.1.length as u32)),
             _ => Err(unsupported()),
         }
@@ -328,7 +350,7 @@ fn find_within<'a>(
     name: &str,
     frames: usize,
 ) -> Option<(Frame, &'a Variable, Sighting)> {
-    snapshot.frames().take(frames).find_map(|frame| {
+    snapshot.all_frames().take(frames).find_map(|frame| {
         snapshot.variable(frame, name).map(|(variable, sighting)| (frame, variable, sighting))
     })
 }

@@ -13,7 +13,7 @@ mod reply;
 
 pub use command::{COMMANDS, Command, Move};
 pub use questions::steps_text;
-pub use recording::{MOST_MIB, MOST_STATES};
+pub use recording::{MOST_MIB, MOST_STATES, WHOLE_RUN, record};
 pub use reply::Reply;
 
 use crate::failure::{Result, cannot, refuse};
@@ -22,8 +22,12 @@ use crate::scene::{self, Listing, Scene, Stage, View};
 use crate::{files, paint};
 use analyst::Analyst;
 use breakpoints::Breakpoints;
-use garter_compiler::{Purpose, Source};
-use garter_tracer::{Budget, Interrupt, Live, Progress, Replay, Snapshot, Step, Timeline};
+use garter_compiler::{Dialect, Purpose, Source};
+use garter_runtime::abi::{Event, EventKind};
+use garter_tracer::{
+    Budget, Direction, Happening, Interrupt, Live, Progress, Replay, SiteKind, Snapshot, Step,
+    Timeline, Triggers,
+};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -93,7 +97,10 @@ impl Debugger {
     }
 
     pub fn ensure_not_input(&self, output: &Path) -> Result<()> {
-        files::ensure_distinct(self.input_path(), output)
+        let collector = self.timeline.program().own.iter().map(|own| Path::new(&own.path));
+        collector
+            .chain([self.input_path()])
+            .try_for_each(|input| files::ensure_distinct(input, output))
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -102,6 +109,37 @@ impl Debugger {
 
     pub fn source(&self) -> &Source {
         &self.listing.source
+    }
+
+    /// The file that the source pane shows, with the line that is running in it.
+    pub fn shown_source(&self) -> (&Source, Option<u32>) {
+        let (listing, frame) = self.listing.shown(&self.snapshot(), &self.view);
+        (
+            &listing.source,
+            frame.and_then(|frame| frame.line(self.timeline.program())).map(|line| line.number),
+        )
+    }
+
+    /// A hand-made heap is opened as its collection is about to begin.
+    pub fn skip_making_the_heap(&mut self) -> Result<()> {
+        let program = self.timeline.program();
+        if program.config.dialect == Dialect::Heap.code() {
+            let is_last_request = |snapshot: &Snapshot| {
+                matches!(
+                    snapshot.happening(),
+                    Happening::Event(Event::Requested { by_stress: false })
+                )
+            };
+            let guarded = program
+                .sites_where(|site| matches!(site.kind, SiteKind::Event(EventKind::Requested)));
+            self.timeline.search(
+                Direction::Forward,
+                Step::MAX,
+                &Triggers { guarded, ..Triggers::default() },
+                &mut { is_last_request },
+            )?;
+        }
+        Ok(())
     }
 
     /// Whoever raises it clears it again when the command has returned.
@@ -140,7 +178,7 @@ impl Debugger {
             graph: analysis.as_ref().map(|analysis| &*analysis.graph),
             inspection: analysis.as_ref().and_then(|analysis| analysis.inspection.as_deref()),
             overview: self.timeline.overview(),
-            breakpoint_lines: &self.breakpoints.lines(),
+            breakpoint_lines: &self.breakpoints.lines(self.shown_source().0.start() != 0),
             bookmarks: &self.bookmarks,
             view: &self.view,
         })

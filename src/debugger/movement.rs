@@ -17,9 +17,9 @@ impl Debugger {
         let (before, checked) = (self.snapshot().position(), Checked::up_to(&self.snapshot()));
         self.view.follow_the_action();
         let travelled = self.travel(movement, direction);
-        let (note, fault) = match travelled
-            .and_then(|note| Ok((note, checked.fault_since(&mut *self.timeline)?)))
-        {
+        let (note, fault) = match travelled.and_then(|note| {
+            Ok((note, checked.fault_since(&mut *self.timeline)?.or(self.accuse()?)))
+        }) {
             Err(failure) if failure.is_interruption() => (Some("Interrupted.".into()), None),
             remarks => remarks?,
         };
@@ -168,15 +168,17 @@ impl Debugger {
     fn next(&mut self, direction: Direction) -> Result<Option<String>> {
         let snapshot = self.snapshot();
         let (in_collection, kind, between_steps) = (
-            snapshot.phase().is_some() && snapshot.in_runtime(),
+            snapshot.phase().is_some()
+                && snapshot.in_runtime()
+                && snapshot.collector_frames().next().is_none(),
             snapshot.site().kind,
             snapshot.position().instruction > 0,
         );
         let frame = match (kind, direction) {
             _ if in_collection || between_steps => None,
             (SiteKind::Step(StepKind::Return, _), Forward)
-            | (SiteKind::Step(StepKind::Call, _), Backward) => snapshot.frames().nth(1),
-            _ => snapshot.frames().next(),
+            | (SiteKind::Step(StepKind::Call, _), Backward) => snapshot.all_frames().nth(1),
+            _ => snapshot.all_frames().next(),
         };
         drop(snapshot);
         match frame {
@@ -188,7 +190,9 @@ impl Debugger {
     /// To the nearest step of the caller. A collection's caller is the frame that allocates.
     fn finish(&mut self, direction: Direction) -> Result<Option<String>> {
         let snapshot = self.snapshot();
-        let caller = snapshot.frames().nth(usize::from(!snapshot.in_runtime()));
+        let caller = snapshot.all_frames().nth(usize::from(
+            !snapshot.in_runtime() || snapshot.collector_frames().next().is_some(),
+        ));
         drop(snapshot);
         match caller {
             Some(caller) => self.run_to_frame(caller, direction),
@@ -200,7 +204,9 @@ impl Debugger {
         let program = self.timeline.program();
         let filtered = program.sites_where(|site| match program.function_at(site.pc()) {
             // A tail call can hand the frame to any function. Only calls inlined into this one are stepped over.
-            Some(function) if program.is_optimised() => {
+            Some(function)
+                if program.is_optimised() || program.function(frame.function).is_collectors =>
+            {
                 program.inlining(function).skip(1).all(|it| it != frame.function)
             }
             function => function == Some(frame.function),

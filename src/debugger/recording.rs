@@ -4,7 +4,7 @@ use super::Debugger;
 use crate::failure::Result;
 use crate::files::Draft;
 use crate::narrate::{counted, grouped};
-use garter_tracer::{Ending, Grain, Request, Step};
+use garter_tracer::{Ending, Grain, Request, Step, Timeline};
 use std::path::Path;
 
 /// Where a recording of an endless program stops, unless told otherwise.
@@ -20,31 +20,33 @@ pub const WHOLE_RUN: Request = Request {
 };
 
 impl Debugger {
-    /// Returns a sentence about what was written.
-    ///
-    /// The file takes its name as soon as it has a block, and then grows. So `path` is always the
-    /// old file or a recording that opens, and a crash loses only the last block.
     pub fn record(&mut self, path: &Path, request: Request) -> Result<String> {
         self.ensure_not_input(path)?;
-        let mut draft = Draft::new(path, crate::files::DOCUMENT)?;
-        let mut recorder = self.timeline.recorder(request, draft.file())?;
-        let summary = loop {
-            let summary = recorder.write_block(draft.file())?;
-            draft.publish()?;
-            if let Some(summary) = summary {
-                break summary;
-            }
-        };
-        draft.finish()?;
-        let why = match summary.ending {
-            Ending::Complete => "",
-            Ending::Limit => {
-                " It stopped at the size limit, which --max-steps and --max-size raise."
-            }
-            Ending::Interrupted => " It was interrupted.",
-        };
-        let (first, last, size) =
-            (grouped(summary.first), grouped(summary.last), counted(summary.bytes, "byte"));
-        Ok(format!("Recorded steps {first} to {last} in {} ({size}).{why}", path.display()))
+        record(self.timeline.as_mut(), path, request)
     }
+}
+
+/// Returns a sentence about what was written.
+///
+/// The file takes its name as soon as it has a block, and then grows. So `path` is always the
+/// old file or a recording that opens, and a crash loses only the last block.
+pub fn record(timeline: &mut dyn Timeline, path: &Path, request: Request) -> Result<String> {
+    let mut draft = Draft::new(path, crate::files::DOCUMENT)?;
+    let mut recorder = timeline.recorder(request, draft.file())?;
+    let summary = loop {
+        let summary = recorder.write_block(draft.file())?;
+        draft.publish()?;
+        if let Some(summary) = summary {
+            break summary;
+        }
+    };
+    draft.finish()?;
+    let why = match summary.ending {
+        Ending::Complete => "",
+        Ending::Limit => " It stopped at the size limit, which --max-steps and --max-size raise.",
+        Ending::Interrupted => " It was interrupted.",
+    };
+    let (first, last, size) =
+        (grouped(summary.first), grouped(summary.last), counted(summary.bytes, "byte"));
+    Ok(format!("Recorded steps {first} to {last} in {} ({size}).{why}", path.display()))
 }

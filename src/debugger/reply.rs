@@ -34,16 +34,25 @@ pub enum Reply {
     Quit,
 }
 
+/// In a collector of the user's own.
+#[derive(Serialize)]
+struct CollectorPlace {
+    function: String,
+    line: u32,
+}
+
 #[derive(Serialize)]
 struct Place {
     step: u64,
     status: &'static str,
     function: Option<String>,
     line: Option<u32>,
-    phase: Option<&'static str>,
+    phase: Option<String>,
     collections: u64,
     r15: u64,
     instruction: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    collector: Option<CollectorPlace>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,6 +67,8 @@ pub struct Dump {
     rip: String,
     heap_words: u64,
     output: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    state: Vec<SlotDump>,
     frames: Vec<FrameDump>,
     objects: Vec<ObjectDump>,
 }
@@ -68,6 +79,8 @@ struct FrameDump {
     line: Option<u32>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     inlined: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    collector: bool,
     slots: Vec<SlotDump>,
 }
 
@@ -178,7 +191,11 @@ impl Place {
                 .next()
                 .map(|frame| snapshot.program.function(frame.function).name.clone()),
             line: snapshot.line().map(|line| line.number),
-            phase: snapshot.phase().map(|phase| phase.name()),
+            phase: snapshot.phase_name(),
+            collector: snapshot.collector_frames().next().map(|frame| CollectorPlace {
+                function: snapshot.program.function(frame.function).name.clone(),
+                line: frame.line(&snapshot.program).map_or(0, |line| line.number),
+            }),
             collections: snapshot.collections(),
             r15: snapshot.top().heap_offset().unwrap_or(0),
             instruction: snapshot.position().instruction,
@@ -199,7 +216,14 @@ impl Place {
                 .zip(self.line)
                 .map(|(function, line)| format!(", in {function} at line {line}")),
         );
-        text.extend(self.phase.map(|phase| format!(", collection {}: {phase}", self.collections)));
+        text.extend(
+            self.collector
+                .iter()
+                .map(|it| format!(", in the collector's {} at line {}", it.function, it.line)),
+        );
+        text.extend(
+            self.phase.as_ref().map(|phase| format!(", collection {}: {phase}", self.collections)),
+        );
         text.extend((self.status != "stopped").then(|| format!(" ({})", self.status)));
         text
     }
@@ -209,7 +233,7 @@ impl Dump {
     fn of(snapshot: &Snapshot, graph: &HeapGraph) -> Dump {
         let (program, names) = (&snapshot.program, Names(snapshot));
         let offset = |address: Address| address.0.wrapping_sub(HEAP.0);
-        let frames = snapshot.frames().map(|frame| {
+        let frames = snapshot.all_frames().map(|frame| {
             let slots = frame.slots(program).into_iter().map(|slot| SlotDump {
                 name: slot.holder.name(program),
                 value: names.word_at(slot.address),
@@ -227,6 +251,7 @@ impl Dump {
             FrameDump {
                 function: program.function(frame.function).name.clone(),
                 line,
+                collector: program.function(frame.function).is_collectors,
                 inlined: frame.inlined_into(program).is_some(),
                 slots: slots.chain(placeless).collect(),
             }
@@ -237,7 +262,7 @@ impl Dump {
             fields: object.fields().map(|field| names.word_at(field)).collect(),
             marked: snapshot.is_marked(object),
             forward: snapshot.forwarding_address(object).map(offset),
-            reachable: !graph.is_garbage(object),
+            reachable: !object.has_moved && !graph.is_garbage(object),
             name: object.id.to_string(),
             kind: names.kind(object.shape),
         });
@@ -250,6 +275,15 @@ impl Dump {
             rip: format!("{:#x}", snapshot.moment.registers.rip.0),
             heap_words: snapshot.heap_words(),
             output: snapshot.text_since(Stream::Output, 0),
+            state: snapshot
+                .collector_state()
+                .map(|(name, word)| SlotDump {
+                    name: name.into(),
+                    value: names.collector_word(word),
+                    temporary: false,
+                    register: None,
+                })
+                .collect(),
             frames: frames.collect(),
             objects: objects.collect(),
         }
@@ -258,6 +292,9 @@ impl Dump {
     fn text(&self) -> String {
         let mut text =
             format!("{}\nrax {}, r15 {:#04x}\n", self.place.text(), self.rax, self.place.r15);
+        let state: Vec<_> =
+            self.state.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
+        text.extend((!state.is_empty()).then(|| format!("state: {}\n", state.join(", "))));
         for FrameDump { function, inlined, slots, .. } in &self.frames {
             let shown = |SlotDump { name, value, register, .. }: &SlotDump| {
                 format!(

@@ -124,10 +124,7 @@ impl Slide {
             (debugger.finished_scene()?, debugger.snapshot(), &debugger.view);
         let begins_phase =
             snapshot.position() == Position::at(snapshot.moment.state.trace.phase_step);
-        let marker = view
-            .title
-            .clone()
-            .or(snapshot.phase().filter(|_| begins_phase).map(|phase| phase.name().into()));
+        let marker = view.title.clone().or(snapshot.phase_name().filter(|_| begins_phase));
         let (is_title, is_question) =
             (view.title.is_some(), view.quiz.as_ref().is_some_and(|quiz| !quiz.is_answered));
         Ok(Slide {

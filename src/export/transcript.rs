@@ -32,11 +32,11 @@ impl Exporter for Transcript {
             self.text += &format!(
                 "\nThe program {}, under {} with a heap of {heap}:\n\n",
                 program.path,
-                program.collector.name()
+                program.collector_name()
             );
             self.text.extend(
                 (1..)
-                    .zip(program.source.lines())
+                    .zip(program.source().lines())
                     .map(|(number, line)| format!("{number:4}  {line}\n")),
             );
             self.text += "\n";

@@ -71,7 +71,10 @@ fn instruction(line: &str, lesson: &Path) -> Result<Instruction> {
     // A file's name may have spaces, so the flags are what follows the first ` -`.
     let (name, flags) = rest.split_at(rest.find(" -").unwrap_or(rest.len()));
     let open = |origin| {
-        Ok(Instruction::Open(Recipe { origin, flags: Flags::parse(flags.split_whitespace())? }))
+        Ok(Instruction::Open(Recipe {
+            origin,
+            flags: Flags::parse(flags.split_whitespace())?.beside(lesson),
+        }))
     };
     match verb {
         _ if VERBS.contains(&verb) && rest.is_empty() => {

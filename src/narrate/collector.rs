@@ -5,7 +5,9 @@ use garter_runtime::abi::{Address, Collector, Event, Phase, Value};
 use garter_tracer::Snapshot;
 
 pub fn sentence(snapshot: &Snapshot, event: Event) -> String {
-    super::spaces::sentence(snapshot, event).unwrap_or_else(|| common_sentence(snapshot, event))
+    let special =
+        if snapshot.program.own.is_some() { super::own::sentence } else { super::spaces::sentence };
+    special(snapshot, event).unwrap_or_else(|| common_sentence(snapshot, event))
 }
 
 /// For the steps of mark-compact, which the other collectors share in part.

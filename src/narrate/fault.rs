@@ -2,19 +2,27 @@
 
 use super::reachability::{link, path};
 use super::{Names, address, counted};
-use garter_tracer::{Conviction, Fault, Object};
+use garter_tracer::{Conviction, Fault, Object, Witness};
 
-pub fn fault(conviction: &Conviction) -> String {
-    let Conviction { fault, witness, collection } = conviction;
+pub fn fault(Conviction { fault, witness, collection }: &Conviction) -> String {
+    format!("Collection {collection} {}.", what_went_wrong(*fault, witness))
+}
+
+pub(super) fn reached(witness: &Witness, object: Object) -> String {
     let names = Names(&witness.snapshot);
-    let reached = |object: Object| match witness.graph.inspect(object) {
+    match witness.graph.inspect(object) {
         Some(inspection) if !inspection.path.is_empty() => {
             format!("{}, reached by {}", names.object(object), path(names, &inspection))
         }
         _ => format!("{}, which no root reaches", names.object(object)),
-    };
-    let what = match *fault {
-        Fault::Lost { link: from, object, found, instead } => {
+    }
+}
+
+/// It follows the name of who did it.
+pub(super) fn what_went_wrong(fault: Fault, witness: &Witness) -> String {
+    let (names, reached) = (Names(&witness.snapshot), |object| reached(witness, object));
+    match fault {
+        Fault::Lost { link: from, object, found, instead, .. } => {
             let there = instead.map_or("leads to no object".into(), |other| {
                 format!("leads to {}", names.object(other))
             });
@@ -22,7 +30,7 @@ pub fn fault(conviction: &Conviction) -> String {
                 "lost {}: {} now holds {}, which {there}",
                 reached(object),
                 link(names, from),
-                names.word(found)
+                names.collector_word(found)
             )
         }
         Fault::Split { link: from, object, copies: [first, second] } => {
@@ -41,19 +49,22 @@ pub fn fault(conviction: &Conviction) -> String {
                 counted(object.shape.words(), "word")
             )
         }
-        Fault::Changed { object, index, old, new } => {
+        Fault::Changed { object, index, old, new, .. } => {
             let word = object
                 .field_index(object.address.plus_words(index))
                 .map_or(format!("word {index}"), |field| format!("field {field}"));
             format!(
                 "changed {word} of {}, from {} to {}",
                 reached(object),
-                names.word(old),
-                names.word(new)
+                names.collector_word(old),
+                names.collector_word(new)
             )
         }
         Fault::StackChanged { slot, old, new } => {
-            let frame = witness.snapshot.frames().find(|frame| frame.rbp > slot);
+            let frame = witness
+                .snapshot
+                .frames()
+                .find(|frame| frame.find_slot(&witness.snapshot.program, slot).is_some());
             let root = frame.map_or("a word".into(), |frame| names.root(frame, slot));
             format!(
                 "changed {root} on the stack, which is no pointer, from {} to {}",
@@ -69,6 +80,5 @@ pub fn fault(conviction: &Conviction) -> String {
         }
         Fault::Kept { object } => format!("kept {}", reached(object)),
         Fault::Revived { object } => format!("saw garbage come back to life: {}", reached(object)),
-    };
-    format!("Collection {collection} {what}.")
+    }
 }

@@ -1,17 +1,21 @@
 //! Words for a state: how values and places are written, and one plain sentence for each step.
 
+mod blame;
 mod collector;
 mod fault;
 mod names;
+mod own;
 mod program;
 mod reachability;
 mod spaces;
 
+pub use blame::{Accusation, accusation};
 pub use fault::fault;
 pub use names::{Names, OPTIMISED_OUT, address, counted, grouped, harmless, raw, registers};
 pub use reachability::{dependants, frontier, verdict};
 
-use garter_tracer::{Happening, HeapGraph, Snapshot};
+use garter_compiler::Source;
+use garter_tracer::{Happening, HeapGraph, Program, Snapshot};
 
 /// What has just happened, and why. It says what is garbage only if it is given the `graph`.
 pub fn sentence(snapshot: &Snapshot, graph: Option<&HeapGraph>) -> String {
@@ -21,7 +25,8 @@ pub fn sentence(snapshot: &Snapshot, graph: Option<&HeapGraph>) -> String {
             .program
             .symbol_at(rip)
             .map_or(String::new(), |(name, _)| format!(", in {name}"));
-        let runtime = if snapshot.in_runtime() { " (the runtime)" } else { "" };
+        let runtime =
+            if snapshot.program.function_at(rip).is_none() { " (the runtime)" } else { "" };
         return format!(
             "{} past step {}{place}{runtime}.",
             counted(position.instruction, "machine instruction"),
@@ -34,4 +39,12 @@ pub fn sentence(snapshot: &Snapshot, graph: Option<&HeapGraph>) -> String {
         }
         Happening::Event(event) => collector::sentence(snapshot, event),
     }
+}
+
+/// The text of the user's own collector, placed where its spans say.
+pub fn collector_source(program: &Program) -> Option<Source> {
+    Some(
+        Source::new(&program.own.as_ref()?.path, program.collector_source()?)
+            .after(program.config.own.source_start),
+    )
 }

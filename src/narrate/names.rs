@@ -1,7 +1,7 @@
 //! How words, objects and places are written, the same on the screen, in sentences and in `dump`.
 
-use garter_runtime::abi::memory_map::HEAP;
-use garter_runtime::abi::{Address, Kind, Notation, Shape, Span, Value};
+use garter_runtime::abi::memory_map::{HEAP, PROGRAM_DATA};
+use garter_runtime::abi::{Address, Header, Kind, Notation, Shape, Span, Value};
 use garter_tracer::{Frame, Holder, Object, Snapshot};
 
 pub const OPTIMISED_OUT: &str = "optimised out";
@@ -22,6 +22,25 @@ impl Names<'_> {
                 shown if shown.starts_with("<not") => format!("?{:x}", value.0),
                 shown => shown,
             },
+        }
+    }
+
+    /// As [`Names::word`], for a word that may be no value at all.
+    pub fn collector_word(self, word: Value) -> String {
+        match Header(word.0).kind().and(self.0.program.layout.shape_of(word.0)) {
+            Some(shape) => format!("a {}'s header", self.kind(shape)),
+            None if word.tag().is_some() && word.0 < PROGRAM_DATA.0 => {
+                format!("{:#04x} marked", word.0 >> 1)
+            }
+            None => self.word(word),
+        }
+    }
+
+    /// A collector's number is often an address, so it is given in hexadecimal too.
+    pub fn collector_value(self, word: Value) -> String {
+        match word.as_number() {
+            Some(number @ 16..) if number % 8 == 0 => format!("{number} ({number:#04x})"),
+            _ => self.collector_word(word),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Sentences for the program's own steps.
 
 use super::{Names, address, counted};
-use garter_runtime::abi::{Address, Collector, Kind, StepKind, StepSite, Value};
+use garter_runtime::abi::{Address, Collector, Header, Kind, StepKind, StepSite, Value};
 use garter_tracer::{Frame, HeapGraph, Holder, Role, Snapshot, register_name};
 
 /// The most variables that one sentence lists.
@@ -18,15 +18,35 @@ pub struct Step {
 impl Step {
     pub fn sentence(&self, snapshot: &Snapshot, graph: Option<&HeapGraph>) -> String {
         let names = Names(snapshot);
-        let Some(frame) = snapshot.frames().next() else { return String::new() };
+        let Some(frame) = snapshot.all_frames().next() else { return String::new() };
+        let in_collector = snapshot.in_runtime();
         let function = &snapshot.program.function(frame.function).name;
         let (text, subject) = (names.quote(self.site.span), names.quote(self.site.subject));
-        let value = || names.value(self.value);
+        let value = || {
+            if in_collector && self.value.heap_target().is_none()
+                || Header(self.value.0).kind().is_some()
+            {
+                names.collector_value(self.value)
+            } else {
+                names.value(self.value)
+            }
+        };
         let host = frame
             .inlined_into(&snapshot.program)
             .map(|host| &snapshot.program.function(host.function).name);
-        let is_optimised = snapshot.program.is_optimised();
+        let is_optimised = snapshot.program.is_optimised() && !in_collector;
         match self.kind {
+            StepKind::Bind if in_collector => format!("{subject} is {}.", value()),
+            StepKind::LetResult if in_collector => format!("{text} is {}.", value()),
+            StepKind::Return if in_collector => format!("{function} returns {}.", value()),
+            StepKind::Call if in_collector => {
+                format!("The collector's {function} is called{}.", arguments(names, frame))
+            }
+            StepKind::Assign if in_collector => format!(
+                "{subject} was {}, and is now {}.",
+                names.collector_value(self.old),
+                value()
+            ),
             StepKind::Bind if is_optimised => match register_name(self.slot) {
                 Some(register) => {
                     format!("{subject} is now {}, and is kept in {register}.", value())

@@ -97,8 +97,10 @@ pub fn draw(pen: &mut Pen, stage: &Stage, with_registers: bool) {
 
 /// The line of the program, or of the collector, that the code at `pc` was compiled from.
 fn origin(stage: &Stage, pc: Address) -> Option<(String, String)> {
-    let (program, source) = (&stage.snapshot.program, &stage.listing.source);
-    if let Some(line) = program.line_at(pc) {
+    let program = &stage.snapshot.program;
+    if let Some((line, function)) = program.line_at(pc).zip(program.function_at(pc)) {
+        let source =
+            stage.listing.sources().nth(program.function(function).is_collectors.into())?;
         let text = program.text(source.line_span(line.number)).trim_start();
         return Some((line.number.to_string(), text[..text.floor_char_boundary(400)].into()));
     }

@@ -45,8 +45,8 @@ pub fn header(pen: &mut Pen, stage: &Stage) {
         y,
         &format!(
             " · {}{} · {}{headed}",
-if program.is_optimised() { "-O · " } else { "" },
-            program.collector.name(),
+            if program.is_optimised() { "-O · " } else { "" },
+            program.collector_name(),
             counted(snapshot.heap_words(), "word")
         ),
         Ink::Dim,

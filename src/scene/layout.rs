@@ -67,7 +67,10 @@ impl Layout {
         }
         // The heap has first call on a short screen, and more than half of a tall one.
         let most_rows = if rest.height < 30 {
-            (rest.height - (stage.listing.source.line_count().clamp(8, 11) as i32 + 1))
+            (rest.height
+                - (stage.listing.sources().map(|it| it.line_count()).sum::<u32>().clamp(8, 11)
+                    as i32
+                    + 1))
                 .max(10.min(rest.height - 9))
                 .max(rest.height / 2)
                 .max(rest.height.min(7))

@@ -2,6 +2,7 @@
 
 use super::pen::Pen;
 use super::{Area, Ink, Listing, Pane, Stage, Style, Target, Wash};
+use crate::keys::{self, Action};
 use garter_compiler::Highlight;
 use garter_runtime::abi::Span;
 use garter_tracer::{Happening, Status};
@@ -24,17 +25,23 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
     if pen.area.is_empty() {
         return;
     }
-    let (snapshot, source) = (stage.snapshot, &stage.listing.source);
-    let current_line = snapshot.line().map(|line| line.number);
+    let (snapshot, program) = (stage.snapshot, &stage.snapshot.program);
+    let (listing, frame) = stage.listing.shown(snapshot, stage.view);
+    let (source, is_running) = (&listing.source, frame == snapshot.all_frames().next());
+    let current_line = frame.and_then(|frame| frame.line(program)).map(|line| line.number);
     let current = match snapshot.happening() {
-        _ if snapshot.in_runtime() => {
-            snapshot.frames().next().and_then(|frame| frame.call_span(&snapshot.program))
+        _ if !is_running || program.function_at(snapshot.moment.registers.rip).is_none() => {
+            frame.and_then(|frame| frame.call_span(program))
         }
         Happening::Step { site, .. } if snapshot.position().instruction == 0 => Some(site.span),
         _ => current_line.map(|line| source.line_span(line)),
     };
     let wash = if snapshot.status() == Status::Failed { Wash::Error } else { Wash::Current };
-    let waiting = snapshot.frames().nth(1).and_then(|caller| caller.call_span(&snapshot.program));
+    let waiting = snapshot
+        .all_frames()
+        .skip_while(|it| Some(*it) != frame)
+        .nth(1)
+        .and_then(|it| it.call_span(program));
     let washes = current
         .map(|span| (span, wash))
         .into_iter()
@@ -42,13 +49,18 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
         .collect();
     let (cursor_line, breakpoints) = (stage.view.cursor_line, stage.breakpoint_lines);
 
-    pen.title("source", "");
+    match (listing.source.start(), &program.own) {
+        (0, None) => pen.title("source", ""),
+        (0, Some(_)) => pen
+            .title("source", &format!("{} shows the collector", keys::key_for(Action::OtherFile))),
+        _ => pen.title("collector", program.collector_name()),
+    };
     let wanted = cursor_line.or(current_line).unwrap_or(1);
     pen.target(pen.area, Target::Pane(Pane::Source));
     let first = first_line(wanted, source.line_count(), pen.area.height.max(1) as u32);
     lines(
         pen,
-        stage.listing,
+        listing,
         first,
         &Emphasis { washes, current_line, cursor_line, breakpoints, keep_visible: current },
     );
@@ -56,7 +68,9 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
 
 /// Enough for the longest line, with its number.
 pub fn wanted_columns(listing: &Listing) -> i32 {
-    number_columns(listing) + 3 + listing.longest_line as i32
+    number_columns(listing.collector.as_deref().unwrap_or(listing))
+        + 3
+        + listing.longest_line as i32
 }
 
 fn number_columns(listing: &Listing) -> i32 {

@@ -31,6 +31,8 @@ pub struct Listing {
     pub highlights: Vec<(Span, Highlight)>,
     /// In columns.
     pub longest_line: usize,
+    /// Of a collector of the user's own.
+    pub collector: Option<Box<Listing>>,
 }
 
 /// Where the latest step draws the eye.
@@ -58,17 +60,42 @@ pub struct Pointer {
 impl Listing {
     pub fn new(source: Source, dialect: Dialect) -> Listing {
         let highlights = garter_compiler::highlight(source.text(), dialect);
-        let longest_line =
-            source.text().lines().map(|line| line.trim_end().width()).max().unwrap_or(0);
-        Listing { source, highlights, longest_line }
+        let longest_line = source.text()[source.start() as usize..]
+            .lines()
+            .map(|line| line.trim_end().width())
+            .max()
+            .unwrap_or(0);
+        Listing { source, highlights, longest_line, collector: None }
     }
 
     pub fn of(program: &Program) -> Listing {
         let dialect = Dialect::ALL.get(program.config.dialect as usize).copied();
-        Listing::new(
-            Source::new(&program.path, &program.source),
+        let own = Listing::new(
+            Source::new(&program.path, program.source()),
             dialect.unwrap_or(Dialect::Garter),
-        )
+        );
+        let collector = narrate::collector_source(program)
+            .map(|source| Box::new(Listing::new(source, Dialect::Garter)));
+        let longest_line =
+            collector.iter().map(|it| it.longest_line).fold(own.longest_line, usize::max);
+        Listing { collector, longest_line, ..own }
+    }
+
+    pub fn sources(&self) -> impl DoubleEndedIterator<Item = &Source> {
+        [&self.source].into_iter().chain(self.collector.iter().map(|it| &it.source))
+    }
+
+    pub fn source_of(&self, span: Span) -> &Source {
+        self.sources().rfind(|source| source.start() <= span.start).unwrap_or(&self.source)
+    }
+
+    /// The file whose code is running, unless the user has turned to the other, and its innermost frame.
+    pub fn shown(&self, snapshot: &Snapshot, view: &View) -> (&Listing, Option<Frame>) {
+        let running = snapshot.collector_frames().next();
+        match self.collector.as_deref().filter(|_| running.is_some() != view.shows_other_file) {
+            Some(collector) => (collector, running),
+            None => (self, snapshot.frames().next()),
+        }
     }
 }
 
@@ -96,6 +123,7 @@ impl Stage<'_> {
     /// While the search is on show, whatever it has not reached yet looks like garbage.
     pub fn is_garbage(&self, object: Object) -> bool {
         match self.frontier_sets(object) {
+            _ if object.has_moved => true,
             Some([in_p, in_r]) => in_r && !in_p,
             None => self.revealed_graph().is_some_and(|graph| graph.is_garbage(object)),
         }
@@ -127,10 +155,9 @@ impl Stage<'_> {
 
     /// The frame that waits for the runtime, unless the user has stepped into the runtime's own code.
     pub fn waiting_call(&self) -> Option<Frame> {
-        self.snapshot
-            .frames()
-            .next()
-            .filter(|_| self.snapshot.in_runtime() && self.snapshot.position().instruction == 0)
+        let is_at_event = matches!(self.snapshot.happening(), Happening::Event(_))
+            && self.snapshot.position().instruction == 0;
+        self.snapshot.all_frames().next().filter(|_| is_at_event)
     }
 
     pub fn selected_word(&self) -> Option<Address> {
@@ -159,7 +186,8 @@ impl Stage<'_> {
     pub fn pointer(&self, slot: Address, owner: Option<Object>) -> Option<Pointer> {
         let target = self
             .snapshot
-            .value_at(slot)?
+            .value_at(slot)
+            .filter(|word| word.tag().is_some())?
             .heap_target()
             .filter(|_| self.view.secret() != Some(Secret::Slot(slot)))?;
         let found = self.snapshot.object_at(target);
@@ -223,7 +251,17 @@ impl Stage<'_> {
                 Event::Begin { phase: Phase::Forward | Phase::Compact, .. } => {
                     focus.cursors = vec![("scan", HEAP), ("free", HEAP)]
                 }
-                Event::Ignore { slot } => focus.slot = Some((slot, Current)),
+                Event::Poke { address, .. } => focus.slot = Some((address, Changed)),
+                Event::SetMark { object } | Event::SetForward { object } => {
+                    (focus.slot, focus.tagged) =
+                        (Some((object.plus_words(1), Changed)), Some((object, Changed)))
+                }
+                Event::Move { from, to } if self.snapshot.program.own.is_some() => {
+                    (focus.slot, focus.tagged) = (Some((to, Changed)), Some((from, Current)))
+                }
+                Event::Ignore { slot }
+                | Event::ReadRoot { slot }
+                | Event::Peek { address: slot } => focus.slot = Some((slot, Current)),
                 Event::Mark { slot, object } | Event::Seen { slot, object } => {
                     let wash = if matches!(event, Event::Mark { .. }) { Changed } else { Current };
                     (focus.slot, focus.tagged) = (Some((slot, Current)), Some((object, wash)));

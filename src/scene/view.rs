@@ -21,6 +21,8 @@ pub struct View {
     pub frontier: Option<u32>,
     /// The source line that the user has moved to.
     pub cursor_line: Option<u32>,
+    /// Of the program and its collector, the one that is not running.
+    pub shows_other_file: bool,
     /// Frames scrolled away at the top of the stack.
     pub stack_scroll: Option<usize>,
     /// The first heap word shown.
@@ -116,6 +118,7 @@ impl View {
     /// Forgets manual scrolling, so that the panes show where things are happening.
     pub fn follow_the_action(&mut self) {
         (self.cursor_line, self.stack_scroll, self.heap_scroll) = (None, None, None);
+        self.shows_other_file = false;
         (self.frontier, self.title, self.caption, self.quiz) = (None, None, None, None);
     }
 

@@ -184,21 +184,26 @@ impl App {
         }
     }
 
+    fn toggle_breakpoint(&mut self, line: u32) {
+        let place = format!("{}:{line}", self.session.debugger.shown_source().0.path());
+        self.perform(Ok(Command::Toggle(place)));
+    }
+
     fn act(&mut self, action: Action) {
-        let line = self
-            .session
-            .debugger
-            .view
-            .cursor_line
-            .or(self.session.debugger.snapshot().line().map(|line| line.number))
-            .unwrap_or(1);
-        let last_line = self.session.debugger.source().line_count().max(1);
+        let (source, running) = self.session.debugger.shown_source();
+        let (line, last_line) = (
+            self.session.debugger.view.cursor_line.or(running).unwrap_or(1),
+            source.line_count().max(1),
+        );
         let view = &mut self.session.debugger.view;
         match action {
             Action::Run("frontier 0") if view.frontier.is_some() => view.frontier = None,
             Action::Zoom(inwards) => self.zoom(inwards > 0),
             Action::Run(command) => self.execute(command),
-            Action::BreakOnLine => self.perform(Ok(Command::Toggle(line.to_string()))),
+            Action::BreakOnLine => self.toggle_breakpoint(line),
+            Action::OtherFile => {
+                (view.shows_other_file, view.cursor_line) = (!view.shows_other_file, None)
+            }
             Action::BreakOnPhases => self.perform(Ok(Command::Toggle("gc".into()))),
             Action::MoveCursor(lines) => {
                 view.cursor_line = Some(line.saturating_add_signed(lines).clamp(1, last_line))
@@ -272,7 +277,7 @@ impl App {
                         self.dragging = Some(mouse.row);
                         self.perform(seek(step));
                     }
-                    Target::Line(line) => self.perform(Ok(Command::Toggle(line.to_string()))),
+                    Target::Line(line) => self.toggle_breakpoint(line),
                     Target::Cell(cell)
                         if self
                             .session

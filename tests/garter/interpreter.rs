@@ -277,7 +277,7 @@ fn same(a: &Value, b: &Value) -> bool {
         (Value::Number(a), Value::Number(b)) => a == b,
         (Value::Boolean(a), Value::Boolean(b)) => a == b,
         (Value::Nil, Value::Nil) => true,
-        (Value::String(a), Value::String(b)) => a == b,
+        (Value::String(a), Value::String(b)) | (Value::Builtin(a), Value::Builtin(b)) => a == b,
         (Value::Tuple(a), Value::Tuple(b)) => Rc::ptr_eq(a, b),
         _ => false,
     }

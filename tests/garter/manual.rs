@@ -44,7 +44,12 @@ fn its_links_lead_somewhere() {
 fn every_demo_runs_to_its_end() {
     for demo in garter::demos::DEMOS.iter().filter(|demo| !demo.is_lesson()) {
         let end = last_answer(&format!("demo {}", demo.name), &["goto end"]);
-        assert_eq!(end["status"], "exited", "{}", demo.name);
+        assert_eq!(
+            end["status"],
+            if demo.name.starts_with("bug-") { "failed" } else { "exited" },
+            "{}",
+            demo.name
+        );
         assert!(end["collections"].as_u64() >= Some(1), "{} shows no collection", demo.name);
     }
 }

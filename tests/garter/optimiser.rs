@@ -220,7 +220,8 @@ fn an_object_in_scope_is_collected_once_it_is_dead() {
     insta::assert_snapshot!(said[4]["screen"].as_str().unwrap());
 
     let scratch = Scratch::new();
-    let plain = std::fs::read_to_string("demos/liveness.gtr").unwrap().replace("-O --without unroll", "");
+    let plain =
+        std::fs::read_to_string("demos/liveness.gtr").unwrap().replace("-O --without unroll", "");
     assert_eq!(run_with(&scratch.write("plain.gtr", plain), "").status, 9);
 }
 

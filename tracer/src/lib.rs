@@ -21,7 +21,7 @@ pub use error::{Error, Result};
 pub use interrupt::Interrupt;
 pub use live::{Budget, Live, Progress};
 pub use overview::{Overview, Sample};
-pub use process::{executable_in_memory, release_core, run_untraced};
+pub use process::{child_in_memory, executable_in_memory, release_core, run_untraced};
 pub use program::*;
 pub use recording::{Ending, Grain, RECORDING_MAGIC, Recorder, Replay, Request, Summary};
 pub use snapshot::*;

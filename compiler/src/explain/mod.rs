@@ -88,7 +88,7 @@ pub fn explain(
     optimise::optimise(&mut program, options, |pass, program| {
         observe(pass.name, pass.about, program)
     });
-    let (runtime, listing) = crate::emitted(&program, options, true);
+    let (runtime, listing) = crate::emitted(&mut program, source, options, true);
     for ((function, placed), homes) in
         program.functions.iter().zip(&listing.functions).zip(&listing.homes)
     {

@@ -5,7 +5,7 @@ use crate::x86::Listing;
 use crate::{Options, Source};
 use bytemuck::Pod;
 use garter_runtime::abi::memory_map::PROGRAM_DATA;
-use garter_runtime::abi::{CallSite, Config, Place, Slice, Span};
+use garter_runtime::abi::{CallSite, Config, Entry, OwnCollector, Place, Slice, Span};
 use rustc_hash::FxHashMap;
 
 /// Recursion this deep must work, whatever the function.
@@ -28,7 +28,8 @@ pub fn build(program: &Program, listing: &Listing, source: &Source, options: &Op
         names: FxHashMap::default(),
     };
     for (function, placed) in program.functions.iter().zip(&listing.functions) {
-        places.indices = FxHashMap::default();
+        (places.indices, places.source) =
+            (FxHashMap::default(), program.source_of(function, source));
         for call in &placed.calls {
             let place = places.add(function, call.frame, call.span, &mut data);
             let (runs, registers) = (&call.roots.runs, call.roots.registers);
@@ -41,7 +42,30 @@ pub fn build(program: &Program, listing: &Listing, source: &Source, options: &Op
             });
         }
     }
+    let mut text = source.text().to_string();
+    let own = program.collector.as_ref().map_or(OwnCollector::default(), |collector| {
+        let mut entries = [[0; 2]; Entry::ALL.len()];
+        for &(entry, id) in &collector.entries {
+            let function = &program.functions[id.0];
+            let heading = places.add(
+                function,
+                function.outermost_scope(),
+                function.own_frame().heading,
+                &mut data,
+            );
+            entries[entry as usize] = [listing.functions[id.0].code.start, heading];
+        }
+        text += &collector.source.text()[text.len()..];
+        OwnCollector {
+            file_name: data.add(collector.source.path().as_bytes()),
+            source_start: collector.source.start(),
+            entries,
+            phases: data.add(&collector.phases),
+            is_supervised: options.is_supervised.into(),
+        }
+    });
     let config = Config {
+        own,
         fixed_heap_words: options.heap_words.unwrap_or(u64::MAX),
         stack_bytes: stack_bytes(program, listing),
         collector: options.collector.code(),
@@ -58,7 +82,7 @@ pub fn build(program: &Program, listing: &Listing, source: &Source, options: &Op
         places: data.add(&places.all),
         inputs: data.add(&options.inputs),
         file_name: data.add(source.path().as_bytes()),
-        source: data.add(source.text().as_bytes()),
+        source: data.add(text.as_bytes()),
     };
     data.0[..size_of::<Config>()].copy_from_slice(bytemuck::bytes_of(&config));
     data.0

@@ -7,6 +7,7 @@ use crate::location::{self, register_number};
 use crate::ssa::{Frame, Function, Program, Role, ScopeId, ScopeKind, Variable};
 use crate::x86::{FunctionListing, Homes, Listing};
 use crate::{Options, Purpose, Source};
+use garter_runtime::abi::memory_map::COLLECTOR_STATE;
 use garter_runtime::abi::{CALL_SPAN_ATTRIBUTE, Kind, Layout, Span};
 use gimli::write::{
     Address, AttributeValue, CallFrameInstruction, CommonInformationEntry, DwarfUnit, EndianVec,
@@ -56,8 +57,17 @@ pub fn append(
     for ((function, placed), homes) in
         program.functions.iter().zip(&listing.functions).zip(&listing.homes)
     {
+        if function.is_collectors {
+            writer.turn_to(program.source_of(function, source));
+        }
         writer.lines(placed);
         writer.function(function, placed, homes);
+    }
+    for (index, variable) in
+        (0..).zip(program.collector.iter().flat_map(|collector| &collector.state))
+    {
+        let place = location::Location::Global(COLLECTOR_STATE.plus_words(index));
+        writer.variable(writer.unit.root(), variable, Some(Whereabouts::Always(place)));
     }
 
     let mut sections = Sections::new(EndianVec::new(LittleEndian));
@@ -129,7 +139,12 @@ struct Container {
     depth: usize,
 }
 
-impl UnitWriter<'_> {
+impl<'a> UnitWriter<'a> {
+    fn turn_to(&mut self, source: &'a Source) {
+        let (lines, name) = (&mut self.unit.line_program, LineString::String(source.path().into()));
+        (self.file, self.source) = (lines.add_file(name, lines.default_directory(), None), source);
+    }
+
     fn lines(&mut self, placed: &FunctionListing) {
         let lines = &mut self.unit.line_program;
         lines.begin_sequence(Some(Address::Constant(placed.code.start.into())));

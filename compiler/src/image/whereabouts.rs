@@ -75,7 +75,9 @@ pub fn live_values(function: &Function, placed: &FunctionListing, homes: &Homes)
                 low,
                 high,
                 rbp_offset_bytes,
-                register, value: value.into_raw().into(), span: function.values[value].span,
+                register,
+                value: value.into_raw().into(),
+                span: function.values[value].span,
             });
         }
     }

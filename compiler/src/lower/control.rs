@@ -58,6 +58,7 @@ impl Lowering<'_, '_> {
     pub(super) fn while_loop(&mut self, condition: ExprId, body: ExprId) -> Operand {
         let (round, done) = (self.builder.block(), self.builder.block());
         let (head, span) = (self.loop_head(), self.nodes.span(condition));
+        self.tick(false, span);
         self.branch(condition, round, done);
         self.builder.enter(round);
         self.step_about(StepKind::Repeat, span, None, Span::default(), self.nodes.span(body));

@@ -3,18 +3,15 @@
 use super::variables::Home;
 use super::{Context, Lowering, Origin, Shared};
 use crate::resolve::Meaning;
-use crate::ssa::{self, Call, Field, Op, Operand, Requirement, Role, Stored, Variable};
+use crate::ssa::{self, Call, Field, Op, Operand, Requirement, Role, Variable};
 use crate::tree::{BinderId, ExprId, ExprKind, FunctionId, Pattern, Primitive};
-use garter_runtime::abi::{Kind, Span, StepKind};
+use garter_runtime::abi::{Kind, Service, Span, StepKind};
 
 impl<'a, 'b> Lowering<'a, 'b> {
-    pub(super) fn function(
-        shared: &'b mut Shared<'a>,
-        id: FunctionId,
-        is_main: bool,
-    ) -> ssa::Function {
+    pub(super) fn function(shared: &'b mut Shared<'a>, id: FunctionId) -> ssa::Function {
         let function = &shared.nodes.functions[id];
-        let mut this = Lowering::new(shared, &function.name, function.heading, is_main);
+        let mut this = Lowering::new(shared, &function.name, function.heading, Some(id));
+        let is_main = this.is_main();
         this.receive_closure(id);
         let received: Vec<_> =
             function.parameters.iter().map(|pattern| this.receive(pattern)).collect();
@@ -26,6 +23,10 @@ impl<'a, 'b> Lowering<'a, 'b> {
             this.builder.set_last_line(None);
             this.latest_steps.clear();
         }
+        if is_main && this.shared.options.own_collector.is_some() {
+            this.builder.emit(Op::Runtime(Service::StartOwn, Vec::new()), function.heading);
+        }
+        this.bracket_collection(Service::EnterCollect, function.heading);
         this.open_scope();
         for (pattern, slot) in function.parameters.iter().zip(received) {
             this.unpack(pattern, slot);
@@ -41,7 +42,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
         span: Span,
     ) -> ssa::Function {
         let name = &shared.source.text()[span.range()];
-        let mut this = Lowering::new(shared, name, span, false);
+        let mut this = Lowering::new(shared, name, span, None);
         let parameter = |name: &&str| Variable::new(name, span, Role::Parameter);
         let parameters = ["a", "b"].iter().take(primitive.arity()).map(parameter);
         let arguments: Vec<_> = parameters
@@ -101,7 +102,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
         let code = self.shared.number(Origin::Written(function), span);
         let arity = self.nodes.functions[function].parameters.len();
         if self.is_static(function) {
-            return Operand::Constant(self.shared.statics.function(code, arity));
+            return Operand::Constant(self.shared.program.statics.function(code, arity));
         }
         let captures = self.shared.resolution.captures[function].iter();
         let fields =
@@ -148,10 +149,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
         for (binder, function, index, captured) in gaps {
             let span = self.nodes.binders[binder].span;
             let (closure, value) = (self.holder(binder, span), self.holder(captured, span));
-            self.builder.emit(
-                Op::Store(self.capture(closure, function, index), value, Stored::Anything),
-                span,
-            );
+            self.store(self.capture(closure, function, index), value, span);
             self.step(StepKind::Store, span, Some(value));
         }
         // Functions first, so that the other values can call them.
@@ -171,6 +169,9 @@ impl<'a, 'b> Lowering<'a, 'b> {
         let known = match resolution.meanings.get(callee) {
             Some(&Meaning::Builtin(primitive)) => {
                 let arguments = self.arguments(arguments);
+                if let Primitive::Service(..) = primitive {
+                    self.announce_call(span);
+                }
                 return self.primitive(primitive, &arguments, span);
             }
             Some(&Meaning::Variable(binder)) => resolution.variables[binder].known_function(),
@@ -189,11 +190,18 @@ impl<'a, 'b> Lowering<'a, 'b> {
             );
         }
         let target = known.map(|function| self.shared.number(Origin::Written(function), span));
-        // So that a breakpoint on the line comes before the call, not after all that it does.
+        self.announce_call(span);
+        if known.is_some() && known == self.own_id {
+            self.tick(true, span);
+        }
+        self.builder.emit(Op::Call(Call { target, closure, arguments, is_tail: false }), span)
+    }
+
+    /// So that a breakpoint on the line comes before the call, not after all that it does.
+    fn announce_call(&mut self, span: Span) {
         if self.builder.last_line() != Some(self.shared.source.line_of(span.start)) {
             self.step(StepKind::Invoke, span, None);
         }
-        self.builder.emit(Op::Call(Call { target, closure, arguments, is_tail: false }), span)
     }
 
     fn capture(&self, closure: Operand, function: FunctionId, index: usize) -> Field {

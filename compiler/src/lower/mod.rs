@@ -1,44 +1,30 @@
 //! Turns the core tree into SSA, one function at a time, and decides what counts as a step.
 
+mod collector;
 mod control;
 mod functions;
 mod primitives;
 mod variables;
 
+pub use collector::lower_collector;
+
 use crate::dialect::Ending;
+use crate::own_collector::Reading;
 use crate::resolve::Resolution;
 use crate::ssa::{self, Builder, Exit, Op, Operand, Program, Requirement, Statics, Step};
 use crate::tree::{self, BinderId, ExprId, ExprKind, Nodes, Primitive, Tree};
 use crate::{Options, Purpose, Source, limits};
 use garter_runtime::abi::{Header, Kind, Service, Span, StepKind, Value};
 use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
 
 pub fn lower(tree: &Tree, resolution: &Resolution, source: &Source, options: &Options) -> Program {
-    let mut shared = Shared {
-        nodes: &tree.nodes,
-        resolution,
-        source,
-        options,
-        has_strings: tree.nodes.exprs.values().any(|expr| matches!(expr.kind, ExprKind::String(_))),
-        statics: Statics::new(options.layout),
-        origins: Vec::new(),
-        numbers: FxHashMap::default(),
-    };
+    let mut program =
+        Program { functions: Vec::new(), statics: Statics::new(options.layout), collector: None };
+    let mut shared = Shared::new(tree, resolution, source, options, &mut program);
     shared.number(Origin::Written(tree.main), Span::default());
-    // A function that is never called is lowered too, so that a breakpoint can be set in it.
-    for (function, _) in resolution.captures.iter() {
-        shared.number(Origin::Written(function), Span::default());
-    }
-    let mut functions = Vec::new();
-    while let Some(&(origin, span)) = shared.origins.get(functions.len()) {
-        functions.push(match origin {
-            Origin::Written(function) => {
-                Lowering::function(&mut shared, function, function == tree.main)
-            }
-            Origin::Builtin(primitive) => Lowering::builtin(&mut shared, primitive, span),
-        });
-    }
-    Program { functions, statics: shared.statics }
+    shared.lower_functions();
+    program
 }
 
 /// What the functions of one program have in common.
@@ -49,8 +35,13 @@ struct Shared<'a> {
     options: &'a Options,
     /// Without a literal no string can exist, and `==` need not look for one.
     has_strings: bool,
-    statics: Statics,
-    origins: Vec<(Origin, Span)>,
+    /// If that is what is being lowered.
+    collector: Option<&'a Reading>,
+    program: &'a mut Program,
+    main: tree::FunctionId,
+    /// Those that are numbered and not yet lowered.
+    origins: VecDeque<(Origin, Span)>,
+    first_number: usize,
     numbers: FxHashMap<Origin, ssa::FunctionId>,
 }
 
@@ -65,7 +56,8 @@ struct Lowering<'a, 'b> {
     shared: &'b mut Shared<'a>,
     nodes: &'a Nodes,
     builder: Builder,
-    is_main: bool,
+    /// `None` for a built-in.
+    own_id: Option<tree::FunctionId>,
     homes: FxHashMap<BinderId, variables::Home>,
     /// For each open `let`, the scope around it and its variables.
     scopes: Vec<(ssa::ScopeId, Vec<Operand>)>,
@@ -86,21 +78,75 @@ enum Context {
 /// An evaluated operand, with the text to blame if it has the wrong type.
 type Argument = (Operand, Span);
 
-impl Shared<'_> {
+impl<'a> Shared<'a> {
+    fn new(
+        tree: &'a Tree,
+        resolution: &'a Resolution,
+        source: &'a Source,
+        options: &'a Options,
+        program: &'a mut Program,
+    ) -> Self {
+        Shared {
+            nodes: &tree.nodes,
+            resolution,
+            source,
+            options,
+            has_strings: tree
+                .nodes
+                .exprs
+                .values()
+                .any(|expr| matches!(expr.kind, ExprKind::String(_))),
+            collector: None,
+            main: tree.main,
+            origins: VecDeque::new(),
+            first_number: program.functions.len(),
+            numbers: FxHashMap::default(),
+            program,
+        }
+    }
+
+    fn lower_functions(&mut self) {
+        // A function that is never called is lowered too, so that a breakpoint can be set in it.
+        for (function, _) in self.resolution.captures.iter() {
+            if function != self.main {
+                self.number(Origin::Written(function), Span::default());
+            }
+        }
+        while let Some((origin, span)) = self.origins.pop_front() {
+            let function = match origin {
+                Origin::Written(function) => Lowering::function(self, function),
+                Origin::Builtin(primitive) => Lowering::builtin(self, primitive, span),
+            };
+            self.program
+                .functions
+                .push(ssa::Function { is_collectors: self.collector.is_some(), ..function });
+        }
+    }
+
     fn number(&mut self, origin: Origin, first_use: Span) -> ssa::FunctionId {
+        let next = ssa::FunctionId(self.first_number + self.numbers.len());
         *self.numbers.entry(origin).or_insert_with(|| {
-            self.origins.push((origin, first_use));
-            ssa::FunctionId(self.origins.len() - 1)
+            self.origins.push_back((origin, first_use));
+            next
         })
     }
 }
 
 impl<'a, 'b> Lowering<'a, 'b> {
-    fn new(shared: &'b mut Shared<'a>, name: &str, heading: Span, is_main: bool) -> Self {
+    fn new(
+        shared: &'b mut Shared<'a>,
+        name: &str,
+        heading: Span,
+        own_id: Option<tree::FunctionId>,
+    ) -> Self {
         let builder = Builder::new(name, heading, shared.options.purpose != Purpose::Run);
         let nodes = shared.nodes;
         let (homes, scopes, loop_exits, latest_steps) = Default::default();
-        Lowering { shared, nodes, builder, is_main, homes, scopes, loop_exits, latest_steps }
+        Lowering { shared, nodes, builder, own_id, homes, scopes, loop_exits, latest_steps }
+    }
+
+    fn is_main(&self) -> bool {
+        self.own_id == Some(self.shared.main) && self.shared.collector.is_none()
     }
 
     fn operand(&mut self, id: ExprId) -> Operand {
@@ -135,7 +181,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
             ExprKind::Loop { keyword, body } => self.endless_loop(*keyword, *body, *span),
             ExprKind::Error => unreachable!("a program with errors is not lowered"),
             ExprKind::Constant(constant) => Operand::Constant(*constant),
-            ExprKind::String(text) => Operand::Constant(self.shared.statics.string(text)),
+            ExprKind::String(text) => Operand::Constant(self.shared.program.statics.string(text)),
             ExprKind::Name(_) => self.name(id),
             ExprKind::Lambda(function) => self.closure(*function, *span),
             ExprKind::And(left, right) => self.short_circuit([*left, *right], false, *span),
@@ -163,7 +209,10 @@ impl<'a, 'b> Lowering<'a, 'b> {
     }
 
     fn leave_function(&mut self, value: Operand, span: Span) {
-        if !self.is_main {
+        // The reader of a heap or a collector supplies a last expression that is in no file.
+        let span = if span == Span::default() { self.builder.heading() } else { span };
+        if !self.is_main() {
+            self.bracket_collection(Service::LeaveCollect, span);
             self.step(StepKind::Return, span, Some(value));
             return self.builder.exit(Exit::Return(value));
         }
@@ -178,6 +227,14 @@ impl<'a, 'b> Lowering<'a, 'b> {
         self.builder.check(Requirement::Number, status, span);
         self.builder.emit(Op::Runtime(Service::Exit, vec![status]), span);
         self.builder.exit(Exit::Unreachable);
+    }
+
+    fn store(&mut self, field: ssa::Field, value: Operand, span: Span) {
+        if self.shared.options.own_collector.is_some() && self.shared.collector.is_none() {
+            self.builder
+                .emit(Op::Runtime(Service::OnStore, vec![field.object, field.index, value]), span);
+        }
+        self.builder.emit(Op::Store(field, value, ssa::Stored::Anything), span);
     }
 
     /// `code` is a closure's function and its arity.

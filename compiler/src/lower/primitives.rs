@@ -1,7 +1,7 @@
 //! Operators and built-in functions: the checks that each needs, then the operation.
 
 use super::{Argument, Lowering};
-use crate::ssa::{Exit, Field, Op, Operand, Requirement, Safety, Stored, Test};
+use crate::ssa::{Exit, Field, Op, Operand, Requirement, Safety, Test};
 use crate::tree::{Arithmetic, Comparison, Primitive};
 use garter_runtime::abi::{Service, Span, StepKind, Value};
 
@@ -36,7 +36,7 @@ impl Lowering<'_, '_> {
             Primitive::Index => Op::Load(self.indexed(arguments)),
             Primitive::Store | Primitive::Update => {
                 let field = self.indexed(arguments);
-                self.builder.emit(Op::Store(field, operands[2], Stored::Anything), span);
+                self.store(field, operands[2], span);
                 self.step(StepKind::Store, span, Some(operands[2]));
                 return if primitive == Primitive::Store { operands[2] } else { operands[0] };
             }
@@ -75,6 +75,7 @@ impl Lowering<'_, '_> {
             Primitive::Equal => Op::Runtime(Service::Equal, operands),
             Primitive::Length => Op::Runtime(Service::Length, operands),
             Primitive::Input => Op::Runtime(Service::Input, operands),
+            Primitive::Service(service, _) => Op::Runtime(service, operands),
             Primitive::Collect => Op::Runtime(Service::Collect, operands),
         };
         self.builder.emit(op, span)

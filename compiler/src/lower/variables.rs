@@ -3,7 +3,7 @@
 use super::{Context, Lowering, Origin};
 use crate::limits;
 use crate::resolve::Meaning;
-use crate::ssa::{self, Field, Op, Operand, Requirement, Role, Stored, ValueId};
+use crate::ssa::{self, Field, Op, Operand, Requirement, Role, ValueId};
 use crate::tree::{BinderId, Binding, ExprId, Pattern};
 use garter_runtime::abi::{Kind, Span, StepKind};
 
@@ -52,6 +52,9 @@ impl Lowering<'_, '_> {
     pub(super) fn bind_pattern(&mut self, pattern: &Pattern, value: Operand, binding: Span) {
         match pattern {
             Pattern::Ignore(_) => {}
+            Pattern::Name(binder) if self.state_box(*binder).is_some() => {
+                self.assign(*binder, value, binding)
+            }
             Pattern::Name(binder) => {
                 let variable = self.bind(*binder, value);
                 let name = self.nodes.binders[*binder].span;
@@ -73,6 +76,9 @@ impl Lowering<'_, '_> {
 
     /// Gives `binder` a slot in the innermost scope, holding `value` or a new box for it.
     pub(super) fn bind(&mut self, binder: BinderId, mut value: Operand) -> Operand {
+        if self.state_box(binder).is_some() {
+            return value;
+        }
         let variable = self.variable(binder, Role::Local);
         let span = variable.span;
         if variable.is_boxed {
@@ -100,7 +106,7 @@ impl Lowering<'_, '_> {
             Meaning::Builtin(primitive) => {
                 let function = self.shared.number(Origin::Builtin(primitive), span);
                 return Operand::Constant(
-                    self.shared.statics.function(function, primitive.arity()),
+                    self.shared.program.statics.function(function, primitive.arity()),
                 );
             }
         };
@@ -122,7 +128,7 @@ impl Lowering<'_, '_> {
         match self.homes.get(&binder) {
             Some(&Home::Slot(slot)) => Operand::Value(slot),
             Some(&Home::Captured(field)) => self.builder.emit(Op::Load(field), span),
-            None => Operand::NIL,
+            None => self.state_box(binder).unwrap_or(Operand::NIL),
         }
     }
 
@@ -137,14 +143,13 @@ impl Lowering<'_, '_> {
 
     pub(super) fn assign(&mut self, binder: BinderId, value: Operand, span: Span) {
         let name = self.nodes.binders[binder].span;
-        let op = match self.holder(binder, name) {
+        match self.holder(binder, name) {
             holder if self.shared.resolution.variables[binder].is_boxed() => {
-                Op::Store(self.inside(holder), value, Stored::Anything)
+                self.store(self.inside(holder), value, span)
             }
-            cell @ Operand::Value(_) => Op::Set(cell, value),
+            cell @ Operand::Value(_) => _ = self.builder.emit(Op::Set(cell, value), span),
             Operand::Constant(_) => return,
-        };
-        self.builder.emit(op, span);
+        }
         self.step_about(StepKind::Assign, span, Some(value), name, span);
     }
 

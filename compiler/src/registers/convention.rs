@@ -7,7 +7,7 @@ use crate::{Options, Purpose};
 use garter_runtime::abi::memory_map::ARGUMENTS;
 use iced_x86::Register::{self, *};
 
-/// The first two are those of the runtime's services.
+/// The first three are those of the runtime's services.
 const ARGUMENT_REGISTERS: [Register; 6] = [RDI, RSI, R8, R9, R10, RBX];
 pub const CLOSURE_REGISTER: Register = R12;
 /// A traced program counts steps and objects with these.

@@ -31,6 +31,8 @@ pub enum Meaning {
 pub struct Variable {
     pub assigned: bool,
     pub captured: bool,
+    /// It is part of a collector's state.
+    pub is_state: bool,
     /// The function that a `def` or `let rec` gave it.
     function: Option<FunctionId>,
     /// How many functions enclose its binder.
@@ -70,7 +72,7 @@ impl Variable {
 
     /// Closures must share its assignments, so it lives in the heap.
     pub fn is_boxed(self) -> bool {
-        self.assigned && self.captured
+        self.assigned && self.captured || self.is_state
     }
 }
 
@@ -161,7 +163,7 @@ impl<'a> Resolver<'a> {
             self.declare(binder, group);
             let variable = &mut self.resolution.variables[binder];
             if let ExprKind::Lambda(function) = self.nodes.exprs[value].kind {
-                variable.function = Some(function);
+                (variable.function, variable.is_state) = (Some(function), false);
                 self.resolution.own_names.insert(function, binder);
             } else {
                 // The group's functions may capture it before it has its value.
@@ -213,7 +215,8 @@ impl<'a> Resolver<'a> {
     /// Notes that every function between here and `binder` must carry it.
     fn reach(&mut self, binder: BinderId, used_at: ExprId) {
         let variable = &mut self.resolution.variables[binder];
-        let between = &mut self.functions[variable.depth..];
+        let outside = if variable.is_state { self.functions.len() } else { variable.depth };
+        let between = &mut self.functions[outside..];
         variable.captured |= !between.is_empty();
         let too_early = variable.pending && between.is_empty();
         for function in between.iter_mut().rev() {
@@ -239,7 +242,9 @@ impl<'a> Resolver<'a> {
 
     fn declare(&mut self, id: BinderId, group: usize) {
         let binder = &self.nodes.binders[id];
-        let variable = Variable { depth: self.functions.len(), group, ..Variable::default() };
+        let depth = self.functions.len();
+        let is_state = self.policy.has_state && depth == 1 && binder.role == Role::Let;
+        let variable = Variable { depth, group, is_state, ..Variable::default() };
         self.resolution.variables.insert(id, variable);
         let hidden = self.visible.insert(&binder.name, id);
         self.declared.push((id, hidden));

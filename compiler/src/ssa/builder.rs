@@ -28,8 +28,16 @@ impl Builder {
         let (parameters, closure, received, values, blocks, mut scopes, order) = Default::default();
         let frame = Frame { name: name.into(), heading, call: None };
         let scope = Scope::open(&mut scopes, None, ScopeKind::Frame(frame));
-        let mut function =
-            Function { parameters, closure, received, values, blocks, scopes, order };
+        let mut function = Function {
+            parameters,
+            closure,
+            received,
+            values,
+            blocks,
+            scopes,
+            order,
+            is_collectors: false,
+        };
         let entry = function.add_block(Vec::new(), Exit::Unreachable, scope);
         function.order.push(entry);
         let arrivals = [(entry, Arrival { last_line: None })].into_iter().collect();
@@ -41,6 +49,10 @@ impl Builder {
         self.function
     }
 
+    pub fn heading(&self) -> Span {
+        self.function.own_frame().heading
+    }
+
     pub fn parameter(&mut self, variable: Variable) -> ValueId {
         let value = self.function.define(variable.span);
         self.function.parameters.push(value);
@@ -49,7 +61,7 @@ impl Builder {
     }
 
     pub fn closure(&mut self, captures: impl Iterator<Item = Variable>) -> ValueId {
-        let heading = self.function.own_frame().heading;
+        let heading = self.heading();
         let value = self.function.define(heading);
         self.function.closure = Some(value);
         self.receive(Variable::new("closure", heading, Role::Closure), value);

@@ -21,8 +21,11 @@ pub use loops::Loops;
 pub use scopes::{Frame, Role, Scope, ScopeId, ScopeKind, Variable};
 pub use statics::Statics;
 
+use crate::Source;
 use crate::tree::{Arithmetic, Comparison};
-use garter_runtime::abi::{Header, Kind, Layout, Service, Shape, Span, StepKind, Tag, Value};
+use garter_runtime::abi::{
+    Entry, Header, Kind, Layout, Service, Shape, Span, StepKind, Tag, Value,
+};
 use la_arena::{Arena, Idx};
 
 pub type ValueId = Idx<Definition>;
@@ -36,6 +39,16 @@ pub struct Program {
     /// The first is where the program starts.
     pub functions: Vec<Function>,
     pub statics: Statics,
+    pub collector: Option<Collector>,
+}
+
+/// One of the user's own. Its functions come last, and its spans after the program's.
+pub struct Collector {
+    pub source: Source,
+    pub entries: Vec<(Entry, FunctionId)>,
+    /// In the order of their words.
+    pub state: Vec<Variable>,
+    pub phases: Vec<Value>,
 }
 
 #[derive(Clone)]
@@ -52,6 +65,7 @@ pub struct Function {
     /// The blocks in use, with the entry first. As lowered they follow the source. In the optimiser
     /// all are reachable, and every edge leads forward unless it closes a loop.
     pub order: Vec<BlockId>,
+    pub is_collectors: bool,
 }
 
 /// What the debugger is told about a value.
@@ -215,6 +229,13 @@ pub enum Exit {
     /// Control never gets to the end of this block.
     #[default]
     Unreachable,
+}
+
+impl Program {
+    /// The file that `function` is from, given the program's own.
+    pub fn source_of<'a>(&'a self, function: &Function, own: &'a Source) -> &'a Source {
+        self.collector.as_ref().filter(|_| function.is_collectors).map_or(own, |it| &it.source)
+    }
 }
 
 impl Function {

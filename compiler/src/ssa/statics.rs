@@ -42,6 +42,11 @@ impl Statics {
         value
     }
 
+    /// For when functions have been given new numbers.
+    pub fn forget_functions(&mut self) {
+        self.functions.clear();
+    }
+
     /// The function that `closure` is the static closure of.
     pub fn function_of(&self, closure: Value) -> Option<FunctionId> {
         self.closures.get(&closure).map(|&(_, function)| function)

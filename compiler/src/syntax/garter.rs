@@ -5,7 +5,7 @@ use super::lexer::Kind;
 use super::operators::{Chain, Operand, Operator};
 use crate::tree::*;
 use crate::{Diagnostic, Dialect};
-use garter_runtime::abi::Span;
+use garter_runtime::abi::{Entry, Span, Value};
 
 pub fn parse(cursor: Cursor, dialect: Dialect) -> Tree {
     let mut parser = Parser { cursor, dialect };
@@ -27,6 +27,21 @@ pub fn parse(cursor: Cursor, dialect: Dialect) -> Tree {
     }
     let body = parser.sequence(parts);
     parser.cursor.nodes.finish("main", body)
+}
+
+/// `let`s and `def`s, with no expression after them.
+pub fn parse_collector(cursor: Cursor) -> Tree {
+    let mut parser = Parser { cursor, dialect: Dialect::Garter };
+    let groups = parser.groups();
+    if parser.cursor.kind() != Kind::End {
+        let error = parser.cursor.unexpected("`def`");
+        parser.cursor.syntax_error(
+            error.help("a collector is `let … in` for its state, then `def`s, and nothing more"),
+        );
+    }
+    let nothing = parser.cursor.nodes.add(ExprKind::Constant(Value::NIL), Span::default());
+    let body = parser.enclose(groups, nothing);
+    parser.cursor.nodes.finish(Entry::State.name(), body)
 }
 
 struct Parser<'a> {
@@ -144,7 +159,10 @@ impl Parser<'_> {
                 (fields, false) if fields.len() == 1 => return fields[0],
                 (fields, _) => ExprKind::Tuple(fields),
             },
-            "let" | "def" => return self.bindings_and_body(),
+            "let" | "def" => {
+                let (groups, body) = (self.groups(), self.expression());
+                return self.enclose(groups, body);
+            }
             "if" => self.conditional(),
             "lambda" | "λ" => {
                 self.cursor.advance();
@@ -198,17 +216,19 @@ impl Parser<'_> {
     }
 
     /// Reads a run of `let … in` and `def …` in a loop, so that its length is not nesting.
-    fn bindings_and_body(&mut self) -> ExprId {
+    fn groups(&mut self) -> Vec<(Span, Group)> {
         let mut groups = Vec::new();
         loop {
             let start = self.cursor.span();
             match self.cursor.peek() {
                 "let" => groups.push((start, self.let_group())),
                 "def" => groups.push((start, self.def_group())),
-                _ => break,
+                _ => return groups,
             }
         }
-        let body = self.expression();
+    }
+
+    fn enclose(&mut self, groups: Vec<(Span, Group)>, body: ExprId) -> ExprId {
         groups.into_iter().rfold(body, |body, (start, group)| {
             let kind = match group {
                 Group::InTurn(bindings) => ExprKind::Let { bindings, body },

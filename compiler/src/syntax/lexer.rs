@@ -52,6 +52,7 @@ pub fn keywords(dialect: Dialect) -> &'static [&'static str] {
             "let", "in", "if", "else", "def", "lambda", "λ", "while", "begin", "end", "true",
             "false", "nil",
         ],
+        Dialect::Heap => &["roots", "expect", "at", "true", "false", "nil"],
         Dialect::Snek => &[
             "fun",
             "let",

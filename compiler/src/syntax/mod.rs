@@ -2,6 +2,7 @@
 
 mod cursor;
 mod garter;
+mod heap;
 pub mod highlight;
 mod lexer;
 mod literals;
@@ -16,6 +17,11 @@ pub fn parse(text: &str, dialect: Dialect, diagnostics: &mut Diagnostics) -> Tre
     match dialect {
         Dialect::Snek => snek::parse(Cursor::new(text, dialect, diagnostics)),
         Dialect::Tucan => tucan::parse(text, diagnostics),
+        Dialect::Heap => heap::parse(Cursor::new(text, dialect, diagnostics)),
         _ => garter::parse(Cursor::new(text, dialect, diagnostics), dialect),
     }
+}
+
+pub fn parse_collector(text: &str, diagnostics: &mut Diagnostics) -> Tree {
+    garter::parse_collector(Cursor::new(text, Dialect::Garter, diagnostics))
 }

@@ -9,7 +9,7 @@ use crate::location::Location;
 use crate::registers::convention::CLOSURE_REGISTER;
 use crate::ssa::{Call, Operand};
 use garter_runtime::abi::{Fault, Kind, Service};
-use iced_x86::Register::{EAX, RAX, RCX, RDI, RDX, RSI, RSP};
+use iced_x86::Register::{EAX, R8, RAX, RCX, RDI, RDX, RSI, RSP};
 use iced_x86::{Code, Instruction};
 
 impl Emitter<'_> {
@@ -52,7 +52,7 @@ impl Emitter<'_> {
 
     pub(super) fn service(&mut self, service: Service, arguments: &[Operand]) {
         match self.homes {
-            Homes::Frame(_) => [RDI, RSI]
+            Homes::Frame(_) => [RDI, RSI, R8]
                 .into_iter()
                 .zip(arguments)
                 .for_each(|(to, &from)| self.load(to, self.locate(from))),
@@ -75,7 +75,10 @@ impl Emitter<'_> {
             }
         }
         op!(self.asm, Mov_r32_imm32, EAX, fault.code());
-        self.call_runtime(Service::Fail, Roots::default());
+        self.call_runtime(
+            if self.function.is_collectors { Service::OwnFail } else { Service::Fail },
+            Roots::default(),
+        );
     }
 
     pub(super) fn call_runtime(&mut self, service: Service, roots: Roots) {

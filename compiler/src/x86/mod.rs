@@ -196,7 +196,8 @@ impl<'a> Emitter<'a> {
                     low,
                     high,
                     rbp_offset_bytes,
-                    register: 0, value: 0,
+                    register: 0,
+                    value: 0,
                     span,
                 });
             }

@@ -15,11 +15,13 @@ coded! {
         Generational,
         Immix,
         Incremental,
+        /// From a file.
+        Own,
     }
 }
 
 coded! {
-    pub enum Phase { Mark, Forward, Redirect, Compact, Done, Sweep, Roots, Scan, Flip, Remembered, Select, }
+    pub enum Phase { Mark, Forward, Redirect, Compact, Done, Sweep, Roots, Scan, Flip, Remembered, Select, Named, }
 }
 
 coded! {
@@ -137,6 +139,7 @@ impl Collector {
             Collector::Generational => "generational",
             Collector::Immix => "immix",
             Collector::Incremental => "incremental",
+            Collector::Own => "own",
         }
     }
 
@@ -150,6 +153,7 @@ impl Collector {
             }
             Collector::NoRedirect => &[Mark, Forward, Compact, Done],
             Collector::None => &[],
+            Collector::Own => &[Named, Done],
             Collector::MarkSweep | Collector::Conservative => &[Mark, Sweep, Done],
             Collector::Semispace => &[Roots, Scan, Flip, Done],
             Collector::Immix => &[Select, Mark, Sweep, Done],
@@ -194,6 +198,7 @@ impl Phase {
             Phase::Flip => "flip",
             Phase::Remembered => "remembered",
             Phase::Select => "select",
+            Phase::Named => "collect",
         }
     }
 }

@@ -77,6 +77,12 @@ events! {
     Swept { from: Address, to: Address, holes: u64 },
     /// Immix puts one object in its overflow block, or in blocks of its own.
     Apart { from: Address, to: Address, is_large: bool },
+    /// These five are the doings of a collector of the user's own.
+    Peek { address: Address },
+    Poke { address: Address, old: Value },
+    SetMark { object: Address },
+    SetForward { object: Address },
+    ReadRoot { slot: Address },
 }
 
 trait Word: Sized {

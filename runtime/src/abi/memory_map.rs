@@ -15,6 +15,9 @@ pub const STATE: Address = Address(0x80_0000);
 /// With `-O`: a call's arguments, where they are too many for the registers.
 pub const ARGUMENTS: Address = Address(STATE.0 + PAGE_BYTES);
 pub const MAX_ARGUMENTS: usize = 4096;
+/// The variables of a collector of the user's own.
+pub const COLLECTOR_STATE: Address = ARGUMENTS.plus_words(MAX_ARGUMENTS as u64);
+pub const MAX_COLLECTOR_VARIABLES: u64 = 512;
 /// The [`Config`](super::Config), then static objects and tables.
 pub const PROGRAM_DATA: Address = Address(0x100_0000);
 /// Compiled code, with `main` first.
@@ -39,6 +42,10 @@ pub const REMEMBERED: Address = Address(0x42_0000_0000);
 pub const LINES: Address = Address(0x43_0000_0000);
 /// Immix: a [`BlockRecord`](super::BlockRecord) for each block.
 pub const BLOCKS: Address = Address(0x44_0000_0000);
+/// These three are for checking a collector of the user's own.
+pub const LEDGER: Address = Address(0x100_0000_0000);
+pub const SURVIVORS: Address = Address(0x110_0000_0000);
+pub const ROOT_TABLE: Address = Address(0x120_0000_0000);
 /// Scratch space for `print` and `equal`.
 pub const SCRATCH_STACK: Address = Address(0x50_0000_0000);
 pub const SCRATCH_TABLE: Address = Address(0x60_0000_0000);

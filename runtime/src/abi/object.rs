@@ -158,3 +158,28 @@ impl Shape {
         }
     }
 }
+
+/// What the screen calls the object that this allocation made, counting from 1: `A` to `Z`, then
+/// `A1` to `Z1`, and so on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId(pub u32);
+
+impl ObjectId {
+    /// The inverse of `Display`.
+    pub fn from_name(name: &str) -> Option<ObjectId> {
+        let letter = name.bytes().next().filter(u8::is_ascii_uppercase)?;
+        let round: u32 = if name.len() == 1 { 0 } else { name[1..].parse().ok()? };
+        round.checked_mul(26)?.checked_add(u32::from(letter - b'A') + 1).map(ObjectId)
+    }
+}
+
+impl core::fmt::Display for ObjectId {
+    fn fmt(&self, out: &mut core::fmt::Formatter) -> core::fmt::Result {
+        let index = self.0.saturating_sub(1);
+        let letter = char::from(b'A' + (index % 26) as u8);
+        match index / 26 {
+            0 => write!(out, "{letter}"),
+            round => write!(out, "{letter}{round}"),
+        }
+    }
+}

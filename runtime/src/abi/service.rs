@@ -1,6 +1,6 @@
 //! What compiled code may ask of the runtime.
 //!
-//! Arguments go in `rdi` and `rsi`, and the result comes back in `rax`. Only `rbp`, `rsp` and the
+//! Arguments go in `rdi`, `rsi` and `r8`, and the result comes back in `rax`. Only `rbp`, `rsp` and the
 //! three reserved registers survive: `r15` (the allocation pointer) and, in a traced program, `r14`
 //! (the step counter) and `r13` (twice the number of objects allocated).
 //!
@@ -8,41 +8,85 @@
 //! arguments in `rcx`, `rdx` and `rax`, and preserve every register, apart from a collector's
 //! changes to those that are roots.
 
-coded! {
-    pub enum Service {
-        /// `(words, as a number)`: makes room for that many words at `r15`, collecting if it must.
-        Reserve,
-        /// `()`: collects now.
-        Collect,
-        /// `(value)`: writes a line, and returns the value.
-        Print,
-        /// `(value)`: writes the value with no newline, and returns it.
-        Write,
-        /// `(a, b)`: structural equality.
-        Equal,
-        /// `(a, b)`: whether both are strings with the same content.
-        SameString,
-        /// `(value)`: a tuple's fields or a string's characters.
-        Length,
-        /// `(length)`: the words that such a tuple takes, as a number.
-        ArrayWords,
-        /// `(length, fill)`: builds a tuple in reserved room.
-        Array,
-        /// `(a, b)`: the words that the joined string takes, as a number.
-        ConcatWords,
-        /// `(a, b)`: builds a string in reserved room.
-        Concat,
-        /// `()`: the next `--input` value.
-        Input,
-        /// `()`: writes the roots on the stack.
-        PrintStack,
-        /// `(a, b, fault)`: reports a [`Fault`] and exits.
-        Fail,
-        /// `(status)`: exits, with the status as a number.
-        Exit,
-        /// `(slot, old)`: the write barrier, after a store of a word at or above its floor.
-        Barrier,
-    }
+/// Declares [`Service`], with the symbol of each.
+macro_rules! services {
+    ($($(#[$doc:meta])* $name:ident $symbol:literal,)*) => {
+        coded! { pub enum Service { $($(#[$doc])* $name,)* } }
+
+        impl Service {
+            pub const fn symbol(self) -> &'static str {
+                match self { $(Service::$name => concat!("garter_", $symbol),)* }
+            }
+        }
+    };
+}
+
+services! {
+    /// `(words, as a number)`: makes room for that many words at `r15`, collecting if it must.
+    Reserve "reserve",
+    /// `()`: collects now.
+    Collect "collect",
+    /// `(value)`: writes a line, and returns the value.
+    Print "print",
+    /// `(value)`: writes the value with no newline, and returns it.
+    Write "write",
+    /// `(a, b)`: structural equality.
+    Equal "equal",
+    /// `(a, b)`: whether both are strings with the same content.
+    SameString "same_string",
+    /// `(value)`: a tuple's fields or a string's characters.
+    Length "length",
+    /// `(length)`: the words that such a tuple takes, as a number.
+    ArrayWords "array_words",
+    /// `(length, fill)`: builds a tuple in reserved room.
+    Array "array",
+    /// `(a, b)`: the words that the joined string takes, as a number.
+    ConcatWords "concat_words",
+    /// `(a, b)`: builds a string in reserved room.
+    Concat "concat",
+    /// `()`: the next `--input` value.
+    Input "input",
+    /// `()`: writes the roots on the stack.
+    PrintStack "print_stack",
+    /// `(a, b, fault)`: reports a [`Fault`] and exits.
+    Fail "fail",
+    /// `(status)`: exits, with the status as a number.
+    Exit "exit",
+    /// `(slot, old)`: the write barrier, after a store that its collector must hear of.
+    Barrier "barrier",
+    /// `(object, name, address or nil)`: writes where the object is, which must be that address.
+    Locate "locate",
+    /// `()`: calls the `init` of a collector of the user's own.
+    StartOwn "start_own",
+    /// `(object, index, value)`: calls its `on_store`.
+    OnStore "on_store",
+
+    /// From here on they are for that collector's code. This is its `Fail`.
+    OwnFail "own_fail",
+    /// `()`, both.
+    EnterCollect "enter_collect",
+    LeaveCollect "leave_collect",
+    /// `(whether it is a call, and not a round of a loop)`: uses up fuel.
+    Tick "tick",
+    /// The rest are its built-in functions.
+    HeapWords "heap_words",
+    Peek "peek",
+    Poke "poke",
+    IsPointer "is_pointer",
+    AddressOf "address_of",
+    Retarget "retarget",
+    SizeOf "size_of",
+    FirstField "first_field",
+    IsMarked "is_marked",
+    SetMark "set_mark",
+    ForwardOf "forward_of",
+    SetForward "set_forward",
+    RootCount "root_count",
+    Root "root",
+    SetRoot "set_root",
+    Phase "phase",
+    OutOfMemory "out_of_memory",
+    OwnPrint "own_print",
 }
 
 coded! {
@@ -87,26 +131,3 @@ pub const STEP_HOOK_SYMBOL: &str = "garter_step_hook";
 pub const STEP_TRAP_SYMBOL: &str = "garter_step_trapped";
 /// `syscall; int3`, through which the tracer makes the process fork.
 pub const SYSCALL_SYMBOL: &str = "garter_syscall";
-
-impl Service {
-    pub const fn symbol(self) -> &'static str {
-        match self {
-            Service::Reserve => "garter_reserve",
-            Service::Collect => "garter_collect",
-            Service::Print => "garter_print",
-            Service::Write => "garter_write",
-            Service::Equal => "garter_equal",
-            Service::SameString => "garter_same_string",
-            Service::Length => "garter_length",
-            Service::ArrayWords => "garter_array_words",
-            Service::Array => "garter_array",
-            Service::ConcatWords => "garter_concat_words",
-            Service::Concat => "garter_concat",
-            Service::Input => "garter_input",
-            Service::PrintStack => "garter_print_stack",
-            Service::Fail => "garter_fail",
-            Service::Barrier => "garter_barrier",
-            Service::Exit => "garter_exit",
-        }
-    }
-}

@@ -35,6 +35,7 @@ record! {
         pub written_ranges: [Written; WRITES_NOTED as usize],
         /// The program's, by their DWARF numbers, during a service that preserves them.
         pub registers: [u64; 16],
+        pub own: super::Own,
         /// For the collectors to come. Recordings hold this record, so its fields keep their places.
         pub spare: [u64; 8],
     }
@@ -114,6 +115,11 @@ record! {
         /// Twice the number of objects allocated up to and including this one.
         pub serial: u32,
     }
+}
+
+impl Birth {
+    /// In `site`: a collector of the user's own has begun a copy of the object.
+    pub const HAS_MOVED: u32 = 1 << 31;
 }
 
 impl State {

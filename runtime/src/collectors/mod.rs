@@ -11,6 +11,7 @@ mod incremental;
 mod mark_compact;
 mod mark_sweep;
 mod marking;
+pub mod own;
 mod phases;
 mod semispace;
 mod sizing;
@@ -75,7 +76,7 @@ pub enum OutOfMemory {
 impl Plans {
     fn chosen(&mut self) -> &mut dyn Plan {
         match collector() {
-            Collector::MarkCompact | Collector::NoRedirect | Collector::None => {
+            Collector::MarkCompact | Collector::NoRedirect | Collector::None | Collector::Own => {
                 &mut self.mark_compact
             }
             Collector::MarkSweep | Collector::Conservative => &mut self.mark_sweep,

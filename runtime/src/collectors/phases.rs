@@ -22,6 +22,11 @@ impl Collection {
         collection
     }
 
+    /// The one that has begun, for a collector that cannot keep hold of it.
+    pub fn resumed(heap: &Heap) -> Collection {
+        Collection { old_top: heap.top() }
+    }
+
     /// The program will not run again until the end, so the heap then can be compared with this one.
     pub fn stop_the_world(&self, heap: &Heap) {
         if TRACED {

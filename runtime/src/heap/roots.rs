@@ -60,12 +60,19 @@ pub fn every_word() -> impl Iterator<Item = Address> {
 /// The program's frames, innermost first. There are none unless the program called the runtime.
 #[inline(always)]
 pub fn frames() -> impl Iterator<Item = Frame> {
+    frames_from(state!(entry_rsp).get(), state!(entry_rbp).get())
+}
+
+/// Those of a collector of the user's own, if that has called the runtime in its turn.
+pub fn collector_frames() -> impl Iterator<Item = Frame> {
+    frames_from(state!(own.inner_rsp).get(), state!(own.inner_rbp).get())
+}
+
+#[inline(always)]
+fn frames_from(rsp: Address, rbp: Address) -> impl Iterator<Item = Frame> {
     let read = |address| Variable::<Address>::at(address).get();
-    let entry_rsp = state!(entry_rsp).get();
-    let innermost = (entry_rsp.0 != 0)
-        .then(|| call_site(read(entry_rsp)))
-        .flatten()
-        .map(|call| Frame { rbp: state!(entry_rbp).get(), call });
+    let innermost =
+        (rsp.0 != 0).then(|| call_site(read(rsp))).flatten().map(|call| Frame { rbp, call });
     core::iter::successors(innermost, move |callee| {
         let return_address = read(callee.rbp.plus_words(1));
         // Deep stacks are mostly one call repeated.
@@ -78,7 +85,7 @@ pub fn frames() -> impl Iterator<Item = Frame> {
 impl Frame {
     /// So that the debugger can name the roots that are visited next.
     #[inline(always)]
-    fn publish(self) {
+    pub fn publish(self) {
         if TRACED {
             state!(trace.root_frame).set([self.rbp, Address(self.call.return_address.into())]);
         }

@@ -5,6 +5,7 @@ pub mod memory;
 pub mod step;
 pub mod stream;
 pub mod system;
+pub mod trampoline;
 
 use crate::abi::Layout;
 

@@ -20,7 +20,7 @@ pub fn announce(event: Event) {
             match kind { $(EventKind::$kind => count::<{ EventKind::$kind.code() }>(words),)* }
         };
     }
-    dispatch!(Full Requested Begin Ignore Mark Seen Scan Skip Forward Redirect Move Grow Fail Queue Free Keep Take Remember Save Pause Candidate Swept Apart)
+    dispatch!(Full Requested Begin Ignore Mark Seen Scan Skip Forward Redirect Move Grow Fail Queue Free Keep Take Remember Save Pause Candidate Swept Apart Peek Poke SetMark SetForward ReadRoot)
 }
 
 /// The number that the next announcement will have.

@@ -3,6 +3,7 @@
 use super::{Runtime, report};
 use crate::abi::Value;
 use crate::abi::memory_map::{PROGRAM_CODE, STACK_BOTTOM};
+use crate::collectors::own::{self, primitives};
 use crate::machine::memory::state;
 use core::arch::{global_asm, naked_asm};
 
@@ -95,6 +96,8 @@ macro_rules! services {
                     "mov rdi, rcx",
                     "mov rsi, rdx",
                     "mov rdx, rax",
+                    ".else",
+                    "mov rdx, r8",
                     ".endif",
                     "lea rcx, [rip + {runtime}]",
                     "call {serve}",
@@ -156,6 +159,95 @@ services! {
     garter_input => input();
     garter_print_stack => print_stack();
     garter_exit => exit(status);
+    garter_locate => locate(object, name, expected);
+    garter_start_own => start_own();
+    garter_on_store => on_store(object, index, value);
+}
+
+/// As [`services`], for a collector's own code, while the program is waiting in one of those.
+/// It says first whether these take their arguments as `Fail` does.
+macro_rules! inner_services {
+    ($like_fail:literal: $($symbol:ident($($argument:ident),*) => $body:expr;)*) => {$(
+        const _: () = {
+            #[unsafe(no_mangle)]
+            #[unsafe(naked)]
+            #[unsafe(link_section = ".text.garter_services")]
+            extern "C" fn $symbol() {
+                naked_asm!(
+                    ".cfi_startproc",
+                    ".if {traced}",
+                    "mov [{counter}], r14",
+                    "xor r14d, r14d",
+                    ".endif",
+                    "mov [{inner_rbp}], rbp",
+                    "mov [{inner_rsp}], rsp",
+                    "push rbp",
+                    ".cfi_def_cfa_offset 16",
+                    ".cfi_offset rbp, -16",
+                    "mov rbp, rsp",
+                    ".cfi_def_cfa_register rbp",
+                    "and rsp, -16",
+                    ".if {like_fail}",
+                    "mov rdi, rcx",
+                    "mov rsi, rdx",
+                    "mov rdx, rax",
+                    ".endif",
+                    "call {serve}",
+                    "leave",
+                    ".cfi_def_cfa rsp, 8",
+                    ".if {traced}",
+                    "mov r14, [{counter}]",
+                    ".endif",
+                    "mov qword ptr [{inner_rsp}], 0",
+                    "ret",
+                    ".cfi_endproc",
+                    traced = const cfg!(traced) as u8,
+                    like_fail = const $like_fail as u8,
+                    counter = const state!(control.counter).address().0,
+                    inner_rbp = const state!(own.inner_rbp).address().0,
+                    inner_rsp = const state!(own.inner_rsp).address().0,
+                    serve = sym serve,
+                )
+            }
+
+            extern "C" fn serve($($argument: Value),*) -> Value {
+                $body
+            }
+
+            #[used]
+            static KEEP: extern "C" fn() = $symbol;
+        };
+    )*};
+}
+
+inner_services! {
+    true:
+    garter_own_fail(a, b, fault) => match super::blame::run_time_error(a, b, fault) {};
+}
+
+inner_services! {
+    false:
+    garter_enter_collect() => { own::enter_collect(); Value::NIL };
+    garter_leave_collect() => { own::leave_collect(); Value::NIL };
+    garter_tick(is_call) => own::fuel::tick(is_call);
+    garter_heap_words() => primitives::heap_words();
+    garter_peek(address) => primitives::peek(address);
+    garter_poke(address, word) => primitives::poke(address, word);
+    garter_is_pointer(word) => primitives::is_pointer(word);
+    garter_address_of(word) => primitives::address_of(word);
+    garter_retarget(word, address) => primitives::retarget(word, address);
+    garter_size_of(object) => primitives::size_of(object);
+    garter_first_field(object) => primitives::first_field(object);
+    garter_is_marked(object) => primitives::is_marked(object);
+    garter_set_mark(object, is_marked) => primitives::set_mark(object, is_marked);
+    garter_forward_of(object) => primitives::forward_of(object);
+    garter_set_forward(object, to) => primitives::set_forward(object, to);
+    garter_root_count() => primitives::root_count();
+    garter_root(index) => primitives::root(index);
+    garter_set_root(index, word) => primitives::set_root(index, word);
+    garter_phase(name) => primitives::phase(name);
+    garter_out_of_memory() => own::out_of_memory();
+    garter_own_print(word) => primitives::print(word);
 }
 
 global_asm!(

@@ -5,25 +5,32 @@ use crate::abi::memory_map::{MAX_GROWN_HEAP_WORDS, MAX_HEAP_WORDS};
 use crate::abi::{Collector, Event, Fault, Header, Kind, Notation, Place, Slice, Status, Value};
 use crate::collectors::OutOfMemory;
 use crate::heap::roots::{self, Frame};
-use crate::machine::memory::{Variable, config, table};
+use crate::machine::memory::{Variable, config, state, table};
 use crate::machine::stream::Stream::{self, Error};
 use crate::machine::{step::announce, system};
 use crate::print::Abridged;
-use core::cell::RefCell;
 use core::fmt::{self, Arguments, Display, Write};
+use core::{cell::RefCell, convert::Infallible};
 
 const VALUE_BYTES: usize = 100;
 const BACKTRACE_LINES: usize = 8;
 
 pub fn fault(scratch: &mut Scratch, fault: Fault, a: Value, b: Value) -> ! {
-    let length = super::equal::object_of(a, Kind::Tuple).map_or(0, |(_, shape)| shape.length);
-    let fields = Count(length, "field");
-    let given = |noun| Count(b.0 >> 1, noun);
     let scratch = RefCell::new(scratch);
-    let (a_value, b_value) = (a, b);
-    let (a, b) = (Shown(a, &scratch), Shown(b, &scratch));
-    let fail = |message: Arguments| -> ! { exit(Status::RunTimeError, message, None) };
-    let overflow = |operator| -> ! {
+    let shown = [a, b].map(|value| Shown(value, &scratch));
+    match describe(fault, [a, b], shown, |message, help| exit(Status::RunTimeError, message, help)) {}
+}
+
+/// Passes the message, and any help, to `end`.
+pub fn describe(
+    fault: Fault,
+    [a_value, b_value]: [Value; 2],
+    [a, b]: [impl Display; 2],
+    end: impl Fn(Arguments, Option<&str>) -> Infallible,
+) -> Infallible {
+    let given = |noun| Count(b_value.0 >> 1, noun);
+    let fail = |message: Arguments| end(message, None);
+    let overflow = |operator| {
         fail(format_args!("arithmetic overflow: {a} {operator} {b} does not fit in 63 bits"))
     };
     match fault {
@@ -49,15 +56,17 @@ pub fn fault(scratch: &mut Scratch, fault: Fault, a: Value, b: Value) -> ! {
         Fault::Index if (b_value.0 as i64) < 0 => {
             fail(format_args!("index too small: {b}, but fields are numbered from 0"))
         }
-        Fault::Index => fail(format_args!("index too large: {b}, but {a} has {fields}")),
+        Fault::Index => {
+            let length =
+                super::equal::object_of(a_value, Kind::Tuple).map_or(0, |(_, shape)| shape.length);
+            fail(format_args!("index too large: {b}, but {a} has {}", Count(length, "field")))
+        }
         Fault::NegativeLength => fail(format_args!("index too small: a length cannot be {a}")),
-        Fault::NoInput => exit(
-            Status::RunTimeError,
+        Fault::NoInput => end(
             format_args!("no input left: the program has read all {}", given("value")),
             Some("pass another with --input VALUE, to `garter run` or when you `garter build`"),
         ),
-        Fault::StackOverflow => exit(
-            Status::RunTimeError,
+        Fault::StackOverflow => end(
             format_args!("stack overflow: {} calls deep", calls().count()),
             Some("check that the recursion reaches its base case"),
         ),
@@ -70,6 +79,8 @@ pub fn out_of_memory(shortage: OutOfMemory) -> ! {
     };
     let help = if needed_words > MAX_HEAP_WORDS {
         "no heap can hold an object that large"
+    } else if config().collector == Collector::Own.code() {
+        "give a larger --heap"
     } else if config().fixed_heap().is_some() {
         "give a larger --heap, or leave it out to let the heap grow"
     } else {
@@ -78,6 +89,7 @@ pub fn out_of_memory(shortage: OutOfMemory) -> ! {
     };
     let needed = Count(needed_words, "word");
     let why = match Collector::from_code(config().collector) {
+        Some(Collector::Own) if free_words >= needed_words => ", and the collector cannot use them",
         Some(Collector::Semispace) => ", since half the heap is kept for copying into",
         _ if free_words >= needed_words => " only in pieces that cannot hold it",
         _ => "",
@@ -114,11 +126,18 @@ pub fn function_name(frame: Frame) -> &'static str {
     text(place(frame).function_name)
 }
 
-fn exit(status: Status, message: Arguments, help: Option<&str>) -> ! {
+pub fn exit(status: Status, message: Arguments, help: Option<&str>) -> ! {
     Stream::Output.flush();
+    if status == Status::CollectorFault && config().own.is_supervised != 0 {
+        system::exit(status as u8);
+    }
     let report_offset = Error.written().get();
     writeln!(Error, "error: {message}");
-    calls().next().into_iter().for_each(quote_source);
+    // A verdict that comes after the collector has returned is about the function that was called.
+    let has_returned = state!(own.audit.verdict).get() != 0 && state!(own.inner_rsp).get().0 == 0;
+    let [_, heading] = config().own.entries[state!(own.entry).get() as usize];
+    let heading = table(config().places).get(heading as usize).filter(|_| has_returned);
+    heading.or(calls().next()).into_iter().for_each(quote_source);
     if let Some(help) = help {
         writeln!(Error, "help: {help}");
     }
@@ -172,7 +191,9 @@ fn backtrace() {
 /// The calls that are under way, innermost first, with those that were inlined.
 fn calls() -> impl Iterator<Item = &'static Place> {
     let outer = |inner: &&Place| table(config().places).get(inner.inlined_at as usize);
-    roots::frames().flat_map(move |frame| core::iter::successors(Some(place(frame)), outer))
+    roots::collector_frames()
+        .chain(roots::frames())
+        .flat_map(move |frame| core::iter::successors(Some(place(frame)), outer))
 }
 
 fn place(frame: Frame) -> &'static Place {
@@ -184,7 +205,7 @@ fn text(slice: Slice) -> &'static str {
 }
 
 struct Shown<'a>(Value, &'a RefCell<&'a mut Scratch>);
-struct Count(u64, &'static str);
+pub struct Count(pub u64, pub &'static str);
 struct Location<'a>(&'a Place);
 /// Text whose control characters cannot reach the terminal.
 struct Harmless<'a>(&'a str);
@@ -204,7 +225,10 @@ impl Display for Count {
 
 impl Display for Location<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}:{}:{}", Harmless(text(config().file_name)), self.0.line, self.0.column)
+        let own = &config().own;
+        let is_collectors = own.source_start != 0 && self.0.span.start >= own.source_start;
+        let file_name = if is_collectors { own.file_name } else { config().file_name };
+        write!(out, "{}:{}:{}", Harmless(text(file_name)), self.0.line, self.0.column)
     }
 }
 

@@ -1,8 +1,9 @@
 //! One method for each [`Service`](crate::abi::Service), which says what its arguments are.
 
 use super::equal::{self, object_of, text};
-use super::{Runtime, report};
+use super::{Runtime, blame, report};
 use crate::abi::{Address, Fault, Kind, Shape, Tally, Value};
+use crate::collectors::own;
 use crate::heap::{Object, roots};
 use crate::machine::memory::{Refused, config, copy_bytes, slot, state, table};
 use crate::machine::stream::Stream;
@@ -10,20 +11,41 @@ use crate::machine::{LAYOUT, system};
 
 impl Runtime {
     pub fn reserve(&mut self, words: Value) -> Value {
-        if let Err(shortage) = self.allocator.reserve(words.0 >> 1) {
+        if own::is_chosen() {
+            own::reserve(words.0 >> 1);
+        } else if let Err(shortage) = self.allocator.reserve(words.0 >> 1) {
             report::out_of_memory(shortage);
         }
         Value::count(0)
     }
 
     pub fn collect(&mut self) -> Value {
-        granted(self.allocator.collect());
+        if own::is_chosen() {
+            own::collect()
+        } else {
+            granted(self.allocator.collect())
+        }
         Value::count(0)
     }
 
     pub fn barrier(&mut self, slot: Value, old: Value) -> Value {
         granted(self.allocator.barrier(Address(slot.0), old));
         old
+    }
+
+    pub fn start_own(&mut self) -> Value {
+        own::start();
+        Value::NIL
+    }
+
+    pub fn on_store(&mut self, object: Value, index: Value, value: Value) -> Value {
+        own::on_store(object, index, value);
+        Value::NIL
+    }
+
+    pub fn locate(&mut self, object: Value, name: Value, expected: Value) -> Value {
+        blame::locate(object, super::static_text(name).unwrap_or_default(), expected);
+        object
     }
 
     pub fn print(&mut self, value: Value) -> Value {

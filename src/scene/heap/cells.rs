@@ -5,7 +5,7 @@ use super::super::stage::{Focus, Stage};
 use super::super::{Area, Cells, Ink, Item, Outline, Style, Target, Wash};
 use super::grid::Grid;
 use crate::narrate::address;
-use garter_runtime::abi::{Address, Kind, Layout, WORD_BYTES};
+use garter_runtime::abi::{Address, Header, Kind, Layout, WORD_BYTES};
 use garter_tracer::{Object, ObjectId};
 
 /// How much of the worklist and of the remembered set is read for one picture.
@@ -146,6 +146,17 @@ impl Drawing<'_> {
             // An object has moved out, or been half overwritten. Its old words are still there.
             return (self.stage.names().word_at(word), Ink::Faint.into());
         }
+        if snapshot.program.own.is_some() {
+            // It may be a word of the collector's own, or only what an object left behind.
+            let text = match snapshot.value_at(word).filter(|held| held.0 != 0) {
+                Some(held) if Header(held.0).kind().is_some() => "header".into(),
+                held => held.map_or(String::new(), |held| {
+                    self.stage.names().collector_word(held).replace(" marked", "●")
+                }),
+            };
+            let is_in_use = self.focus.wash_of(word).is_some();
+            return (text, if is_in_use { Ink::Text } else { Ink::Faint }.into());
+        }
         // Forwarding pointers from earlier collections linger, so the graph must know of this one.
         let was_here = |copy: &Object| {
             self.stage
@@ -224,6 +235,7 @@ impl Drawing<'_> {
         notes.extend(match sets {
             Some([true, _]) => Some("in p".into()),
             Some([_, in_r]) => in_r.then(|| "in r".into()),
+            None if object.has_moved => destination.is_none().then(|| "moved".into()),
             None => is_garbage.then(|| "garbage".into()),
         });
         let (name, notes, room) = (object.id.to_string(), notes.join(" "), area.width - 2);

@@ -14,8 +14,6 @@ use super::{Area, Ink, Pane, Target, Wash};
 use crate::keys::{self, Action};
 use crate::narrate::{address, grouped};
 use garter_runtime::abi::memory_map::HEAP;
-use garter_runtime::abi::{Event, Phase};
-use garter_tracer::Happening;
 use grid::Grid;
 
 /// A heap of more pages than this gets a one-row map beneath its cells.
@@ -70,6 +68,7 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, roots: &Roots) {
     arrows::between_objects(pen, stage, focus, &grid, &objects);
     arrows::from_roots(pen, &grid, roots);
     cursors(pen, stage, focus, &grid);
+    zones::draw_state(pen, stage, &grid);
 }
 
 /// The phase bar during a collection; otherwise how full the heap is. Returns the column after it.
@@ -128,9 +127,7 @@ fn extent(pen: &mut Pen, grid: &Grid, x: i32) {
 /// `r15`, then `scan` and `free`. Two that would overlap are stacked.
 fn cursors(pen: &mut Pen, stage: &Stage, focus: &Focus, grid: &Grid) {
     let snapshot = stage.snapshot;
-    let rewound =
-        matches!(snapshot.happening(), Happening::Event(Event::Begin { phase: Phase::Done, .. }))
-            && snapshot.position().instruction == 0;
+    let rewound = snapshot.ends_collection() && snapshot.program.own.is_none();
     let r15 = ("r15", snapshot.top(), Ink::Register.bold().on(rewound.then_some(Wash::Changed)));
     let collector = focus.cursors.iter().map(|&(name, at)| (name, at, Ink::Collector.bold()));
     let mut placed: Vec<(i32, i32)> = Vec::new();

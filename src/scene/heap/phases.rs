@@ -8,7 +8,9 @@ use crate::narrate::grouped;
 pub fn draw(pen: &mut Pen, stage: &Stage, mut x: i32) -> i32 {
     let (snapshot, y) = (stage.snapshot, pen.area.y);
     let phases = snapshot.phases();
-    let Some(current) = phases.iter().position(|&phase| Some(phase) == snapshot.phase()) else {
+    let Some(current) =
+        phases.iter().position(|phase| Some(phase) == snapshot.phase_name().as_ref())
+    else {
         return x;
     };
     let began = snapshot.moment.state.trace.phase_step;
@@ -20,8 +22,8 @@ pub fn draw(pen: &mut Pen, stage: &Stage, mut x: i32) -> i32 {
         (done, Some(length)) => format!("{}/{} ", grouped(done), grouped(length)),
         (done, None) => format!("{} ", grouped(done)),
     };
-    let pill = format!(" ▶ {} {progress}", phases[current].name().to_uppercase());
-    let others: i32 = phases.iter().map(|phase| width(phase.name()) + 4).sum();
+    let pill = format!(" ▶ {} {progress}", phases[current].to_uppercase());
+    let others: i32 = phases.iter().map(|phase| width(phase) + 4).sum();
     let only_current = x + others + width(&progress) > pen.area.right();
     for (index, phase) in phases.iter().enumerate() {
         x = match index.cmp(&current) {
@@ -29,10 +31,8 @@ pub fn draw(pen: &mut Pen, stage: &Stage, mut x: i32) -> i32 {
                 pen.text(x, y, &pill, Ink::Collector.bold().on(Wash::Phase))
             }
             _ if only_current => x,
-            std::cmp::Ordering::Less => pen.text(x, y, &format!(" ✓ {} ", phase.name()), Ink::Good),
-            std::cmp::Ordering::Greater => {
-                pen.text(x, y, &format!(" · {} ", phase.name()), Ink::Dim)
-            }
+            std::cmp::Ordering::Less => pen.text(x, y, &format!(" ✓ {phase} "), Ink::Good),
+            std::cmp::Ordering::Greater => pen.text(x, y, &format!(" · {phase} "), Ink::Dim),
         };
     }
     x

@@ -5,9 +5,10 @@ use super::super::pen::{Pen, width};
 use super::super::{Ink, Stage, point};
 use super::grid::Grid;
 use crate::narrate::{address, counted};
+use garter_runtime::abi::memory_map::HEAP;
 use garter_runtime::abi::{Address, BlockUse};
 use garter_tracer::{Snapshot, Zone, ZoneKind};
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 /// The rows that each band needs for them.
 pub fn rows(snapshot: &Snapshot) -> i32 {
@@ -86,5 +87,26 @@ fn ruler(
             pen.text(spot.x + (columns - width(&label) + 1) / 2, y, &label, ink);
         }
         from = from.plus_words(count);
+    }
+}
+
+/// A collector of the user's own has no zones. Its variables that could be addresses go in their row.
+pub fn draw_state(pen: &mut Pen, stage: &Stage, grid: &Grid) {
+    let mut names_at: BTreeMap<Address, Vec<&str>> = BTreeMap::new();
+    for (name, word) in stage.snapshot.collector_state() {
+        let offset = word.as_number().filter(|offset| *offset > 0 && offset % 8 == 0);
+        offset
+            .into_iter()
+            .for_each(|offset| names_at.entry(HEAP.plus_bytes(offset)).or_default().push(name));
+    }
+    for (address, names) in names_at {
+        if let Some(spot) = grid.boundary(address) {
+            pen.text(
+                spot.x,
+                grid.head_row(spot.band + 1) - 1,
+                &format!("▲{} ", names.join(",")),
+                Ink::Collector.bold(),
+            );
+        }
     }
 }

@@ -46,8 +46,10 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus) -> Roots {
     let bracket = (area.x + (area.width / 5).clamp(6, 12)).max(value_end - 26);
     let columns =
         Columns { function: area.x, bracket, name: bracket + 2, value_end, marker: value_end + 1 };
-    let mut drawing = Drawing { pen, stage, focus, columns, roots: Vec::new() };
+    let mut drawing =
+        Drawing { pen, stage, focus, columns, roots: Vec::new(), in_collector: false };
     drawing.result_register();
+    let area = drawing.state();
 
     let selection = rows::select(stage, focus, area.height as usize);
     drawing.pen.target(
@@ -68,6 +70,8 @@ struct Drawing<'a, 'b> {
     focus: &'a Focus,
     columns: Columns,
     roots: Vec<Root>,
+    /// Whether the frame being drawn is a collector's, whose pointers are no roots.
+    in_collector: bool,
 }
 
 impl Drawing<'_, '_> {
@@ -97,18 +101,40 @@ impl Drawing<'_, '_> {
         self.roots.extend(value.heap_target().map(root));
     }
 
+    /// The variables of a collector of the user's own, at the top. Returns the room that is left.
+    fn state(&mut self) -> Area {
+        let (area, names) = (self.pen.area, self.stage.names());
+        let (mut x, mut y) = (area.x, area.y - 1);
+        for (name, word) in self.stage.snapshot.collector_state() {
+            let (label, value) = (format!("{name}="), names.collector_word(word));
+            if y < area.y || x + width(&label) + width(&value) > area.right() {
+                (x, y) = (area.x, y + 1);
+            }
+            if y - area.y >= area.height / 3 {
+                y -= 1;
+                break;
+            }
+            let start = self.pen.text(x, y, &label, Ink::Collector);
+            x = self.pen.text(start, y, &value, Ink::Text.bold()) + 1;
+        }
+        area.split_top(y + 1 - area.y).1
+    }
+
     fn group(&mut self, top: i32, group: &Group) {
         let snapshot = self.stage.snapshot;
-        let is_innermost = group.frame.is_some() && group.frame == snapshot.frames().next();
+        let is_innermost = group.frame.is_some() && group.frame == snapshot.all_frames().next();
+        self.in_collector =
+            group.frame.is_some_and(|it| snapshot.program.function(it.function).is_collectors);
+        let ink = if self.in_collector { Ink::Collector } else { Ink::Function };
         let last = (top + group.rows.len() as i32).min(self.pen.area.bottom()) - 1;
         if let Some(frame) = group.frame.filter(|_| last >= top) {
             let is_new =
                 matches!(snapshot.happening(), Happening::Step { kind: StepKind::Call, .. })
                     && snapshot.position().instruction == 0;
             let style = if is_innermost {
-                Ink::Function.bold().on(is_new.then_some(Wash::Changed))
+                ink.bold().on(is_new.then_some(Wash::Changed))
             } else {
-                Ink::Function.into()
+                ink.into()
             };
             let Columns { function, bracket, .. } = self.columns;
             let name = fit(&snapshot.program.function(frame.function).name, bracket - function);
@@ -120,12 +146,7 @@ impl Drawing<'_, '_> {
                     (_, true) => "╰",
                     _ => "│",
                 };
-                self.pen.text(
-                    bracket,
-                    y,
-                    glyph,
-                    if is_innermost { Ink::Function } else { Ink::Faint },
-                );
+                self.pen.text(bracket, y, glyph, if is_innermost { ink } else { Ink::Faint });
             }
         }
         for (y, row) in (top..=last).zip(&group.rows) {
@@ -147,7 +168,13 @@ impl Drawing<'_, '_> {
             Row::Slot(slot) if let Some(register) = register_name(slot.address) => Some(register),
             Row::Unused(_) => Some("◀rsp"),
             Row::Slot(slot) if slot.address == rsp => Some("◀rsp"),
-            Row::SavedRbp | Row::Linkage if has_own_rbp && rsp == frame.rbp && !self.stage.snapshot.program.is_optimised() => Some("◀sp,bp"),
+            Row::SavedRbp | Row::Linkage
+                if has_own_rbp
+                    && rsp == frame.rbp
+                    && !self.stage.snapshot.program.is_optimised() =>
+            {
+                Some("◀sp,bp")
+            }
             Row::SavedRbp | Row::Linkage if has_own_rbp => Some("◀rbp"),
             Row::SavedRbp | Row::Linkage if rsp == frame.rbp => Some("◀rsp"),
             Row::ReturnAddress | Row::Linkage if rsp == frame.rbp.plus_words(1) => Some("◀rsp"),
@@ -168,8 +195,12 @@ impl Drawing<'_, '_> {
                 &variable.name,
                 &format!("always {}", self.stage.names().word(*constant)),
             ),
-            Row::Placeless(variable, None) if width(&variable.name) + width(OPTIMISED_OUT) >= value_end - name => not_a_root(&variable.name, "opt. out"),
-Row::Placeless(variable, None) => not_a_root(&variable.name, OPTIMISED_OUT),
+            Row::Placeless(variable, None)
+                if width(&variable.name) + width(OPTIMISED_OUT) >= value_end - name =>
+            {
+                not_a_root(&variable.name, "opt. out")
+            }
+            Row::Placeless(variable, None) => not_a_root(&variable.name, OPTIMISED_OUT),
             Row::Inlined => not_a_root("inlined: no frame", ""),
             Row::SavedRbp => not_a_root("saved rbp", "·"),
             Row::ReturnAddress => {
@@ -208,8 +239,7 @@ Row::Placeless(variable, None) => not_a_root(&variable.name, OPTIMISED_OUT),
             self.pen.wash(left - 1, y, value_end - left + 2, wash);
         }
         let (name, name_ink) = self.name(slot);
-        let value =
-            fit(&self.stage.root_word(slot.address), value_end - left - width(&name).min(6) - 1);
+        let value = fit(&self.word(slot), value_end - left - width(&name).min(6) - 1);
         let style = self.value_style(slot, Some(tail));
         let start = self.pen.text_before(value_end, y, &value, style.on(wash));
         self.pen.text(left, y, &fit(&name, start - left - 1), Style::from(name_ink).on(wash));
@@ -232,18 +262,20 @@ Row::Placeless(variable, None) => not_a_root(&variable.name, OPTIMISED_OUT),
                 Holder::Temporary(_) => ("‹".into(), "›"),
             };
             x = self.pen.text(x, y, &before, Ink::Dim);
-            x = self.pen.text(
-                x,
-                y,
-                &self.stage.root_word(slot.address),
-                Style { bold: false, ..style },
-            );
+            x = self.pen.text(x, y, &self.word(slot), Style { bold: false, ..style });
             x = self.pen.text(x, y, after, Ink::Dim) + 1;
         }
-        if slots.is_empty() {
+        if slots.is_empty() && !self.in_collector {
             self.pen.text(x, y, "no roots", Ink::Faint);
         }
         self.pen.area = whole;
+    }
+
+    fn word(&self, slot: Slot) -> String {
+        match self.stage.snapshot.value_at(slot.address).filter(|_| self.in_collector) {
+            Some(word) => self.stage.names().collector_value(word),
+            None => self.stage.root_word(slot.address),
+        }
     }
 
     /// A temporary goes by its expression, in angle quotes.
@@ -257,6 +289,9 @@ Row::Placeless(variable, None) => not_a_root(&variable.name, OPTIMISED_OUT),
 
     /// Also notes the slot as a root, if it points into the heap.
     fn value_style(&mut self, slot: Slot, tail: Option<Point>) -> Style {
+        if self.in_collector {
+            return Ink::Text.bold();
+        }
         let pointer = self.stage.pointer(slot.address, None);
         let name = if let Holder::Variable(variable) = slot.holder {
             variable.name.clone()

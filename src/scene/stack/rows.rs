@@ -6,7 +6,7 @@
 use super::super::stage::{Focus, Stage};
 use crate::narrate::{counted, grouped};
 use garter_runtime::abi::{Address, Value};
-use garter_tracer::{Frame, Slot, Variable};
+use garter_tracer::{Frame, Holder, Slot, Variable};
 
 /// A stack that is deeper than this is not walked to the end for the sake of a count.
 const COUNTED_FRAMES: usize = 2000;
@@ -45,11 +45,18 @@ pub struct Selection<'a> {
 pub fn select<'a>(stage: &Stage<'a>, focus: &Focus, room: usize) -> Selection<'a> {
     let snapshot = stage.snapshot;
     let near: Vec<_> =
-        snapshot.frames().take(COUNTED_FRAMES + stage.view.stack_scroll.unwrap_or(0)).collect();
+        snapshot.all_frames().take(COUNTED_FRAMES + stage.view.stack_scroll.unwrap_or(0)).collect();
     let is_all = near.last().is_none_or(|last| last.function.0 == 0);
-    let total =
-        if is_all { Some(near.len() as u64) } else { stage.graph.map(|graph| graph.frame_count) };
-    let on_stack = focus.slot.is_some_and(|(slot, _)| slot.heap_offset().is_none());
+    let total = if is_all {
+        Some(near.len() as u64)
+    } else {
+        stage
+            .graph
+            .map(|graph| graph.frame_count)
+            .filter(|_| snapshot.collector_frames().next().is_none())
+    };
+    let is_event = matches!(snapshot.happening(), garter_tracer::Happening::Event(_));
+    let on_stack = is_event && focus.slot.is_some_and(|(slot, _)| slot.heap_offset().is_none());
     let scanned = snapshot.frame_being_scanned().filter(|_| on_stack && snapshot.in_runtime());
 
     let whole = |roomy| {
@@ -143,6 +150,19 @@ fn full<'a>(stage: &Stage<'a>, frame: Frame, is_innermost: bool, roomy: bool) ->
     let (locals, arguments): (Vec<_>, Vec<_>) =
         frame.slots(program).into_iter().partition(|slot| slot.address < frame.rbp);
     let top = locals.first().map_or(frame.rbp, |slot| slot.address);
+    if program.function(frame.function).is_collectors {
+        // What a student needs of the collector's frames is their variables, and room is short.
+        let slots = locals
+            .into_iter()
+            .chain(arguments)
+            .filter(|it| matches!(it.holder, Holder::Variable(_)));
+        let rows: Vec<_> = slots.map(Row::Slot).collect();
+        return if rows.is_empty() {
+            summary(stage, frame)
+        } else {
+            Group { frame: Some(frame), rows }
+        };
+    }
     let rsp = stage.snapshot.stack_pointer();
     let has_unused = is_innermost && rsp < top && !program.is_optimised();
     let mut rows = Vec::from_iter(has_unused.then(|| Row::Unused(top.words_from(rsp))));

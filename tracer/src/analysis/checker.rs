@@ -22,6 +22,8 @@ pub enum Fault {
     /// `link` led to `object`. Now it holds `found`, which leads to `instead` or to nothing.
     Lost {
         link: Link,
+        /// Where the link is now.
+        slot: Address,
         object: Object,
         found: Value,
         instead: Option<Object>,
@@ -40,6 +42,8 @@ pub enum Fault {
     Changed {
         object: Object,
         index: u64,
+        /// Where the word is now.
+        slot: Address,
         old: Value,
         new: Value,
     },
@@ -107,7 +111,12 @@ impl Witness {
         for &root in &self.graph.roots {
             let new =
                 root.slot.map_or(after.snapshot.result(), |slot| after.snapshot.value_at(slot));
-            walk.follow(Link::Root(root), root.value, new.unwrap_or(Value(0)))?;
+            walk.follow(
+                Link::Root(root),
+                root.slot.unwrap_or_default(),
+                root.value,
+                new.unwrap_or(Value(0)),
+            )?;
         }
         // A headed object's second word is the collector's own.
         let has_gc_word = self.snapshot.program.layout == Layout::Headed;
@@ -115,11 +124,14 @@ impl Witness {
             for index in (0..object.shape.words()).filter(|&index| !(has_gc_word && index == 1)) {
                 let word = object.address.plus_words(index);
                 let old = self.graph.value_at(word).unwrap_or(Value(0));
-                let new = after.graph.value_at(copy.plus_words(index)).unwrap_or(Value(0));
+                let slot = copy.plus_words(index);
+                let new = after.graph.value_at(slot).unwrap_or(Value(0));
                 match object.field_index(word).filter(|_| old.heap_target().is_some()) {
-                    Some(index) => walk.follow(Link::Field { owner: object, index }, old, new)?,
+                    Some(index) => {
+                        walk.follow(Link::Field { owner: object, index }, slot, old, new)?
+                    }
                     None if old != new => {
-                        return Err(Fault::Changed { object, index, old, new }.into());
+                        return Err(Fault::Changed { object, index, slot, old, new }.into());
                     }
                     None => {}
                 }
@@ -131,7 +143,10 @@ impl Witness {
     fn check_placement(&self, after: &Witness) -> Verdict {
         let (collector, run) = (after.snapshot.program.collector, after.snapshot.run());
         let is_exact = !after.snapshot.is_minor()
-            && !matches!(collector, Collector::Conservative | Collector::Incremental);
+            && !matches!(
+                collector,
+                Collector::Conservative | Collector::Incremental | Collector::Own
+            );
         let as_it_was = |object| self.graph.recall(object).unwrap_or(object);
         let mut pieces = after.snapshot.free_list().map(|piece| piece.words).peekable();
         let mut previous: Option<Object> = None;
@@ -183,13 +198,13 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn follow(&mut self, link: Link, old: Value, found: Value) -> Verdict {
+    fn follow(&mut self, link: Link, slot: Address, old: Value, found: Value) -> Verdict {
         let Some(object) = self.before.target_of(old) else { return Ok(()) };
         let instead = self.after.target_of(found);
-        let Some(copy) =
-            instead.filter(|copy| copy.id == object.id && old.retarget(copy.address) == found)
-        else {
-            return Err(Fault::Lost { link, object, found, instead }.into());
+        let Some(copy) = instead.filter(|copy| {
+            copy.id == object.id && !copy.has_moved && old.retarget(copy.address) == found
+        }) else {
+            return Err(Fault::Lost { link, slot, object, found, instead }.into());
         };
         if copy.shape.words() != object.shape.words() {
             return Err(Fault::Resized { object, words: copy.shape.words() }.into());
@@ -209,8 +224,10 @@ impl Walk<'_> {
 
 /// Runs on to `limit`, or to the first collection that is wrong.
 pub fn check_run(timeline: &mut dyn Timeline, limit: Step) -> Result<Option<Conviction>> {
+    // The runtime checks a collector of the user's own by itself, and ends the run at a fault.
+    let is_own = timeline.program().collector == Collector::Own;
     let sites = timeline.program().sites_where(|site| {
-        matches!(site.kind, SiteKind::Event(EventKind::Begin | EventKind::Pause))
+        !is_own && matches!(site.kind, SiteKind::Event(EventKind::Begin | EventKind::Pause))
     });
     let (triggers, is_incremental) = (
         Triggers { sites, ..Triggers::default() },

@@ -231,12 +231,17 @@ impl Machine {
     /// The runtime's handler counts a last step, so it needs what a call to it would have saved.
     fn enter_fault_handler(&mut self) -> Result<Resume> {
         let mut state = self.read_state()?;
-        if state.entry_rsp.0 == 0 {
-            (state.control.counter, state.top) = (self.registers.r14, Address(self.registers.r15));
-            (state.entry_rsp, state.entry_rbp) =
-                (Address(self.registers.rsp), Address(self.registers.rbp));
-            self.tracee.write(STATE, bytemuck::bytes_of(&state))?;
+        if self.world.program.function_at(Address(self.registers.rip)).is_some() {
+            state.control.counter = self.registers.r14;
         }
+        if state.entry_rsp.0 == 0 {
+            (state.top, state.entry_rsp, state.entry_rbp) = (
+                Address(self.registers.r15),
+                Address(self.registers.rsp),
+                Address(self.registers.rbp),
+            );
+        }
+        self.tracee.write(STATE, bytemuck::bytes_of(&state))?;
         Ok(Resume::WithFault)
     }
 

@@ -17,7 +17,7 @@ pub use travel::Progress;
 
 use crate::{
     Direction, Error, Grain, Guard, HeapGraph, Interrupt, Overview, Position, Program, Recorder,
-    Request, Result, Snapshot, Step, Timeline, Triggers, process,
+    Request, Result, SiteKind, Snapshot, Step, Timeline, Triggers, process,
 };
 use arming::Plan;
 use checkpoints::Checkpoints;
@@ -268,7 +268,10 @@ impl Search<'_, '_> {
     fn accepts(&mut self, machine: &Machine, hit: Hit) -> bool {
         let (site, triggers) = (machine.moment.site, self.triggers);
         let snapshot = machine.snapshot();
-        let in_frame = |floor| !snapshot.in_runtime() && machine.moment.registers.rbp >= floor;
+        let in_frame = |floor| {
+            matches!(snapshot.site().kind, SiteKind::Step(..))
+                && machine.moment.registers.rbp >= floor
+        };
         hit.word_changed
             || triggers.sites.contains(&site)
             || triggers.frame_floor.is_some_and(in_frame) && triggers.filtered.contains(&site)

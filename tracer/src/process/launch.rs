@@ -27,7 +27,16 @@ pub fn executable_in_memory(executable: &[u8]) -> io::Result<(Command, File)> {
 /// Runs `executable` at full speed, discarding its output. It is killed once it has used more
 /// processor time than `patience`, rounded up to seconds.
 pub fn run_untraced(executable: &[u8], patience: Option<Duration>) -> io::Result<Output> {
-    let (mut command, _file) = executable_in_memory(executable)?;
+    let (mut command, _file) = child_in_memory(executable, patience)?;
+    command.stdin(Stdio::null()).stdout(Stdio::null()).output()
+}
+
+/// As [`executable_in_memory`], for a child that dies with us, or when it outlasts `patience`.
+pub fn child_in_memory(
+    executable: &[u8],
+    patience: Option<Duration>,
+) -> io::Result<(Command, File)> {
+    let (mut command, file) = executable_in_memory(executable)?;
     let prepare = move || {
         if let Some(seconds) = patience.map(|patience| patience.as_secs() + 1) {
             setrlimit(Resource::RLIMIT_CPU, seconds, seconds)?;
@@ -35,7 +44,8 @@ pub fn run_untraced(executable: &[u8], patience: Option<Duration>) -> io::Result
         Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)
     };
     // SAFETY: between fork and exec, `prepare` only makes two system calls.
-    unsafe { command.pre_exec(prepare) }.stdin(Stdio::null()).stdout(Stdio::null()).output()
+    unsafe { command.pre_exec(prepare) };
+    Ok((command, file))
 }
 
 impl Tracee {

@@ -5,7 +5,7 @@ mod launch;
 mod reaper;
 
 pub use affinity::release_core;
-pub use launch::{executable_in_memory, run_untraced};
+pub use launch::{child_in_memory, executable_in_memory, run_untraced};
 pub use reaper::reap_all;
 
 use crate::{Error, Interrupt, Memory, Result};

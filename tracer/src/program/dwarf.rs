@@ -1,6 +1,6 @@
 //! Reads lines and call frames from DWARF.
 
-use super::functions::{self, Function};
+use super::functions::{self, Function, Variable};
 use super::{RuntimeLine, section, unreadable};
 use crate::Result;
 use garter_runtime::abi::{Address, SOURCES_SECTION};
@@ -32,7 +32,10 @@ pub(crate) struct FrameRule {
 }
 
 /// The compiler's unit is the last, after the runtime's.
-pub(super) fn read_program(elf: &ElfFile64, is_optimised: bool) -> Result<(Vec<Function>, Lines)> {
+pub(super) fn read_program(
+    elf: &ElfFile64,
+    is_optimised: bool,
+) -> Result<(Vec<Function>, Vec<Variable>, Lines)> {
     let dwarf = sections(elf)?;
     let header = dwarf.units().last().ok_or_else(|| unreadable("there is no DWARF"))??;
     let unit = dwarf.unit(header)?;
@@ -51,7 +54,8 @@ pub(super) fn read_program(elf: &ElfFile64, is_optimised: bool) -> Result<(Vec<F
             ));
         }
     }
-    Ok((functions::read(unit, is_optimised)?, lines))
+    let (functions, state) = functions::read(unit, is_optimised)?;
+    Ok((functions, state, lines))
 }
 
 /// In order of address. `None` where the code comes from a file whose text is not at hand.

@@ -18,6 +18,8 @@ pub struct Function {
     /// In order, and never empty. Only an inlined copy can have several.
     pub code: Ranges,
     pub inlined: Option<Inlining>,
+    /// It is in a collector of the user's own.
+    pub is_collectors: bool,
     /// In the order that their scopes open.
     pub variables: Vec<Variable>,
 }
@@ -57,6 +59,7 @@ pub enum Place {
     /// By its DWARF number.
     Register(u32),
     Constant(Value),
+    Fixed(Address),
 }
 
 pub type Ranges = Arc<[Range<Address>]>;
@@ -86,6 +89,11 @@ impl Variable {
         self.scope.iter().any(|range| range.contains(&pc))
     }
 
+    /// Of one of a collector's state.
+    pub fn fixed_address(&self) -> Option<Address> {
+        if let Place::Fixed(address) = self.stays.first()?.1 { Some(address) } else { None }
+    }
+
     pub fn place_at(&self, pc: Address) -> Option<Place> {
         let (range, place) =
             self.stays.get(self.stays.partition_point(|(range, _)| range.end <= pc))?;
@@ -99,22 +107,27 @@ impl Place {
         match self {
             Place::Slot(offset) => Some(rbp.plus_bytes(offset)),
             Place::Register(number) => Some(saved_register(number)),
+            Place::Fixed(address) => Some(address),
             Place::Constant(_) => None,
         }
     }
 }
 
-/// Each function is followed by the copies that are inlined into it.
-pub(super) fn read(unit: Unit, is_optimised: bool) -> Result<Vec<Function>> {
+/// Each function is followed by the copies that are inlined into it. The variables that are in none
+/// are a collector's state.
+pub(super) fn read(unit: Unit, is_optimised: bool) -> Result<(Vec<Function>, Vec<Variable>)> {
+    let code = [Address(0)..Address(u64::MAX)].into();
+    let (everywhere, mut state) =
+        (Container { depth: 0, function: FunctionId(0), is_block: true, code }, Vec::new());
     let (mut functions, mut containers) = (Vec::<Function>::new(), Vec::<Container>::new());
     let mut entries = unit.entries();
     while let Some(entry) = entries.next_dfs()? {
         let depth = entry.depth();
         containers.truncate(containers.partition_point(|container| container.depth < depth));
         let (tag, outer) = (entry.tag(), containers.last());
-        if let (gimli::DW_TAG_formal_parameter | gimli::DW_TAG_variable, Some(outer)) = (tag, outer)
-        {
-            functions[outer.function.0].variables.push(variable(unit, entry, outer, is_optimised)?);
+        if let gimli::DW_TAG_formal_parameter | gimli::DW_TAG_variable = tag {
+            let list = outer.map_or(&mut state, |outer| &mut functions[outer.function.0].variables);
+            list.push(variable(unit, entry, outer.unwrap_or(&everywhere), is_optimised)?);
             continue;
         }
         let code = ranges(unit, entry)?;
@@ -131,6 +144,7 @@ pub(super) fn read(unit: Unit, is_optimised: bool) -> Result<Vec<Function>> {
                     name: name(unit, entry)?,
                     code: code.clone(),
                     inlined,
+                    is_collectors: number(entry, gimli::DW_AT_decl_file) > 1,
                     variables: Vec::new(),
                 });
                 FunctionId(functions.len() - 1)
@@ -144,7 +158,7 @@ pub(super) fn read(unit: Unit, is_optimised: bool) -> Result<Vec<Function>> {
             code,
         });
     }
-    Ok(functions)
+    Ok((functions, state))
 }
 
 fn variable<'a>(
@@ -179,6 +193,7 @@ fn variable<'a>(
                     path.push(offset as u64);
                     Place::Register(register.0.into())
                 }
+                Operation::Address { address } => Place::Fixed(Address(address)),
                 Operation::UnsignedConstant { value } => Place::Constant(Value(value)),
                 Operation::PlusConstant { value } => {
                     path.push(value);
@@ -229,5 +244,8 @@ fn line(entry: &Entry, line: gimli::DwAt, column: gimli::DwAt) -> Line {
 }
 
 fn number(entry: &Entry, attribute: gimli::DwAt) -> u64 {
-    entry.attr_value(attribute).and_then(|value| value.udata_value()).unwrap_or(0)
+    match entry.attr_value(attribute) {
+        Some(AttributeValue::FileIndex(index)) => index,
+        value => value.and_then(|value| value.udata_value()).unwrap_or(0),
+    }
 }

@@ -15,13 +15,16 @@ use crate::{Error, Result};
 use bytemuck::Pod;
 use garter_runtime::abi::{
     self, Address, CallSite, Collector, Config, Detour, Layout, Notation, Slice, Span, Temporary,
+    Value,
 };
 use object::{Object, ObjectSection, ObjectSegment, ObjectSymbol, read::elf::ElfFile64};
 use std::{collections::BTreeMap, ops::Range, sync::OnceLock};
 
 pub struct Program {
     pub path: String,
-    pub source: String,
+    /// The program's text, and then any collector's. Every span is in this.
+    source: String,
+    pub own: Option<OwnCollector>,
     pub config: Config,
     pub layout: Layout,
     pub collector: Collector,
@@ -42,6 +45,13 @@ pub struct Program {
     detours: Vec<Detour>,
     call_sites: Vec<CallSite>,
     places: Vec<abi::Place>,
+}
+
+/// A collector of the user's own.
+pub struct OwnCollector {
+    pub path: String,
+    pub state: Vec<Variable>,
+    phases: Vec<Value>,
 }
 
 /// A line of the runtime's own Rust.
@@ -80,8 +90,11 @@ impl Program {
             .filter_map(|symbol| Some((Address(symbol.address()), symbol.name().ok()?.to_string())))
             .collect();
         symbols.sort();
-        let (functions, lines) = dwarf::read_program(&elf, config.optimised != 0)?;
+        let (functions, state, lines) = dwarf::read_program(&elf, config.optimised != 0)?;
+        let phases = records(loaded(config.own.phases, size_of::<Value>())?);
+        let own = OwnCollector { path: text(config.own.file_name)?, state, phases };
         let program = Program {
+            own: (config.own.source_start != 0).then_some(own),
             path: text(config.file_name)?,
             source: text(config.source)?,
             layout: Layout::from_code(config.layout).ok_or_else(|| unreadable("unknown layout"))?,
@@ -129,6 +142,12 @@ impl Program {
         };
         self.sites_where(|site| !is_sound(site)).is_empty()
             && self.source.chars().all(is_plain)
+            && self.own.as_ref().is_none_or(|_| {
+                in_source(Span::new(
+                    self.config.own.source_start as usize - 1,
+                    self.config.own.source_start as usize,
+                ))
+            })
             && self.places.iter().all(|place| in_source(place.span))
             && self.temporaries.iter().all(|temporary| in_source(temporary.span))
             && self.temporaries.is_sorted_by_key(|temporary| temporary.low)
@@ -144,6 +163,54 @@ impl Program {
 
     pub fn function(&self, id: FunctionId) -> &Function {
         &self.functions[id.0]
+    }
+
+    /// The program's own text.
+    pub fn source(&self) -> &str {
+        let end = (self.config.own.source_start as usize).checked_sub(1);
+        &self.source[..end.unwrap_or(self.source.len())]
+    }
+
+    /// Its spans count from [`OwnCollector::source_start`](abi::OwnCollector::source_start).
+    pub fn collector_source(&self) -> Option<&str> {
+        self.own.as_ref().map(|_| &self.source[self.config.own.source_start as usize..])
+    }
+
+    pub fn is_collectors(&self, span: Span) -> bool {
+        self.own.is_some() && span.start >= self.config.own.source_start
+    }
+
+    /// A built-in collector's name, or the name of the file that the user's own is in.
+    pub fn collector_name(&self) -> &str {
+        self.own
+            .as_ref()
+            .and_then(|own| own.path.rsplit('/').next())
+            .unwrap_or(self.collector.name())
+    }
+
+    /// Of a whole collection, or of a minor one.
+    pub fn phase_names(&self, is_minor: bool) -> Vec<String> {
+        let built_in =
+            self.collector.phases(is_minor).iter().filter(|&&phase| phase != abi::Phase::Named);
+        let own = self.own.iter().flat_map(|own| &own.phases).map(|&name| self.literal(name));
+        own.chain(built_in.map(|phase| phase.name().into())).collect()
+    }
+
+    /// The text of a string in the program's data.
+    pub(crate) fn literal(&self, string: Value) -> String {
+        let bytes = self.bytes_at(string.target().unwrap_or_default());
+        let shape = bytes
+            .first_chunk()
+            .and_then(|&header| self.layout.shape_of(u64::from_le_bytes(header)));
+        let text = shape.and_then(|shape| {
+            bytes.get(shape.prefix_words as usize * 8..)?.get(..shape.length as usize)
+        });
+        String::from_utf8_lossy(text.unwrap_or_default()).into_owned()
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &Variable> {
+        let state = self.own.iter().flat_map(|own| &own.state);
+        self.functions.iter().flat_map(|function| &function.variables).chain(state)
     }
 
     pub fn is_optimised(&self) -> bool {

@@ -11,7 +11,7 @@ use super::{BlockHeader, Preamble};
 use crate::live::Runner;
 use crate::{Error, Happening, Position, Result, Snapshot, Status, Step};
 use garter_runtime::abi::memory_map::*;
-use garter_runtime::abi::{self, Address, Event, Phase, StepKind};
+use garter_runtime::abi::{self, Address, Event, StepKind};
 use serde::{Deserialize, Serialize};
 use std::io;
 
@@ -176,11 +176,7 @@ impl<'a> Recorder<'a> {
 
     fn read_changes(&mut self, everything: bool) {
         let snapshot = self.runner.snapshot();
-        let is_done = matches!(
-            snapshot.happening(),
-            Happening::Event(Event::Begin { phase: Phase::Done, .. })
-        );
-        let rsp = snapshot.stack_pointer().plus_bytes(-8);
+        let (is_done, rsp) = (snapshot.ends_collection(), snapshot.stack_top().plus_bytes(-8));
         let mut ranges = match self.noted(&snapshot).filter(|_| !everything && !is_done) {
             Some(noted) => [noted, self.touched(&snapshot)].concat(),
             None => all_memory(&snapshot),
@@ -211,10 +207,10 @@ impl<'a> Recorder<'a> {
         self.runner.read_each(pieces, &mut take);
 
         // After a return, the caller may write anywhere in its own frame before its next step.
-        let rbp = if snapshot.in_runtime() {
-            snapshot.moment.state.entry_rbp
-        } else {
-            snapshot.moment.registers.rbp
+        let rbp = match snapshot.collector_frames().next() {
+            Some(frame) => frame.rbp,
+            None if snapshot.in_runtime() => snapshot.moment.state.entry_rbp,
+            None => snapshot.moment.registers.rbp,
         };
         let caller_rbp = Address(self.mirror.word(rbp.0 / 8));
         self.stack_reach =
@@ -256,7 +252,12 @@ impl<'a> Recorder<'a> {
                 Event::Mark { object, .. } | Event::Forward { object, .. } | Event::Keep { object },
             ) => (None, Some(object)),
             Happening::Event(Event::Save { slot, object }) => (Some(slot), Some(object)),
-            Happening::Event(Event::Remember { slot }) => (Some(slot), None),
+            Happening::Event(Event::Remember { slot } | Event::Poke { address: slot, .. }) => {
+                (Some(slot), None)
+            }
+            Happening::Event(Event::SetMark { object } | Event::SetForward { object }) => {
+                (None, Some(object))
+            }
             Happening::Event(Event::Move { from, to }) => {
                 object(to, to.plus_words(words_of(from)));
                 object(from, from.plus_words(abi::MIN_OBJECT_WORDS));
@@ -322,6 +323,7 @@ fn all_memory(snapshot: &Snapshot) -> Vec<(Address, Address)> {
         {
             old_top.max(snapshot.top())
         }
+        _ if snapshot.program.own.is_some() => HEAP.plus_words(snapshot.extent_words()),
         _ => HEAP.plus_words(snapshot.heap_words()),
     };
     let mut ranges = vec![
@@ -330,6 +332,13 @@ fn all_memory(snapshot: &Snapshot) -> Vec<(Address, Address)> {
         (WORKLIST, WORKLIST.plus_words(snapshot.moment.state.worklist_length)),
     ];
     ranges.push((REMEMBERED, REMEMBERED.plus_words(snapshot.remembered().len() as u64)));
+    ranges.extend(
+        snapshot
+            .program
+            .own
+            .iter()
+            .map(|own| (COLLECTOR_STATE, COLLECTOR_STATE.plus_words(own.state.len() as u64))),
+    );
     if let Some(geometry) = snapshot.geometry() {
         ranges.extend([
             (LINES, LINES.plus_bytes((snapshot.heap_words() >> geometry.line_shift) as i64)),

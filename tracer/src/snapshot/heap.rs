@@ -3,12 +3,7 @@
 use super::Snapshot;
 use crate::{FunctionId, SiteId};
 use garter_runtime::abi::memory_map::{BIRTHS, HEAP, WORKLIST, entry_for, forward_entry, mark_bit};
-use garter_runtime::abi::{Address, Birth, Kind, Layout, Shape, WORD_BYTES};
-use std::fmt;
-
-/// Which allocation made an object, counting from 1. A move does not change it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ObjectId(pub u32);
+use garter_runtime::abi::{Address, Birth, Collector, Kind, Layout, ObjectId, Shape, WORD_BYTES};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Object {
@@ -16,6 +11,8 @@ pub struct Object {
     pub address: Address,
     pub shape: Shape,
     pub allocated_at: SiteId,
+    /// A collector of the user's own has copied it, and this is what it left behind.
+    pub has_moved: bool,
 }
 
 impl Snapshot {
@@ -107,6 +104,13 @@ impl Snapshot {
             Layout::Bare => Some(HEAP.plus_words(
                 self.read::<u32>(forward_entry(object.address))?.checked_sub(1)?.into(),
             )),
+            // Its GC word has the address as a number. Zero is one only if it was the last to be given that.
+            _ if self.program.collector == Collector::Own => {
+                let word = self.read::<u64>(object.address.plus_words(1))?;
+                let is_zero =
+                    word == 1 && self.moment.state.own.forwarded_to_zero == object.address;
+                (word > 1 || is_zero).then(|| HEAP.plus_bytes(word as i64 >> 1))
+            }
             Layout::Headed => Some(Address(self.read::<u64>(object.address.plus_words(1))? & !1))
                 .filter(|to| to.0 != 0),
         }
@@ -139,11 +143,13 @@ impl Object {
         first_word: u64,
         room_words: u64,
     ) -> Option<Object> {
-        let allocated_at =
-            program.site_numbered(birth.site >> 1).filter(|_| birth.site & 1 == 1)?;
+        let allocated_at = program
+            .site_numbered((birth.site & !Birth::HAS_MOVED) >> 1)
+            .filter(|_| birth.site & 1 == 1)?;
         let shape =
             program.layout.shape_of(first_word).filter(|shape| shape.words() <= room_words)?;
-        Some(Object { id: ObjectId(birth.serial >> 1), address, shape, allocated_at })
+        let has_moved = birth.site & Birth::HAS_MOVED != 0;
+        Some(Object { id: ObjectId(birth.serial >> 1), address, shape, allocated_at, has_moved })
     }
 
     pub fn end(self) -> Address {
@@ -159,26 +165,5 @@ impl Object {
     pub fn field_index(self, address: Address) -> Option<u64> {
         Some(address.words_from(self.shape.field(self.address, 0)))
             .filter(|&index| index < self.shape.value_count())
-    }
-}
-
-impl ObjectId {
-    /// The inverse of `Display`.
-    pub fn from_name(name: &str) -> Option<ObjectId> {
-        let letter = name.bytes().next().filter(u8::is_ascii_uppercase)?;
-        let round: u32 = if name.len() == 1 { 0 } else { name[1..].parse().ok()? };
-        round.checked_mul(26)?.checked_add(u32::from(letter - b'A') + 1).map(ObjectId)
-    }
-}
-
-/// `A` to `Z`, then `A1` to `Z1`, and so on.
-impl fmt::Display for ObjectId {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let index = self.0.saturating_sub(1);
-        let letter = char::from(b'A' + (index % 26) as u8);
-        match index / 26 {
-            0 => write!(out, "{letter}"),
-            round => write!(out, "{letter}{round}"),
-        }
     }
 }

@@ -8,7 +8,8 @@ mod spaces;
 mod stack;
 mod text;
 
-pub use heap::{Object, ObjectId};
+pub use garter_runtime::abi::ObjectId;
+pub use heap::Object;
 pub use spaces::{Zone, ZoneKind};
 pub use stack::{Frame, Holder, Sighting, Slot};
 pub use text::Stream;
@@ -128,16 +129,26 @@ impl Snapshot {
         self.moment.state.collections
     }
 
-    /// Whether the runtime, and not compiled code, is running.
+    /// As the phase bar has it.
+    pub fn phase_name(&self) -> Option<String> {
+        Some(match (self.phase()?, self.moment.state.own.phase_name) {
+            (Phase::Named, Value(0)) if self.is_minor() => "minor".into(),
+            (Phase::Named, name) if name != Value(0) => self.program.literal(name),
+            (phase, _) => phase.name().into(),
+        })
+    }
+
+    /// Whether the program is waiting for the runtime, or for a collector of the user's own.
     pub fn in_runtime(&self) -> bool {
-        self.program.function_at(self.moment.registers.rip).is_none()
+        let running = self.program.function_at(self.moment.registers.rip);
+        running.is_none_or(|function| self.program.function(function).is_collectors)
     }
 
     /// The value that the program has just computed, if `rax` holds one.
     pub fn result(&self) -> Option<Value> {
         match self.happening() {
             Happening::Step { kind, value, .. }
-                if self.position().instruction == 0 && kind.has_value() =>
+                if self.position().instruction == 0 && kind.has_value() && !self.in_runtime() =>
             {
                 Some(value)
             }

@@ -2,7 +2,7 @@
 
 use super::Snapshot;
 use garter_runtime::abi::memory_map::{BLOCKS, HEAP, LINES, REMEMBERED};
-use garter_runtime::abi::{Address, BlockRecord, BlockUse, Collector, Filler, Geometry, Phase};
+use garter_runtime::abi::{Address, BlockRecord, BlockUse, Collector, Filler, Geometry};
 use std::ops::Range;
 
 /// A stretch of the heap with one purpose.
@@ -35,7 +35,13 @@ pub enum ZoneKind {
 impl Snapshot {
     /// How much of the heap, from its start, may hold objects.
     pub fn extent_words(&self) -> u64 {
-        if self.program.collector.is_compact() { self.used_words() } else { self.heap_words() }
+        match self.program.collector {
+            Collector::Own => {
+                self.moment.state.own.extent.max(HEAP).words_from(HEAP).min(self.heap_words())
+            }
+            collector if collector.is_compact() => self.used_words(),
+            _ => self.heap_words(),
+        }
     }
 
     /// The words that objects take, garbage included.
@@ -53,8 +59,11 @@ impl Snapshot {
         self.moment.state.spaces.is_partial != 0
     }
 
-    pub fn phases(&self) -> &'static [Phase] {
-        self.program.collector.phases(self.is_minor())
+    /// The names of the current collection's. One of the user's own may leave some out.
+    pub fn phases(&self) -> Vec<String> {
+        let mut names = self.program.phase_names(self.is_minor());
+        names.splice(..0, self.phase_name().filter(|current| !names.contains(current)));
+        names
     }
 
     /// The zones that have a word in `view`.

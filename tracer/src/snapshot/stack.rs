@@ -49,7 +49,47 @@ pub enum Sighting {
 impl Snapshot {
     /// Innermost first, and only the program's.
     pub fn frames(&self) -> impl Iterator<Item = Frame> {
-        std::iter::successors(self.innermost(), |callee| {
+        let innermost = if self.in_runtime() {
+            self.waiting_frame(self.runtime_entry())
+        } else {
+            self.running_frame()
+        };
+        self.frames_from(innermost)
+    }
+
+    /// Those of a collector of the user's own, which lie above the program's.
+    pub fn collector_frames(&self) -> impl Iterator<Item = Frame> {
+        let is_collectors = |frame: &Frame| self.program.function(frame.function).is_collectors;
+        let waiting = || self.waiting_frame(self.inner_entry());
+        let innermost =
+            self.program.own.as_ref().and_then(|_| self.running_frame().or_else(waiting));
+        self.frames_from(innermost.filter(is_collectors))
+    }
+
+    /// The variables of that collector which outlast its calls.
+    pub fn collector_state(&self) -> impl Iterator<Item = (&str, Value)> {
+        let state = self.program.own.iter().flat_map(|own| &own.state);
+        state.filter_map(|variable| {
+            Some((&variable.name[..], self.value_at(variable.fixed_address()?)?))
+        })
+    }
+
+    /// The collector's, and then the program's.
+    pub fn all_frames(&self) -> impl Iterator<Item = Frame> {
+        self.collector_frames().chain(self.frames())
+    }
+
+    /// The `rsp` of the innermost of [`Snapshot::all_frames`].
+    pub fn stack_top(&self) -> Address {
+        match self.collector_frames().next() {
+            None => self.stack_pointer(),
+            Some(_) if self.running_frame().is_some() => self.moment.registers.rsp,
+            Some(_) => self.inner_entry().0.plus_words(1),
+        }
+    }
+
+    fn frames_from(&self, innermost: Option<Frame>) -> impl Iterator<Item = Frame> {
+        std::iter::successors(innermost, |callee| {
             if let Some(host) = callee.inlined_into(&self.program) {
                 return Some(host);
             }
@@ -76,7 +116,13 @@ impl Snapshot {
 
     /// The innermost variable called `name` in `frame`, and where its value is.
     pub fn variable(&self, frame: Frame, name: &str) -> Option<(&Variable, Sighting)> {
-        let variable = frame.variables(&self.program).rfind(|variable| variable.name == name)?;
+        let state = self.program.own.iter().flat_map(|own| &own.state);
+        // It is in no frame, so it is looked for after the collector's own names, and after all the program's.
+        let sees_state =
+            self.program.function(frame.function).is_collectors || frame.function == FunctionId(0);
+        let state = state.filter(|_| sees_state);
+        let variable =
+            state.chain(frame.variables(&self.program)).rfind(|variable| variable.name == name)?;
         let follow =
             |address, &offset| Some(Address(self.value_at(address)?.0.wrapping_add(offset)));
         let sighting = match variable.place_at(frame.home) {
@@ -89,12 +135,14 @@ impl Snapshot {
         Some((variable, sighting))
     }
 
-    fn innermost(&self) -> Option<Frame> {
+    fn waiting_frame(&self, (rsp, rbp): (Address, Address)) -> Option<Frame> {
+        self.caller_frame(rbp, self.read(rsp)?)
+    }
+
+    /// `None` while Rust is running.
+    fn running_frame(&self) -> Option<Frame> {
         let (registers, program) = (&self.moment.registers, &self.program);
-        if self.in_runtime() {
-            let (rsp, rbp) = self.runtime_entry();
-            return self.caller_frame(rbp, self.read(rsp)?);
-        }
+        program.function_at(registers.rip)?;
         let at_step = self.position().instruction == 0;
         let pc = if at_step { self.site().pc() } else { registers.rip };
         let rule = if at_step { None } else { program.frame_rule(pc) };
@@ -127,6 +175,16 @@ impl Snapshot {
         })
     }
 
+    /// As [`Snapshot::runtime_entry`], for the collector's call.
+    fn inner_entry(&self) -> (Address, Address) {
+        let (own, registers) = (&self.moment.state.own, &self.moment.registers);
+        if own.inner_rsp.0 != 0 {
+            (own.inner_rsp, own.inner_rbp)
+        } else {
+            (registers.rsp, registers.rbp)
+        }
+    }
+
     /// `rsp` and `rbp` as the program called the runtime. They are saved a few instructions in.
     fn runtime_entry(&self) -> (Address, Address) {
         let (state, registers) = (&self.moment.state, &self.moment.registers);
@@ -153,14 +211,20 @@ impl Frame {
         let mut slots: Vec<_> = self.named_slots(program).collect();
         if program.is_optimised() {
             // Every copy of every value is listed, and one that is a variable's goes by its name.
-            let value_at: FxHashMap<_, _> = held.iter().map(|(value, slot)| (slot.address, *value)).collect();
-            let names_in = |frame: Frame| frame.named_slots(program).filter_map(|it| Some((*value_at.get(&it.address)?, it)));
+            let value_at: FxHashMap<_, _> =
+                held.iter().map(|(value, slot)| (slot.address, *value)).collect();
+            let names_in = |frame: Frame| {
+                frame.named_slots(program).filter_map(|it| Some((*value_at.get(&it.address)?, it)))
+            };
             let own: FxHashMap<_, _> = names_in(self).collect();
             let copies = held.iter().filter_map(|(value, copy)| {
-                own.get(value).filter(|named| named.address != copy.address).map(|named| Slot { holder: named.holder, ..*copy })
+                own.get(value)
+                    .filter(|named| named.address != copy.address)
+                    .map(|named| Slot { holder: named.holder, ..*copy })
             });
             slots.extend(copies);
-            let named: FxHashSet<_> = self.with_hosts(program).flat_map(names_in).map(|(value, _)| value).collect();
+            let named: FxHashSet<_> =
+                self.with_hosts(program).flat_map(names_in).map(|(value, _)| value).collect();
             held.retain(|(value, _)| !named.contains(value));
         }
         // A value with no name is shown with the innermost of the calls that share the frame.

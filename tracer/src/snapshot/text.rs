@@ -44,6 +44,13 @@ impl Snapshot {
         String::from_utf8_lossy(&bytes).into_owned()
     }
 
+    /// Whether the run ends here through the fault of a collector of the user's own.
+    pub fn blames_own_collector(&self) -> bool {
+        const FAULT: u64 = garter_runtime::abi::Status::CollectorFault as u64;
+        self.program.own.is_some()
+            && matches!(self.happening(), Happening::Event(Event::Fail { status: FAULT, .. }))
+    }
+
     /// The run-time error that the run ends with, at that step.
     pub fn failure_report(&self) -> Option<String> {
         match self.happening() {

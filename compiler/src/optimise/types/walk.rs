@@ -276,7 +276,7 @@ impl<'a, 'b> Walk<'a, 'b> {
 
     fn service(&mut self, service: Service, operands: &[Operand], span: Span) -> Type {
         match service {
-            Service::Print | Service::Write => self.type_of(operands[0]),
+            Service::Print | Service::Write | Service::Locate => self.type_of(operands[0]),
             Service::Equal | Service::SameString => Type::of(kind::BOOLEAN),
             Service::Length => Type::number(Range::LENGTHS),
             Service::Concat => Type::of(kind::STRING_OR_BOX),
@@ -288,6 +288,7 @@ impl<'a, 'b> Walk<'a, 'b> {
                 self.write_field(array, Kind::Tuple, None, self.type_of(operands[1]));
                 array
             }
+            Service::StartOwn | Service::OnStore => Type::of(kind::NIL),
             _ => Type::of(kind::NUMBER),
         }
     }

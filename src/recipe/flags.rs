@@ -1,25 +1,12 @@
-//! Where a program comes from and how it is to be compiled.
+//! The flags that every command which compiles takes, from the command line or from a comment.
 
-use crate::demos::Demo;
 use crate::failure::{Failure, Result, refuse};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, FromArgMatches};
-use garter_compiler::{ALLOCATOR_NAME, Dialect, Options, Purpose, Source, optional_passes};
+use garter_compiler::{ALLOCATOR_NAME, Dialect, Source, optional_passes};
 use garter_runtime::abi::memory_map::MAX_HEAP_WORDS;
 use garter_runtime::abi::{Collector, Geometry, Layout, Value};
 use std::path::{Path, PathBuf};
-
-#[derive(Clone)]
-pub struct Recipe {
-    pub origin: Origin,
-    pub flags: Flags,
-}
-
-#[derive(Clone)]
-pub enum Origin {
-    File(PathBuf),
-    Demo(&'static Demo),
-}
 
 /// A comment such as `// garter: --heap 12` at the top of a program gives defaults for these.
 #[derive(Args, Clone, Default, PartialEq)]
@@ -27,114 +14,93 @@ pub enum Origin {
 pub struct Flags {
     /// A fixed heap of this many 8-byte words [default: auto, which grows as needed]
     #[arg(long, value_name = "WORDS", value_parser = heap_size)]
-    heap: Option<HeapSize>,
-    /// The collector [default: mark-compact]
-    #[arg(long, value_name = "NAME", value_parser = one_of(Collector::ALL, |gc| Some(gc.name())))]
-    gc: Option<Collector>,
-    /// How objects are laid out [default: bare, or headed for Snek]
+    pub(super) heap: Option<HeapSize>,
+    /// mark-compact (the default), mark-sweep, semispace, generational, immix, incremental, conservative, no-redirect, none, or a collector's file
+    #[arg(long, value_name = "NAME|FILE", value_parser = collector_choice)]
+    pub(super) gc: Option<Choice>,
+    /// How objects are laid out [default: bare; headed for Snek, and for a collector from a file]
     #[arg(long, value_name = "NAME", value_parser = one_of(Layout::ALL, |layout| Some(layout.name())))]
-    layout: Option<Layout>,
+    pub(super) layout: Option<Layout>,
     /// For immix: the words in a line and the lines in a block, powers of two [default: to suit the heap]
     #[arg(long, value_name = "WORDSxLINES", value_parser = geometry)]
-    immix: Option<Geometry>,
+    pub(super) immix: Option<Geometry>,
     /// Optimise; the default collector is then generational
     #[arg(short = 'O', long)]
-    optimise: bool,
+    pub(super) optimise: bool,
     /// With -O: leave out these passes, the allocator (`registers`), or all the `passes`
     #[arg(long, value_name = "PASS,…", value_delimiter = ',', value_parser = left_out(), hide_possible_values = true)]
-    without: Vec<LeftOut>,
+    pub(super) without: Vec<LeftOut>,
     /// With -O: check the result of each pass, and prove each allocation of registers
     #[arg(long)]
-    verify: bool,
+    pub(super) verify: bool,
     /// Collect at every allocation
     #[arg(long)]
-    gc_stress: bool,
+    pub(super) gc_stress: bool,
     /// Write a line on stderr for each collection
     #[arg(long)]
-    gc_log: bool,
+    pub(super) gc_log: bool,
     /// A number or boolean for the program to read; repeat it for more
     #[arg(long, value_name = "VALUE", value_parser = input, allow_negative_numbers = true)]
-    input: Vec<Value>,
+    pub(super) input: Vec<Value>,
     /// The program's syntax [default: by the file's extension]
     #[arg(long, value_name = "NAME", value_parser = one_of(Dialect::ALL, Dialect::name))]
-    dialect: Option<Dialect>,
+    pub(super) dialect: Option<Dialect>,
 }
 
 #[derive(Clone, PartialEq)]
-struct LeftOut(Vec<&'static str>);
+pub enum Choice {
+    BuiltIn(Collector),
+    File(PathBuf),
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct LeftOut(pub Vec<&'static str>);
 
 #[derive(Clone, Copy, PartialEq)]
-enum HeapSize {
+pub(super) enum HeapSize {
     Growing,
     Words(u64),
 }
 
-impl Recipe {
-    pub fn path(&self) -> &Path {
-        match &self.origin {
-            Origin::File(path) => path,
-            Origin::Demo(demo) => Path::new(demo.file_name),
+impl Choice {
+    /// As it was given.
+    pub fn name(&self) -> String {
+        match self {
+            Choice::BuiltIn(collector) => collector.name().into(),
+            Choice::File(path) => path.to_string_lossy().into(),
         }
     }
-
-    pub fn with_collector(&self, collector: Collector) -> Recipe {
-        Recipe {
-            origin: self.origin.clone(),
-            flags: Flags { gc: Some(collector), ..self.flags.clone() },
-        }
-    }
-
-    pub fn read(&self) -> Result<Source> {
-        Ok(match &self.origin {
-            Origin::File(path) => Source::read(path)?,
-            Origin::Demo(demo) => Source::new(demo.file_name, demo.text),
-        })
-    }
-
-    pub fn compile(&self, source: &Source, purpose: Purpose) -> Result<Vec<u8>> {
-        compile(source, &self.options(source, purpose)?)
-    }
-
-    pub fn options(&self, source: &Source, purpose: Purpose) -> Result<Options> {
-        let mut flags = self.flags.clone();
-        if let Origin::Demo(demo) = self.origin {
-            flags = flags.or(Flags::parse(demo.flags.split_whitespace())?);
-        }
-        let flags = flags.or(Flags::from_comment(source)?);
-        let dialect = flags.dialect.unwrap_or(Dialect::of_path(self.path()));
-        if !flags.optimise && (flags.verify || !flags.without.is_empty()) {
-            refuse!("--without and --verify are about the optimiser: add -O");
-        }
-        let usual = Options::new(purpose, dialect);
-        Ok(Options {
-            layout: flags.layout.unwrap_or(usual.layout),
-            collector: flags.gc.unwrap_or(if flags.optimise {
-                Collector::FASTEST
-            } else {
-                usual.collector
-            }),
-            heap_words: if let Some(HeapSize::Words(words)) = flags.heap {
-                Some(words)
-            } else {
-                None
-            },
-            geometry: flags.immix.unwrap_or_default(),
-            gc_stress: flags.gc_stress,
-            gc_log: flags.gc_log,
-            inputs: flags.input,
-            optimises: flags.optimise,
-            left_out: flags.without.into_iter().flat_map(|names| names.0).collect(),
-            verifies: flags.verify || usual.verifies,
-            ..usual
-        })
-    }
-}
-
-pub fn compile(source: &Source, options: &Options) -> Result<Vec<u8>> {
-    garter_compiler::compile(source, options).map_err(|errors| Failure::rejected(errors, source))
 }
 
 impl Flags {
+    pub fn fixed_heap(&self) -> Option<u64> {
+        if let Some(HeapSize::Words(words)) = self.heap { Some(words) } else { None }
+    }
+
+    pub fn collector(&self) -> Option<&Choice> {
+        self.gc.as_ref()
+    }
+
+    /// For a command that is about a collector. Returns its name.
+    pub fn ensure_collector(&self, command: &str) -> Result<String> {
+        match &self.gc {
+            Some(choice) => Ok(choice.name()),
+            None => refuse!("say which collector, as in `garter {command} --gc my_collector.gtr`"),
+        }
+    }
+
+    pub fn names_collector(&self, path: &Path) -> bool {
+        matches!(&self.gc, Some(Choice::File(own)) if crate::files::are_same(own, path))
+    }
+
+    /// As flags that were written in the file at `path`, and name a collector from there.
+    pub fn beside(mut self, path: &Path) -> Flags {
+        if let Some(Choice::File(collector)) = &mut self.gc {
+            *collector = path.with_file_name("").join(&collector);
+        }
+        self
+    }
+
     pub fn parse<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<Flags> {
         let command = Flags::augment_args(
             clap::Command::new("garter").no_binary_name(true).disable_help_flag(true),
@@ -175,7 +141,7 @@ impl Flags {
     }
 
     /// From the `garter:` lines among the comments that a program starts with.
-    fn from_comment(source: &Source) -> Result<Flags> {
+    pub(super) fn from_comment(source: &Source) -> Result<Flags> {
         let mut flags = Flags::default();
         for (number, line) in (1..).zip(source.text().lines().map(str::trim)) {
             let comment = line.trim_start_matches(['/', '#', ';', '*']);
@@ -205,6 +171,20 @@ pub fn one_of<T: Copy + Send + Sync>(
     PossibleValuesParser::new(all.iter().filter_map(|&item| name(item))).try_map(move |text| {
         all.iter().copied().find(|&item| name(item) == Some(&text)).ok_or("unknown name")
     })
+}
+
+pub fn collector_choice(text: &str) -> std::result::Result<Choice, String> {
+    let built_in = Collector::ALL.iter().copied().filter(|&it| it != Collector::Own);
+    match built_in.clone().find(|it| it.name() == text) {
+        Some(collector) => Ok(Choice::BuiltIn(collector)),
+        None if text.contains(['.', '/']) || Path::new(text).is_file() => {
+            Ok(Choice::File(text.into()))
+        }
+        None => Err(format!(
+            "give a collector's file, or one of {}",
+            built_in.map(Collector::name).collect::<Vec<_>>().join(", ")
+        )),
+    }
 }
 
 fn left_out() -> impl TypedValueParser<Value = LeftOut> {

@@ -1,0 +1,81 @@
+//! Ends the process when a collector of the user's own is at fault.
+
+use super::report::{self, Count};
+use crate::abi::memory_map::HEAP;
+use crate::abi::{Entry, Fault, Status, Value, Verdict, Word};
+use crate::machine::memory::state;
+use core::{convert::Infallible, fmt::Arguments};
+
+/// A primitive was given something that it cannot take.
+pub fn misuse(message: Arguments, help: Option<&str>) -> ! {
+    report::exit(Status::CollectorFault, message, help)
+}
+
+/// A word in a collector may be anything at all, so none is followed to be shown.
+pub fn run_time_error(a: Value, b: Value, fault: Value) -> Infallible {
+    let fault = Fault::from_code(fault.0 as u32).unwrap_or_else(|| report::wrecked_heap());
+    let help = match fault {
+        Fault::StackOverflow => {
+            Some("is it going round a cycle? Mark an object before visiting its fields")
+        }
+        Fault::ExpectedNumber if a.heap_target().is_some() => {
+            Some("`address_of` gives a pointer's address")
+        }
+        _ => None,
+    };
+    report::describe(fault, [a, b], [Word(a), Word(b)], |message, _| misuse(message, help))
+}
+
+pub fn endless(is_call: bool, ticks: u64) -> ! {
+    let (what, help) = if is_call {
+        (
+            "this call still recurs",
+            "is it going round a cycle? Mark an object before visiting its fields",
+        )
+    } else {
+        (
+            "this loop is still going",
+            "does every round make progress? Can an object be visited twice?",
+        )
+    };
+    misuse(
+        format_args!("the collector never finishes: {what} after {}", Count(ticks, "round")),
+        Some(help),
+    )
+}
+
+/// The tracer can say much more than this, by going back over what led here.
+pub fn convict(verdict: Verdict) -> ! {
+    state!(own.audit.verdict).set(u64::from(verdict.code()) + 1);
+    let (own, heap_words) = (state!(own).get(), state!(heap_words).get());
+    let (asked, answer) = (Count(own.asked_words, "word"), Word(own.answer));
+    let fail = |message: Arguments| -> ! {
+        misuse(message, Some("`garter check` finds the line that is to blame"))
+    };
+    let entry = Entry::from_code(own.entry as u32).unwrap_or(Entry::Alloc);
+    match verdict {
+        Verdict::BrokenHeap => fail(format_args!("the heap is broken after {}", entry.name())),
+        Verdict::LiveWords => {
+            fail(format_args!("alloc handed out {asked} at {answer}, over a live object"))
+        }
+        Verdict::BadAddress => fail(format_args!(
+            "alloc returned {answer}, which is not the address of {asked} in a heap of {heap_words}"
+        )),
+        Verdict::RoomToSpare => fail(format_args!(
+            "out of memory with room to spare: it needs {asked}, and only {} of {heap_words} are live",
+            own.audit.live_words
+        )),
+    }
+}
+
+/// For a hand-made heap: says where an object is, and fails if it was expected elsewhere.
+pub fn locate(object: Value, name: &str, expected: Value) {
+    let found = object.heap_target().map_or(0, |target| target.0 - HEAP.0);
+    match expected.as_number() {
+        Some(wanted) if wanted as u64 != found => misuse(
+            format_args!("{name} was expected at {wanted:#04x}, but it is at {found:#04x}"),
+            None,
+        ),
+        _ => writeln!(crate::machine::stream::Stream::Output, "{name} at {found:#04x}"),
+    }
+}

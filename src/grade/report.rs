@@ -1,0 +1,77 @@
+//! The marks, for people and for autograders.
+
+use super::{Mark, Verdict};
+use crate::narrate::{counted, grouped, harmless};
+use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
+use serde_json::json;
+
+pub fn line(mark: &Mark) -> String {
+    let word = if mark.verdict == Verdict::Passed { "ok  " } else { "FAIL" };
+    let mut text = format!("{word}  {:<24}", mark.name);
+    text.extend(mark.collections.map(|count| format!(" {:>18}", counted(count, "collection"))));
+    text.extend(
+        mark.collections
+            .and(mark.reference_collections)
+            .map(|count| format!(" (built-in: {})", grouped(count))),
+    );
+    let place = mark.place.as_ref().map_or(String::new(), |place| format!("{place}: "));
+    text.extend(mark.message.iter().map(|message| format!("\n      {place}{message}")));
+    text.extend(mark.recording.iter().map(|path| {
+        format!("\n      garter replay {}", crate::recipe::quoted(&path.to_string_lossy()))
+    }));
+    harmless(&text) + "\n"
+}
+
+/// The score, after the whole report of the first fault.
+pub fn summary(marks: &[Mark]) -> String {
+    let first = marks.iter().find_map(|mark| {
+        Some(format!("\nIn {}:\n{}\n", harmless(&mark.name), mark.report.as_ref()?))
+    });
+    format!(
+        "{}\n{} of {} passed.\n",
+        first.unwrap_or_default(),
+        passed(marks),
+        counted(marks.len() as u64, "test")
+    )
+}
+
+pub fn json(collector: &str, marks: &[Mark]) -> String {
+    format!(
+        "{}\n",
+        json!({ "collector": collector, "passed": passed(marks), "total": marks.len(), "tests": marks })
+    )
+}
+
+pub fn junit(collector: &str, marks: &[Mark]) -> String {
+    let (name, seconds) = (
+        attribute(&harmless(collector)).into_owned(),
+        marks.iter().map(|mark| mark.seconds).sum::<f64>(),
+    );
+    let case = |mark: &Mark| {
+        let failure = mark.message.as_ref().map_or(String::new(), |message| {
+            let (kind, detail) = (json!(mark.verdict), mark.report.as_ref().unwrap_or(message));
+            format!(
+                "<failure type={kind} message=\"{}\">{}</failure>",
+                attribute(message),
+                encode_text(detail)
+            )
+        });
+        let own = harmless(&mark.name);
+        format!(
+            "  <testcase classname=\"{name}\" name=\"{}\" time=\"{:.3}\">{failure}</testcase>\n",
+            attribute(&own),
+            mark.seconds
+        )
+    };
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
+         <testsuite name=\"{name}\" tests=\"{}\" failures=\"{}\" errors=\"0\" time=\"{seconds:.3}\">\n{}</testsuite>\n",
+        marks.len(),
+        marks.len() - passed(marks),
+        marks.iter().map(case).collect::<String>()
+    )
+}
+
+fn passed(marks: &[Mark]) -> usize {
+    marks.iter().filter(|mark| mark.verdict == Verdict::Passed).count()
+}

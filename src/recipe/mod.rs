@@ -1,0 +1,176 @@
+//! Where a program comes from and how it is to be compiled.
+
+mod flags;
+
+pub use flags::{Choice, Flags, collector_choice, one_of};
+
+use crate::demos::{self, Demo};
+use crate::failure::{Failure, Result, refuse};
+use crate::files;
+use garter_compiler::{Dialect, Options, OwnCollector, Purpose, Source};
+use garter_runtime::abi::{Collector, Layout, Word};
+use garter_tracer::{Budget, Interrupt, Live};
+use std::path::{Path, PathBuf};
+
+/// The heap of a collector from a file, which cannot grow: when it runs, and when it is watched.
+const OWN_HEAP_WORDS: u64 = 1 << 20;
+const WATCHED_OWN_HEAP_WORDS: u64 = 48;
+
+#[derive(Clone)]
+pub struct Recipe {
+    pub origin: Origin,
+    pub flags: Flags,
+}
+
+#[derive(Clone)]
+pub enum Origin {
+    File(PathBuf),
+    Demo(&'static Demo),
+}
+
+/// A recipe with its files read and its defaults filled in.
+pub struct Job {
+    pub source: Source,
+    pub options: Options,
+}
+
+impl Recipe {
+    pub fn path(&self) -> &Path {
+        match &self.origin {
+            Origin::File(path) => path,
+            Origin::Demo(demo) => Path::new(demo.file_name),
+        }
+    }
+
+    pub fn with_collector(&self, collector: Choice) -> Recipe {
+        Recipe {
+            origin: self.origin.clone(),
+            flags: Flags { gc: Some(collector), ..self.flags.clone() },
+        }
+    }
+
+    pub fn read(&self) -> Result<Source> {
+        Ok(match &self.origin {
+            Origin::File(path) => Source::read(path)?,
+            Origin::Demo(demo) => Source::new(demo.file_name, demo.text),
+        })
+    }
+
+    pub fn job(&self, purpose: Purpose) -> Result<Job> {
+        let source = self.read()?;
+        Ok(Job { options: self.options(&source, purpose)?, source })
+    }
+
+    pub fn compile(&self, source: &Source, purpose: Purpose) -> Result<Vec<u8>> {
+        compile(source, &self.options(source, purpose)?)
+    }
+
+    pub fn options(&self, source: &Source, purpose: Purpose) -> Result<Options> {
+        let mut flags = self.flags.clone();
+        if let Origin::Demo(demo) = self.origin {
+            flags = flags.or(Flags::parse(demo.flags.split_whitespace())?);
+        }
+        let flags = flags.or(Flags::from_comment(source)?.beside(self.path()));
+        if !flags.optimise && (flags.verify || !flags.without.is_empty()) {
+            refuse!("--without and --verify are about the optimiser: add -O");
+        }
+        let usual = Options::new(purpose, flags.dialect.unwrap_or(Dialect::of_path(self.path())));
+        let options = Options {
+            layout: flags.layout.unwrap_or(usual.layout),
+            collector: if flags.optimise { Collector::FASTEST } else { usual.collector },
+            heap_words: flags.fixed_heap(),
+            geometry: flags.immix.unwrap_or_default(),
+            gc_stress: flags.gc_stress,
+            gc_log: flags.gc_log,
+            inputs: flags.input,
+            optimises: flags.optimise,
+            left_out: flags.without.into_iter().flat_map(|names| names.0).collect(),
+            verifies: flags.verify || usual.verifies,
+            ..usual
+        };
+        Ok(match flags.gc {
+            None => options,
+            Some(Choice::BuiltIn(collector)) => Options { collector, ..options },
+            Some(Choice::File(_)) if flags.layout == Some(Layout::Bare) => {
+                refuse!(
+                    "a collector from a file needs headers on its objects: leave out --layout bare"
+                )
+            }
+            Some(Choice::File(path)) => {
+                let usual_words =
+                    if purpose == Purpose::Trace { WATCHED_OWN_HEAP_WORDS } else { OWN_HEAP_WORDS };
+                let heap_words = options.heap_words.unwrap_or(usual_words);
+                options.with_own_collector(read_collector(&path)?, heap_words)
+            }
+        })
+    }
+
+    /// Refuses an output that would replace the program or its collector.
+    pub fn ensure_not_input(&self, options: &Options, output: &Path) -> Result<()> {
+        let collector = options.own_collector.iter().map(|own| Path::new(own.source().path()));
+        collector.chain([self.path()]).try_for_each(|input| files::ensure_distinct(input, output))
+    }
+}
+
+impl Job {
+    pub fn launch(&self) -> Result<Live> {
+        let executable =
+            compile(&self.source, &Options { purpose: Purpose::Trace, ..self.options.clone() })?;
+        Ok(Live::launch(executable, Budget::default(), Interrupt::default(), Box::new(|_| {}))?)
+    }
+
+    /// For a shell: it opens the debugger on this same run.
+    pub fn debug_command(&self) -> String {
+        let options = &self.options;
+        let collector = options
+            .own_collector
+            .as_ref()
+            .map_or(options.collector.name(), |own| own.source().path());
+        let mut words =
+            vec![format!("garter debug {} --gc {}", quoted(self.source.path()), quoted(collector))];
+        words.extend(options.heap_words.map(|heap_words| format!("--heap {heap_words}")));
+        let is_usual_layout =
+            options.own_collector.is_some() || options.layout == options.dialect.default_layout();
+        words.extend((!is_usual_layout).then(|| format!("--layout {}", options.layout.name())));
+        let is_usual_dialect = options.dialect == Dialect::of_path(Path::new(self.source.path()));
+        words.extend(
+            options
+                .dialect
+                .name()
+                .filter(|_| !is_usual_dialect)
+                .map(|name| format!("--dialect {name}")),
+        );
+        let geometry = options.geometry;
+        words.extend(
+            (geometry.line_shift != 0).then(|| {
+                format!("--immix {}x{}", geometry.line_words(), 1 << geometry.lines_shift)
+            }),
+        );
+        words.extend(options.optimises.then(|| "-O".into()));
+        words.extend(
+            (!options.left_out.is_empty())
+                .then(|| format!("--without {}", options.left_out.join(","))),
+        );
+        words.extend(options.gc_stress.then(|| "--gc-stress".into()));
+        words.extend(options.inputs.iter().map(|&input| format!("--input {}", Word(input))));
+        words.join(" ")
+    }
+}
+
+pub fn compile(source: &Source, options: &Options) -> Result<Vec<u8>> {
+    garter_compiler::compile(source, options).map_err(|errors| Failure::rejected(errors, source))
+}
+
+/// As one word of a shell's command.
+pub fn quoted(word: &str) -> String {
+    shlex::try_quote(word).map_or_else(|_| word.into(), Into::into)
+}
+
+/// Where there is no such file, the name may be that of one of the demos' collectors.
+fn read_collector(path: &Path) -> Result<OwnCollector> {
+    let source = match demos::collector(path).filter(|_| !path.exists()) {
+        Some(text) => Source::new(path.to_string_lossy(), text),
+        None => Source::read(path)?,
+    };
+    OwnCollector::new(source).map_err(Failure::Rejected)
+}
