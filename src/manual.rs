@@ -31,6 +31,10 @@ pub fn tables() -> Vec<(&'static str, String)> {
     ]
 }
 
+pub fn command_names() -> impl Iterator<Item = &'static str> {
+    COMMANDS.iter().map(|entry| entry.names[0])
+}
+
 fn code(text: &str) -> String {
     format!("`{}`", text.replace('|', "\\|"))
 }

@@ -78,6 +78,10 @@ pub fn accusation(blame: &Blame, failure: &Snapshot) -> Accusation {
     });
     let mut body = Vec::from_iter(exhibits.is_empty().then(|| format!("error: {headline}")));
     for (index, Exhibit { deed, note, label }) in exhibits.iter().enumerate() {
+        if index > 0 && deed.step == exhibits[index - 1].deed.step {
+            body.push(format!("note: {note}"));
+            continue;
+        }
         let label = format!("{label} (step {})", deed.step);
         let message = if index == 0 { &headline } else { note };
         body.push(garter_compiler::quote(

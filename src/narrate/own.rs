@@ -24,7 +24,7 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> Option<String> {
             name => format!("The {name} phase begins."),
         },
         Event::Take { from, to } => format!(
-            "alloc has handed out {} at {}, and r15 points there.",
+            "alloc has handed out {} at {}.",
             counted(to.words_from(from), "word"),
             address(from)
         ),

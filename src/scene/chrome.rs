@@ -82,6 +82,7 @@ pub fn footer(pen: &mut Pen, footer: &Footer) {
 
 pub fn panel(scene: &mut Scene, view: &View) {
     const MARGIN: i32 = 2;
+    const SHORT_ROWS: i32 = 6;
     let Some(panel) = &view.panel else { return };
     let room = view.size.area().split_bottom(1).0;
     let terms = panel
@@ -109,7 +110,10 @@ pub fn panel(scene: &mut Scene, view: &View) {
         .collect();
 
     let (columns, rows) = (column + 2 * MARGIN, (lines.len() as i32 + 2).min(room.height));
-    let area = Area::new((room.width - columns) / 2, (room.height - rows) / 2, columns, rows);
+    // A short one is about the heap, so it covers the sentence and the timeline instead.
+    let spare = room.height - rows;
+    let y = if rows <= SHORT_ROWS { spare } else { spare / 2 };
+    let area = Area::new((room.width - columns) / 2, y, columns, rows);
     let hidden = lines.len().saturating_sub((rows - 2).max(0) as usize);
     scene.items.extend([Item::Blank(area.inset(-1, 0)), Item::Frame(area)]);
     scene.targets.push((room, Target::Pane(Pane::Panel(hidden))));

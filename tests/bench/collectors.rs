@@ -1,7 +1,7 @@
 //! What each collector costs in time and space, and how its time grows with the heap.
 
-use crate::measure::{PEER_WORKLOADS, workload};
-use crate::support::garter;
+use crate::measure::{self, Job, PEER_WORKLOADS, race, workload};
+use crate::support::{Scratch, garter};
 use garter_runtime::abi::Collector;
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
@@ -64,5 +64,32 @@ pub fn scaling() {
             })
             .collect();
         println!("| {shape}, n = {small} | {} |", cells.join(" | "));
+    }
+}
+
+/// Collectors written in Garter: how fast they allocate, and how soon a broken one is blamed.
+pub fn own() {
+    const ROUNDS: u64 = 20_000;
+    measure::heading(&["listchurn, in the default heap", "million allocations a second"]);
+    for name in ["semispace", "mark-sweep", "mark-compact", "generational"] {
+        let line = format!(
+            "run {} --input {ROUNDS} --gc demos/collectors/{name}.gtr",
+            workload("listchurn.gtr")
+        );
+        // A round makes two lists of a thousand pairs, and a closure.
+        let [seconds] = race(5, [Job::garter(&line)]);
+        println!("| {name} | {:.1} |", (ROUNDS * 2001) as f64 / seconds / 1e6);
+    }
+    println!();
+    measure::heading(&["a broken collector", "`check`, ms", "`fuzz` with shrinking, ms"]);
+    let (scratch, gallery) =
+        (Scratch::new(), garter::demos::DEMOS.iter().filter(|demo| demo.name.starts_with("bug-")));
+    for demo in gallery {
+        let lines = [
+            format!("check demos/{} {}", demo.file_name, demo.flags),
+            format!("fuzz --gc broken/{}.gtr -o {}", &demo.name[4..], scratch.path("found.gtr")),
+        ];
+        let [check, fuzz] = race(5, lines.map(|line| Job::garter(&line).ending_with(4)));
+        println!("| {} | {:.0} | {:.0} |", &demo.name[4..], check * 1e3, fuzz * 1e3);
     }
 }

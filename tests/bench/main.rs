@@ -2,6 +2,7 @@
 //! `cargo bench -- NAME…` runs some. Each prints a Markdown table.
 
 mod collectors;
+mod everything;
 #[path = "../garter/long_programs.rs"]
 mod long_programs;
 mod measure;
@@ -16,6 +17,8 @@ mod support;
 mod time_travel;
 
 const SECTIONS: &[(&str, fn())] = &[
+    ("everything", everything::everything),
+    ("start", everything::start),
     ("peers", optimiser::peers),
     ("compiling", optimiser::compiling),
     ("overhead", time_travel::overhead),
@@ -25,6 +28,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("export", publishing::export),
     ("collectors", collectors::trade_off),
     ("scaling", collectors::scaling),
+    ("own", collectors::own),
 ];
 
 fn main() {

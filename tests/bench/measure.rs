@@ -1,7 +1,8 @@
 //! Timing commands, and the workloads to time them on.
 
 use crate::support::{GARTER, run};
-use std::process::Command;
+use std::io::{BufRead, BufReader, Seek};
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 /// Each with its size and what it must print.
@@ -19,6 +20,13 @@ pub const PEER_WORKLOADS: [(&str, u64, &str); 6] = [
 pub struct Job {
     words: Vec<String>,
     expected: String,
+    status: i32,
+}
+
+pub struct Cost {
+    pub seconds: f64,
+    /// The peak of its largest process, as GNU time reports it.
+    pub mebibytes: f64,
 }
 
 pub fn workload(file: &str) -> String {
@@ -28,7 +36,11 @@ pub fn workload(file: &str) -> String {
 impl Job {
     /// `line` is split at spaces.
     pub fn new(line: &str) -> Job {
-        Job { words: line.split_whitespace().map(String::from).collect(), expected: String::new() }
+        Job {
+            words: line.split_whitespace().map(String::from).collect(),
+            expected: String::new(),
+            status: 0,
+        }
     }
 
     pub fn garter(arguments: &str) -> Job {
@@ -47,6 +59,10 @@ impl Job {
         Job { expected: expected.into(), ..self }
     }
 
+    pub fn ending_with(self, status: i32) -> Job {
+        Job { status, ..self }
+    }
+
     pub fn seconds(&self) -> f64 {
         let began = Instant::now();
         self.output();
@@ -60,11 +76,34 @@ impl Job {
         (0..jobs.len()).map(|job| median(times.iter().map(|round| round[job]).collect())).collect()
     }
 
-    /// Of its largest process, as GNU time reports it.
-    pub fn peak_mebibytes(&self) -> f64 {
-        let said = run(Command::new("time").args(["-f", "%M"]).args(&self.words)).stderr;
-        said.lines().last().and_then(|kibibytes| kibibytes.parse::<f64>().ok()).expect(&said)
-            / 1024.0
+    pub fn cost(&self) -> Cost {
+        self.watch().0
+    }
+
+    /// The time is from the line before, so it is that of the last command in a batch.
+    pub fn cost_of_last_line(&self) -> Cost {
+        let (cost, lines) = self.watch();
+        let [.., before, last] = lines[..] else { panic!("{:?} said too little", self.words) };
+        Cost { seconds: (last - before).as_secs_f64(), ..cost }
+    }
+
+    /// Also gives the time at which each line of its output came.
+    fn watch(&self) -> (Cost, Vec<Instant>) {
+        let (mut errors, began) = (tempfile::tempfile().unwrap(), Instant::now());
+        let mut command = Command::new("time");
+        command
+            .args(["-f", "%M"])
+            .args(&self.words)
+            .stdout(Stdio::piped())
+            .stderr(errors.try_clone().unwrap());
+        let mut child = command.spawn().unwrap();
+        let lines =
+            BufReader::new(child.stdout.take().unwrap()).lines().map(|_| Instant::now()).collect();
+        let (status, seconds) = (child.wait().unwrap(), began.elapsed().as_secs_f64());
+        let said = errors.rewind().and_then(|()| std::io::read_to_string(errors)).unwrap();
+        assert!(status.success(), "{:?}: {said}", self.words);
+        let kibibytes: f64 = said.lines().last().and_then(|it| it.parse().ok()).expect(&said);
+        (Cost { seconds, mebibytes: kibibytes / 1024.0 }, lines)
     }
 
     /// Runs it, and reads the number that it prints after `label`.
@@ -78,7 +117,7 @@ impl Job {
     pub fn output(&self) -> String {
         let outcome = run(Command::new(&self.words[0]).args(&self.words[1..]));
         assert!(
-            outcome.status == 0 && outcome.stdout.contains(&self.expected),
+            outcome.status == self.status && outcome.stdout.contains(&self.expected),
             "{:?}: {outcome:?}",
             self.words
         );

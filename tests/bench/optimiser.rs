@@ -48,7 +48,7 @@ pub fn peers() {
         let mut cells: Vec<_> = jobs
             .iter()
             .zip(&seconds)
-            .map(|(job, seconds)| format!("{seconds:.2} / {:.0}", job.peak_mebibytes()))
+            .map(|(job, seconds)| format!("{seconds:.2} / {:.0}", job.cost().mebibytes))
             .collect();
         cells.resize(4, String::new());
         ratios.push(seconds[1] / seconds[0]);

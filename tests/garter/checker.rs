@@ -148,7 +148,11 @@ fn revived_garbage_is_caught() {
 fn a_wrong_collector_fails_the_check_and_the_debugger_says_why() {
     let sentence = "Collection 1 lost pair B, reached by x (in main) → B: x (in main) now holds 0x11, which leads to no object.";
     let outcome = garter("check demos/ex3.gtr --heap 4 --gc no-redirect".split(' '));
-    assert_eq!((outcome.status, outcome.stderr), (4, format!("error: {sentence}\n")));
+    assert_eq!(
+        (outcome.status, outcome.stderr.lines().next()),
+        (4, Some(&*format!("error: {sentence}")))
+    );
+    assert_contains(&outcome.stderr, "to see it happen: garter debug demos/ex3.gtr");
     for commands in [&["break done", "continue"][..], &["continue"], &["phase", "finish"]] {
         assert_contains(&batch("demo problem", commands).stdout, sentence);
     }

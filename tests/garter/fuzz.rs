@@ -4,7 +4,7 @@
 use crate::generator;
 use crate::support::files_in;
 use fastrand::Rng;
-use garter_compiler::{Dialect, Options, Purpose, Source};
+use garter_compiler::{Dialect, Options, OwnCollector, Purpose, Source};
 use std::time::{Duration, Instant};
 
 const USUAL_ROUNDS: u64 = 3000;
@@ -49,9 +49,23 @@ fn damage(text: &str, donor: &str, random: &mut Rng) -> String {
 }
 
 fn fuzz(dialect: Dialect, extensions: &[&str]) {
-    let files = files_in("tests/programs").into_iter().chain(files_in("demos"));
-    let files =
-        files.filter(|path| extensions.iter().any(|wanted| path.extension().unwrap() == *wanted));
+    fuzz_with(&["tests/programs", "demos", "demos/suite"], extensions, |source, optimises| {
+        garter_compiler::highlight(source.text(), dialect);
+        let options = Options { optimises, ..Options::new(Purpose::Trace, dialect) };
+        garter_compiler::compile(&source, &options).map_err(|errors| errors.render(&source, false))
+    });
+}
+
+/// `compile` is also given a toss of a coin, and returns an executable or a report.
+fn fuzz_with(
+    folders: &[&str],
+    extensions: &[&str],
+    compile: impl Fn(Source, bool) -> Result<Vec<u8>, String> + std::panic::RefUnwindSafe,
+) {
+    let files = folders.iter().flat_map(|folder| files_in(folder));
+    let files = files.filter(|path| {
+        path.extension().is_some_and(|it| extensions.iter().any(|wanted| it == *wanted))
+    });
     let mut pool: Vec<_> = files.map(|path| std::fs::read_to_string(path).unwrap()).collect();
     pool.extend((0..5).filter(|_| extensions.contains(&"gtr")).map(generator::program));
     let (originals, mut accepted) = (pool.len(), 0);
@@ -59,13 +73,8 @@ fn fuzz(dialect: Dialect, extensions: &[&str]) {
         let mut random = Rng::with_seed(seed);
         let text =
             damage(random.choice(&pool).unwrap(), random.choice(&pool).unwrap(), &mut random);
-        let options = Options::new(Purpose::Trace, dialect);
-        let source = Source::new("fuzzed", &text);
-        let compiled = std::panic::catch_unwind(|| {
-            garter_compiler::highlight(source.text(), dialect);
-            garter_compiler::compile(&source, &options)
-                .map_err(|errors| errors.render(&source, false))
-        });
+        let compiled =
+            std::panic::catch_unwind(|| compile(Source::new("fuzzed", &text), seed % 2 == 0));
         match compiled.unwrap_or_else(|_| panic!("seed {seed} panicked on:\n{text}")) {
             Err(report) => assert!(
                 report.starts_with("error"),
@@ -102,4 +111,19 @@ fn snek() {
 #[test]
 fn tucan() {
     fuzz(Dialect::Tucan, &["tuc"]);
+}
+
+#[test]
+fn hand_made_heaps() {
+    fuzz(Dialect::Heap, &["heap"]);
+}
+
+#[test]
+fn collectors() {
+    fuzz_with(&["demos/collectors", "demos/broken"], &["gtr"], |source, is_traced| {
+        let collector = OwnCollector::new(source).map_err(|it| it.0.render(&it.1, false))?;
+        let purpose = if is_traced { Purpose::Trace } else { Purpose::Run };
+        let options = Options::new(purpose, Dialect::Garter).with_own_collector(collector, 64);
+        Ok(garter_compiler::compile(&Source::new("program", "(1, 2)"), &options).unwrap())
+    });
 }

@@ -54,44 +54,67 @@ fn every_demo_runs_to_its_end() {
     }
 }
 
-/// Each runs in a folder of its own. One that would open the TUI is given `--batch`.
+/// Each page has a folder of its own, in which its blocks take effect in order.
 #[test]
-fn its_commands_and_lessons_run() {
+fn its_commands_lessons_and_transcripts_hold() {
     for (path, page) in pages() {
         let scratch = Scratch::new();
         std::os::unix::fs::symlink(std::fs::canonicalize("demos").unwrap(), scratch.path("demos"))
             .unwrap();
-        for (language, block) in
+        let succeed = |line: &str| {
+            let (status, said) = type_in(&scratch, line);
+            assert_eq!(status, 0, "{}: garter {line}: {said}", path.display());
+        };
+        for (kind, block) in
             page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
         {
-            let lines = match language {
-                "sh" => block
+            match kind.split_once(' ').unwrap_or((kind, "")) {
+                ("sh", _) => block
                     .lines()
                     .filter_map(|line| line.split(" #").next()?.strip_prefix("garter "))
-                    .map(String::from)
-                    .collect(),
-                "lesson" => {
-                    vec![format!("export {} -o lesson.html", scratch.write("manual.lesson", block))]
+                    .for_each(succeed),
+                ("lesson", _) => succeed(&format!(
+                    "export {} -o lesson.html",
+                    scratch.write("manual.lesson", block)
+                )),
+                ("console", _) => {
+                    for (line, expected) in
+                        block.split("$ garter ").filter_map(|it| it.split_once('\n'))
+                    {
+                        assert_eq!(
+                            type_in(&scratch, line).1,
+                            expected,
+                            "{}: garter {line}",
+                            path.display()
+                        );
+                    }
                 }
-                _ => Vec::new(),
-            };
-            for line in lines {
-                let is_interactive =
-                    ["debug", "demo", "replay"].iter().any(|command| line.starts_with(command))
-                        && !line.contains("--batch");
-                let script =
-                    format!("{GARTER} {line}{}", if is_interactive { " --batch" } else { "" });
-                let outcome = run(std::process::Command::new("sh")
-                    .args(["-c", &script])
-                    .current_dir(scratch.folder()));
-                assert_eq!(
-                    outcome.status,
-                    0,
-                    "{}: garter {line}: {}",
-                    path.display(),
-                    outcome.stderr
-                );
+                ("diff", file) => {
+                    let side = |other| {
+                        block
+                            .lines()
+                            .filter(|line| !line.starts_with(other))
+                            .map(|line| format!("{}\n", line.get(1..).unwrap_or("")))
+                            .collect::<String>()
+                    };
+                    let text = std::fs::read_to_string(scratch.path(file)).unwrap();
+                    assert_contains(&text, &side('+'));
+                    scratch.write(file, text.replacen(&side('+'), &side('-'), 1));
+                }
+                (_, "") => {}
+                (_, file) => _ = scratch.write(file, block),
             }
         }
     }
+}
+
+/// The status, and all that is printed. A command that would open the TUI is given `--batch`.
+fn type_in(scratch: &Scratch, line: &str) -> (i32, String) {
+    let is_interactive =
+        ["debug", "demo", "replay"].iter().any(|command| line.starts_with(command))
+            && !line.contains("--batch");
+    let script = format!("{GARTER} {line}{} 2>&1", if is_interactive { " --batch" } else { "" });
+    let outcome =
+        run(std::process::Command::new("sh").args(["-c", &script]).current_dir(scratch.folder()));
+    (outcome.status, outcome.stdout)
 }

@@ -145,9 +145,14 @@ fn every_other_kind_of_fault_cites_a_line() {
             semispace,
             ["forward(root(i))", "if isNum(root(i)): 0 else: forward(root(i))"],
             list,
-            "changed i on the stack",
+            "changed the value of i on the stack",
         ),
-        (mark_sweep, ["  sweep()\n", "  0\n"], list, "out of memory with room to spare"),
+        (
+            mark_sweep,
+            ["  sweep()\n", "  0\n"],
+            &list.replace("96", "200"),
+            "out of memory with room to spare",
+        ),
         (mark_sweep, ["first_field(a)", "first_field(a) + 8"], list, "never visited B[0]"),
         (
             generational,
@@ -229,8 +234,8 @@ fn both_files_can_be_stepped_through_in_both_directions() {
         "print x",
         "print free",
         "finish",
-        "reverse-finish",
         "delete",
+        "reverse-finish",
         "break 3",
         "continue",
         "reverse-phase",
@@ -250,7 +255,7 @@ fn both_files_can_be_stepped_through_in_both_directions() {
     assert_eq!(column(&json!(said[3..6]), "value"), json!(["40", "(30, 31)", "64"]));
     let in_collector = |index: usize| said[index]["collector"]["function"].clone();
     assert_eq!(
-        [6, 7, 10, 13].map(in_collector),
+        [6, 8, 10, 13].map(in_collector),
         [json!("forward"), json!("collect"), Value::Null, json!("copy")]
     );
     assert_eq!(said[11]["phase"], "done");

@@ -193,7 +193,7 @@ fn a_crash_or_a_full_disk_leaves_what_was_written() {
     assert_usable();
 
     // With the signal ignored, a limit on file size fails a write just as a full disk does.
-    let script = format!("trap '' XFSZ; ulimit -f 900; exec {GARTER} record {program} -o {file}");
+    let script = format!("trap '' XFSZ; ulimit -f 1500; exec {GARTER} record {program} -o {file}");
     let outcome = run(Command::new("bash").args(["-c", &script]));
     assert_eq!(outcome.status, 2);
     assert_contains(&outcome.stderr, "cannot write the recording");

@@ -80,7 +80,7 @@ pub fn out_of_memory(shortage: OutOfMemory) -> ! {
     let help = if needed_words > MAX_HEAP_WORDS {
         "no heap can hold an object that large"
     } else if config().collector == Collector::Own.code() {
-        "give a larger --heap"
+        "the collector called `out_of_memory`: free more of the garbage, or give a larger --heap"
     } else if config().fixed_heap().is_some() {
         "give a larger --heap, or leave it out to let the heap grow"
     } else {
@@ -89,7 +89,7 @@ pub fn out_of_memory(shortage: OutOfMemory) -> ! {
     };
     let needed = Count(needed_words, "word");
     let why = match Collector::from_code(config().collector) {
-        Some(Collector::Own) if free_words >= needed_words => ", and the collector cannot use them",
+        Some(Collector::Own) if free_words >= needed_words => " or garbage",
         Some(Collector::Semispace) => ", since half the heap is kept for copying into",
         _ if free_words >= needed_words => " only in pieces that cannot hold it",
         _ => "",

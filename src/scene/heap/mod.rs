@@ -127,11 +127,13 @@ fn extent(pen: &mut Pen, grid: &Grid, x: i32) {
 /// `r15`, then `scan` and `free`. Two that would overlap are stacked.
 fn cursors(pen: &mut Pen, stage: &Stage, focus: &Focus, grid: &Grid) {
     let snapshot = stage.snapshot;
-    let rewound = snapshot.ends_collection() && snapshot.program.own.is_none();
+    let rewound = snapshot.ends_collection();
     let r15 = ("r15", snapshot.top(), Ink::Register.bold().on(rewound.then_some(Wash::Changed)));
     let collector = focus.cursors.iter().map(|&(name, at)| (name, at, Ink::Collector.bold()));
     let mut placed: Vec<(i32, i32)> = Vec::new();
-    for (name, at, style) in [r15].into_iter().chain(collector) {
+    // A collector of the user's own keeps its own cursors, and `r15` only carries what `alloc` returns.
+    let r15 = snapshot.program.own.is_none().then_some(r15);
+    for (name, at, style) in r15.into_iter().chain(collector) {
         let Some(spot) = grid.boundary(at) else { continue };
         let mut y = grid.head_row(spot.band);
         while placed.contains(&(spot.x, y)) {

@@ -60,7 +60,9 @@ impl Snapshot {
     /// Those of a collector of the user's own, which lie above the program's.
     pub fn collector_frames(&self) -> impl Iterator<Item = Frame> {
         let is_collectors = |frame: &Frame| self.program.function(frame.function).is_collectors;
-        let waiting = || self.waiting_frame(self.inner_entry());
+        // At an event of the runtime's own making, the registers are Rust's, and say nothing.
+        let is_calling = self.moment.state.own.inner_rsp.0 != 0 || self.position().instruction > 0;
+        let waiting = || self.waiting_frame(self.inner_entry()).filter(|_| is_calling);
         let innermost =
             self.program.own.as_ref().and_then(|_| self.running_frame().or_else(waiting));
         self.frames_from(innermost.filter(is_collectors))
