@@ -3,7 +3,8 @@
 //! There is one image for each object layout, with and without support for the tracer, so that
 //! neither choice costs a branch at run time.
 
-use std::{env, path::PathBuf, process::Command};
+use std::path::{Path, PathBuf};
+use std::{env, fs, process::Command};
 
 fn main() {
     println!("cargo::rerun-if-changed=src");
@@ -32,7 +33,26 @@ fn main() {
             .spawn()
             .expect("rustc starts")
     });
+    let entries = ["src/collectors", "src/heap"]
+        .into_iter()
+        .flat_map(|folder| files_in(Path::new(folder)))
+        .map(|path| {
+            let (name, whole) =
+                (path.strip_prefix("src").unwrap(), std::path::absolute(&path).unwrap());
+            format!("({name:?}, include_str!({whole:?})),")
+        });
+    fs::write(out.join("sources.rs"), format!("[{}]", entries.collect::<String>()))
+        .expect("OUT_DIR is writable");
     for mut build in builds {
         assert!(build.wait().expect("rustc ends").success(), "the runtime did not link");
     }
+}
+
+/// In order, so that every build gives the same bytes.
+fn files_in(path: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = fs::read_dir(path) else { return vec![path.into()] };
+    let mut files: Vec<_> = entries.flatten().flat_map(|entry| files_in(&entry.path())).collect();
+    files.retain(|file| file.extension().is_some_and(|it| it == "rs"));
+    files.sort();
+    files
 }

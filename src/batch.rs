@@ -1,7 +1,7 @@
 //! Runs debugger commands without a terminal, and prints what they say as text or JSON.
 
 use crate::debugger::{Debugger, Reply};
-use crate::failure::{Failure, Result, cannot};
+use crate::failure::{Failure, Result, cannot, no_thread};
 use crate::narrate::harmless;
 use crate::session::Session;
 use garter_runtime::abi::Status;
@@ -43,7 +43,7 @@ pub fn interrupt_on_ctrl_c(debugger: &Debugger) -> Result<Interrupt> {
         (debugger.interrupt(), Signals::new([SIGINT]).map_err(cannot("catch Ctrl-C"))?);
     let listener = std::thread::Builder::new()
         .spawn(move || signals.forever().for_each(|_| interrupt.raise()));
-    listener.map(|_| debugger.interrupt()).map_err(cannot("start a thread"))
+    listener.map(|_| debugger.interrupt()).map_err(no_thread)
 }
 
 struct Printer {

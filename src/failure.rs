@@ -71,3 +71,8 @@ impl From<garter_compiler::SourceError> for Failure {
 pub fn cannot<E: std::fmt::Display>(action: impl std::fmt::Display) -> impl Fn(E) -> Failure {
     move |cause| Failure::Usage(format!("cannot {action}: {cause}"))
 }
+
+/// For `map_err` on a thread's start, which fails only when a limit is low.
+pub fn no_thread(cause: std::io::Error) -> Failure {
+    Failure::Usage(format!("cannot start a thread: {cause}\nhelp: raise `ulimit -u` or `ulimit -v`"))
+}

@@ -7,6 +7,9 @@
 #![no_std]
 #![cfg_attr(image, no_main)]
 
+#[macro_use]
+mod catalogue;
+
 pub mod abi;
 pub mod print;
 
@@ -19,6 +22,8 @@ mod heap;
 mod machine;
 #[cfg_attr(not(image), allow(dead_code))]
 mod process;
+#[cfg_attr(not(image), allow(dead_code))]
+mod report;
 
 /// The runtime as a static ELF. A `traced` one announces its steps to a debugger.
 #[cfg(not(image))]
@@ -33,16 +38,4 @@ pub fn image(layout: abi::Layout, traced: bool) -> &'static [u8] {
 
 /// The collectors' own text by path, for a debugger that steps into them.
 #[cfg(not(image))]
-pub const SOURCES: &[(&str, &str)] = {
-    macro_rules! with_text {
-        ($($path:literal)*) => { &[$(($path, include_str!($path))),*] };
-    }
-    with_text!(
-        "collectors/mod.rs" "collectors/sizing.rs" "collectors/phases.rs" "collectors/marking.rs"
-        "collectors/copying.rs" "collectors/free_list.rs" "collectors/mark_compact.rs"
-        "collectors/mark_sweep.rs" "collectors/semispace.rs" "collectors/generational.rs"
-        "collectors/incremental.rs" "collectors/immix/mod.rs" "collectors/immix/blocks.rs"
-        "collectors/immix/allocator.rs" "heap/mod.rs" "heap/object.rs" "heap/roots.rs"
-        "heap/marks.rs" "heap/births.rs" "collectors/own/mod.rs" "collectors/own/primitives.rs"
-    )
-};
+pub const SOURCES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/sources.rs"));

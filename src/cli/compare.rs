@@ -37,7 +37,7 @@ pub fn compare(recipe: &Recipe, options: &CompareOptions) -> Result<ExitCode> {
         let view = View { theme, ..View::default() };
         return tui::run_duel(Duel::launch(recipe, both, &view)?, &view);
     }
-    let sound = Collector::SOUND.iter().map(|&it| Choice::BuiltIn(it));
+    let sound = Collector::sound().map(Choice::BuiltIn);
     let mut collectors =
         if options.with.is_empty() { sound.collect() } else { options.with.clone() };
     collectors.extend(recipe.flags.collector().filter(|it| !collectors.contains(it)).cloned());

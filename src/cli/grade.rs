@@ -15,7 +15,7 @@ pub struct GradeOptions {
     #[arg(help_heading = None)]
     suite: Option<PathBuf>,
     /// The built-in collector whose results are the right ones
-    #[arg(long, value_name = "NAME", default_value = "mark-compact", value_parser = one_of(Collector::SOUND, |gc| Some(gc.name())))]
+    #[arg(long, value_name = "NAME", default_value = "mark-compact", value_parser = one_of(Collector::sound(), |gc| Some(gc.name())))]
     against: Collector,
     /// For each test
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]

@@ -3,16 +3,18 @@
 mod check;
 mod compare;
 mod debug;
+mod examples;
 mod fuzz;
 mod grade;
 mod input;
 mod native;
 mod passes;
 mod publish;
+mod reference;
 
 use crate::failure::Result;
 use crate::recipe::{Flags, Origin, Recipe};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use input::Input;
 use std::ffi::OsString;
 use std::io::IsTerminal;
@@ -20,7 +22,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 /// A debugger that shows garbage collection happening.
 #[derive(Parser)]
-#[command(name = "garter", version, after_help = "New here? Try `garter demo`.")]
+#[command(name = "garter", version)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -111,6 +113,10 @@ enum Command {
     },
     /// Say whether this machine can trace programs, and if not, why
     Doctor,
+    /// Print a script that makes a shell complete garter's commands and flags
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
 }
 
 #[derive(Args)]
@@ -122,11 +128,18 @@ struct ProgramFile {
     flags: Flags,
 }
 
+/// Every subcommand and flag, with its help and its examples.
+pub fn definition() -> clap::Command {
+    examples::add_to(Cli::command())
+}
+
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     // gdb's spelling, which clap would read as `-e -x`.
     let arguments =
         arguments.into_iter().map(|word| if word == "-ex" { "--ex".into() } else { word });
-    dispatch(Cli::parse_from(arguments).command).unwrap_or_else(|failure| {
+    let cli = Cli::from_arg_matches(&definition().get_matches_from(arguments))
+        .unwrap_or_else(|error| error.exit());
+    dispatch(cli.command).unwrap_or_else(|failure| {
         let colour = std::io::stderr().is_terminal() && !crate::paint::colour_is_unwanted();
         crate::files::print_error(&failure.render(colour));
         ExitCode::from(failure.status() as u8)
@@ -157,6 +170,8 @@ fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Fuzz { options, flags } => fuzz::fuzz(flags, options),
         Command::Grade { options, flags } => grade::grade(flags, options),
         Command::Doctor => native::doctor(),
+        Command::Completions { shell } => reference::completions(shell, definition()),
+        Command::Man => reference::man_page(definition()),
     }
 }
 

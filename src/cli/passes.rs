@@ -34,7 +34,7 @@ pub fn passes(
     };
     recipe.ensure_not_input(&options, &path)?;
     let written = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("html" | "htm") => passes::page(&explanation, &source)?,
+        Some("html" | "htm") => passes::page(explanation, &source)?,
         Some("txt") => passes::text(&explanation)?,
         _ => refuse!(
             "cannot tell what to write in {}: end its name in .html or .txt",

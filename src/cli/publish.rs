@@ -6,7 +6,8 @@ use crate::export::{Format, Settings};
 use crate::failure::{Result, refuse};
 use crate::lesson::{MOST_SLIDES, Tour};
 use crate::narrate::{counted, grouped, harmless};
-use crate::scene::{PaneName, Size, ThemeName, View};
+use crate::recipe::one_of;
+use crate::scene::{PaneName, Size, ThemeName, View, pane_names};
 use clap::{Args, ValueEnum};
 use garter_tracer::{Budget, Grain, Request, Step};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -52,8 +53,7 @@ pub struct RecordOptions {
 
 #[derive(Args)]
 pub struct ExportOptions {
-    /// Where to write it: .html, .pdf, .svg, .png, .gif, .tex, .cast or .txt
-    #[arg(short, long, value_name = "OUT")]
+    #[arg(short, long, value_name = "OUT", help = format!("Where to write it: {}", Format::extensions()))]
     output: PathBuf,
     /// Follow the captions, stops and quizzes in this file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "by", "step", "quiz"])]
@@ -68,7 +68,7 @@ pub struct ExportOptions {
     #[arg(long, value_enum, default_value = "light")]
     theme: ThemeName,
     /// What to draw
-    #[arg(long, value_enum, value_delimiter = ',', default_value = "source,stack,heap")]
+    #[arg(long, value_parser = one_of(pane_names(), |pane| Some(pane.0)), value_delimiter = ',', default_value = "source,stack,heap")]
     panes: Vec<PaneName>,
     /// The grid that a slide is laid out on; a smaller one makes larger text
     #[arg(long, value_name = "COLUMNSxROWS", default_value = "94x26")]

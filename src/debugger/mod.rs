@@ -6,10 +6,12 @@ mod checking;
 mod command;
 mod evaluate;
 mod movement;
+mod print;
 mod questions;
 mod quiz;
 mod recording;
 mod reply;
+mod targets;
 
 pub use command::{COMMANDS, Command, Move};
 pub use questions::steps_text;
@@ -214,7 +216,8 @@ impl Debugger {
                 self.view.size = usual;
                 Ok(Reply::keyed("screen", paint::plain_text(&scene?, self.view.ascii)))
             }
-            Command::Screenshot(_) => unreachable!("the session takes its own pictures"),
+            // Exporting stands above the debugger, so a `Session` answers this one.
+            Command::Screenshot(_) => refuse!("a screenshot cannot be taken from here"),
             Command::Record(path) => {
                 let unused = |number| {
                     Some(

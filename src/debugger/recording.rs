@@ -32,7 +32,7 @@ impl Debugger {
 /// old file or a recording that opens, and a crash loses only the last block.
 pub fn record(timeline: &mut dyn Timeline, path: &Path, request: Request) -> Result<String> {
     let mut draft = Draft::new(path, crate::files::DOCUMENT)?;
-    let mut recorder = timeline.recorder(request, draft.file())?;
+    let mut recorder = garter_tracer::Recorder::start(timeline, request, draft.file())?;
     let summary = loop {
         let summary = recorder.write_block(draft.file())?;
         draft.publish()?;

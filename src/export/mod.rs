@@ -68,11 +68,12 @@ impl Format {
         let extension = output.extension().unwrap_or_default();
         match FORMATS.iter().find(|format| extension.eq_ignore_ascii_case(format.extension)) {
             Some(format) => Ok(format),
-            None => refuse!(
-                "the output's extension chooses the format: .{}",
-                FORMATS.iter().map(|format| format.extension).collect::<Vec<_>>().join(", .")
-            ),
+            None => refuse!("the output's extension chooses the format: {}", Format::extensions()),
         }
+    }
+
+    pub fn extensions() -> String {
+        FORMATS.iter().map(|format| format!(".{}", format.extension)).collect::<Vec<_>>().join(", ")
     }
 
     /// `progress` is called after each slide.

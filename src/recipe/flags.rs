@@ -15,11 +15,11 @@ pub struct Flags {
     /// A fixed heap of this many 8-byte words [default: auto, which grows as needed]
     #[arg(long, value_name = "WORDS", value_parser = heap_size)]
     pub(super) heap: Option<HeapSize>,
-    /// mark-compact (the default), mark-sweep, semispace, generational, immix, incremental, conservative, no-redirect, none, or a collector's file
     #[arg(long, value_name = "NAME|FILE", value_parser = collector_choice)]
+    #[arg(help = format!("A collector's file, or one of {} [default: mark-compact]", collector_names()))]
     pub(super) gc: Option<Choice>,
     /// How objects are laid out [default: bare; headed for Snek, and for a collector from a file]
-    #[arg(long, value_name = "NAME", value_parser = one_of(Layout::ALL, |layout| Some(layout.name())))]
+    #[arg(long, value_name = "NAME", value_parser = one_of(Layout::ALL.iter().copied(), |layout| Some(layout.name())))]
     pub(super) layout: Option<Layout>,
     /// For immix: the words in a line and the lines in a block, powers of two [default: to suit the heap]
     #[arg(long, value_name = "WORDSxLINES", value_parser = geometry)]
@@ -43,7 +43,7 @@ pub struct Flags {
     #[arg(long, value_name = "VALUE", value_parser = input, allow_negative_numbers = true)]
     pub(super) input: Vec<Value>,
     /// The program's syntax [default: by the file's extension]
-    #[arg(long, value_name = "NAME", value_parser = one_of(Dialect::ALL, Dialect::name))]
+    #[arg(long, value_name = "NAME", value_parser = one_of(Dialect::ALL.iter().copied(), Dialect::name))]
     pub(super) dialect: Option<Dialect>,
 }
 
@@ -164,27 +164,28 @@ impl Flags {
 }
 
 /// Accepts the name of any of `all`.
-pub fn one_of<T: Copy + Send + Sync>(
-    all: &'static [T],
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    all: impl Iterator<Item = T>,
     name: fn(T) -> Option<&'static str>,
 ) -> impl TypedValueParser<Value = T> {
+    let all: Vec<_> = all.collect();
     PossibleValuesParser::new(all.iter().filter_map(|&item| name(item))).try_map(move |text| {
         all.iter().copied().find(|&item| name(item) == Some(&text)).ok_or("unknown name")
     })
 }
 
 pub fn collector_choice(text: &str) -> std::result::Result<Choice, String> {
-    let built_in = Collector::ALL.iter().copied().filter(|&it| it != Collector::Own);
-    match built_in.clone().find(|it| it.name() == text) {
+    match Collector::built_in().find(|it| it.name() == text) {
         Some(collector) => Ok(Choice::BuiltIn(collector)),
         None if text.contains(['.', '/']) || Path::new(text).is_file() => {
             Ok(Choice::File(text.into()))
         }
-        None => Err(format!(
-            "give a collector's file, or one of {}",
-            built_in.map(Collector::name).collect::<Vec<_>>().join(", ")
-        )),
+        None => Err(format!("give a collector's file, or one of {}", collector_names())),
     }
+}
+
+fn collector_names() -> String {
+    Collector::built_in().map(Collector::name).collect::<Vec<_>>().join(", ")
 }
 
 fn left_out() -> impl TypedValueParser<Value = LeftOut> {

@@ -3,7 +3,7 @@
 //! The result depends on the screen, the view and the heap's size, and not on the step, so panes
 //! stay where they are from one click to the next.
 
-use super::{Area, PaneName, Stage, heap, source};
+use super::{Area, PaneName, Stage, heap, side, source};
 use garter_tracer::Stream;
 
 /// From this width on there is a column for assembly, registers, the worklist and output.
@@ -13,8 +13,6 @@ const TALL_FROM_ROWS: i32 = 36;
 const GAP: i32 = 2;
 /// A question, its choices two abreast, and the reason.
 const QUIZ_ROWS: i32 = 4;
-const SIDEBAR: [PaneName; 4] =
-    [PaneName::Assembly, PaneName::Registers, PaneName::Worklist, PaneName::Output];
 const NARROWEST_STACK: i32 = 27;
 
 #[derive(Default)]
@@ -25,9 +23,8 @@ pub struct Layout {
     pub heap: Area,
     pub assembly: Area,
     pub inspector: Area,
-    pub registers: Area,
-    pub worklist: Area,
-    pub output: Area,
+    /// Those of [`side::PANES`] that have room.
+    pub side: Vec<(PaneName, Area)>,
     pub sentence: Area,
     pub timeline: Area,
 }
@@ -40,7 +37,7 @@ impl Layout {
         let mut rest;
         (layout.header, rest) =
             screen.split_bottom(i32::from(!is_slide)).0.inset(1, 0).split_top(1);
-        let has_timeline = view.shows(PaneName::Timeline)
+        let has_timeline = view.shows(PaneName::TIMELINE)
             && screen.height >= 12
             && (is_slide || view.quiz.is_none());
         (rest, layout.timeline) = rest.split_bottom(if has_timeline { 1 + 2 * air } else { 0 });
@@ -53,7 +50,7 @@ impl Layout {
 
         let wide = screen.width >= SIDEBAR_FROM_COLUMNS;
         let has_sidebar = if is_slide {
-            SIDEBAR.into_iter().any(|pane| view.shows(pane))
+            view.shows(PaneName::ASSEMBLY) || side::PANES.iter().any(|pane| view.shows(pane.name))
         } else {
             wide && !view.assembly_toggled
         };
@@ -78,8 +75,8 @@ impl Layout {
             rest.height * 62 / 100
         };
         let heap_rows = match (
-            view.shows(PaneName::Heap),
-            view.shows(PaneName::Source) || view.shows(PaneName::Stack),
+            view.shows(PaneName::HEAP),
+            view.shows(PaneName::SOURCE) || view.shows(PaneName::STACK),
         ) {
             (false, _) => 0,
             (true, false) => rest.height,
@@ -93,12 +90,12 @@ impl Layout {
         let spare = top.width - source::wanted_columns(stage.listing) - 1;
         let is_tight = (NARROWEST_STACK..=preferred).contains(&spare);
         let left;
-        (left, layout.stack) = match view.shows(PaneName::Stack) {
+        (left, layout.stack) = match view.shows(PaneName::STACK) {
             false => top.split_right(0, 0),
             true if is_tight => top.split_right(spare, 1),
             true => top.split_right(preferred, GAP),
         };
-        if !view.shows(PaneName::Source) {
+        if !view.shows(PaneName::SOURCE) {
             return layout;
         }
         if has_sidebar {
@@ -109,21 +106,23 @@ impl Layout {
         layout
     }
 
+    pub fn side_area(&self, name: PaneName) -> Option<Area> {
+        self.side
+            .iter()
+            .find(|(other, area)| *other == name && !area.is_empty())
+            .map(|(_, area)| *area)
+    }
+
     fn share_sidebar(&mut self, sidebar: Area, stage: &Stage, air: i32) {
-        let take = |rest: &mut Area, rows: i32| {
-            let (above, taken) = rest.split_bottom(rows);
-            *rest = above.split_bottom(air).0;
-            taken
-        };
         let mut rest = sidebar;
-        let rows = |pane, rows: i32| if stage.view.shows(pane) { rows } else { 0 };
-        self.output = take(&mut rest, rows(PaneName::Output, (sidebar.height / 7).max(2)));
-        self.worklist = take(&mut rest, rows(PaneName::Worklist, 2));
-        self.registers =
-            take(&mut rest, rows(PaneName::Registers, if sidebar.height >= 30 { 8 } else { 3 }));
+        for pane in side::PANES.iter().filter(|pane| stage.view.shows(pane.name)) {
+            let (above, area) = rest.split_bottom((pane.rows)(sidebar.height));
+            rest = above.split_bottom(air).0;
+            self.side.push((pane.name, area));
+        }
         match stage.view.selected {
             Some(_) => self.inspector = rest,
-            None if stage.view.shows(PaneName::Assembly) => self.assembly = rest,
+            None if stage.view.shows(PaneName::ASSEMBLY) => self.assembly = rest,
             None => {}
         }
     }
@@ -138,8 +137,10 @@ impl Layout {
                 let has_output = stage.view.secret().is_none()
                     && stage.snapshot.written_bytes(Stream::Output) > 0
                     && left.height > 4;
-                (self.source, self.output) =
+                let output;
+                (self.source, output) =
                     left.split_bottom(if has_output { (left.height / 5).max(1) } else { 0 });
+                self.side.push((PaneName::OUTPUT, output));
                 return;
             }
         };

@@ -7,12 +7,13 @@ mod assembly;
 mod caption;
 mod chooser;
 mod chrome;
+mod focus;
 mod heap;
 mod inspector;
 mod items;
 mod layout;
 mod pen;
-mod sidebar;
+mod side;
 mod source;
 mod stack;
 mod stage;
@@ -21,6 +22,7 @@ mod view;
 
 pub use chooser::chooser;
 pub use items::*;
+pub use side::pane_names;
 pub use stage::{Listing, Stage};
 pub use view::*;
 
@@ -54,11 +56,18 @@ fn draw_panes(scene: &mut Scene, stage: &Stage) {
 
     chrome::header(&mut Pen::new(scene, layout.header), stage);
     source::draw(&mut Pen::new(scene, layout.source), stage);
-    assembly::draw(&mut Pen::new(scene, layout.assembly), stage, layout.registers.is_empty());
+    assembly::draw(
+        &mut Pen::new(scene, layout.assembly),
+        stage,
+        layout.side_area(PaneName::REGISTERS).is_none(),
+    );
     inspector::draw(&mut Pen::new(scene, layout.inspector), stage);
-    sidebar::registers(&mut Pen::new(scene, layout.registers), stage);
-    sidebar::worklist(&mut Pen::new(scene, layout.worklist), stage);
-    sidebar::output(&mut Pen::new(scene, layout.output), stage);
+    for pane in side::PANES {
+        layout
+            .side_area(pane.name)
+            .into_iter()
+            .for_each(|area| (pane.draw)(&mut Pen::new(scene, area), stage));
+    }
     chrome::divider(scene, layout.stack);
     let roots = stack::draw(&mut Pen::new(scene, layout.stack), stage, &focus);
     heap::draw(&mut Pen::new(scene, layout.heap), stage, &focus, &roots);

@@ -38,16 +38,18 @@ pub struct View {
     pub panel: Option<Panel>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum PaneName {
-    Source,
-    Stack,
-    Heap,
-    Assembly,
-    Registers,
-    Worklist,
-    Output,
-    Timeline,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PaneName(pub &'static str);
+
+/// Those that the layout treats in a way of their own.
+impl PaneName {
+    pub const SOURCE: PaneName = PaneName("source");
+    pub const STACK: PaneName = PaneName("stack");
+    pub const HEAP: PaneName = PaneName("heap");
+    pub const ASSEMBLY: PaneName = PaneName("assembly");
+    pub const TIMELINE: PaneName = PaneName("timeline");
+    pub const REGISTERS: PaneName = PaneName("registers");
+    pub const OUTPUT: PaneName = PaneName("output");
 }
 
 #[derive(Clone, Debug)]
@@ -125,7 +127,7 @@ impl View {
     /// For a projector.
     pub fn present(&mut self) {
         (self.panes, self.conceal_garbage) =
-            (Some(vec![PaneName::Source, PaneName::Stack, PaneName::Heap]), true);
+            (Some(vec![PaneName::SOURCE, PaneName::STACK, PaneName::HEAP]), true);
     }
 
     pub fn shows(&self, pane: PaneName) -> bool {

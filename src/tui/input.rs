@@ -1,6 +1,6 @@
 //! Gathers keys, the mouse and signals on threads of their own, so that they can interrupt a long move.
 
-use crate::failure::{Result, cannot};
+use crate::failure::{Result, cannot, no_thread};
 use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers, MouseEventKind};
 use garter_tracer::Interrupt;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
@@ -94,7 +94,7 @@ impl Inputs {
             garter_tracer::release_core();
             listen(inputs)
         };
-        thread::Builder::new().spawn(listener).map(drop).map_err(cannot("start a thread"))
+        thread::Builder::new().spawn(listener).map(drop).map_err(no_thread)
     }
 
     fn push(&self, input: Input) {

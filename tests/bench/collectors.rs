@@ -11,7 +11,7 @@ use serde_json::Value;
 const SHORTER: [u64; 6] = [32, 16, 10_000, 11, 100, 3_000_000];
 
 fn heading(first: &str) {
-    let names: Vec<_> = Collector::SOUND.iter().map(|collector| collector.name()).collect();
+    let names: Vec<_> = Collector::sound().map(|collector| collector.name()).collect();
     println!("| {first} | {} |\n|{}", names.join(" | "), "---|".repeat(names.len() + 1));
 }
 
@@ -57,11 +57,8 @@ pub fn scaling() {
             );
             (processor_time() - began).num_milliseconds()
         };
-        let cells: Vec<_> = Collector::SOUND
-            .iter()
-            .map(|&collector| {
-                format!("{}, {}", time(collector, small), time(collector, 10 * small))
-            })
+        let cells: Vec<_> = Collector::sound()
+            .map(|collector| format!("{}, {}", time(collector, small), time(collector, 10 * small)))
             .collect();
         println!("| {shape}, n = {small} | {} |", cells.join(" | "));
     }

@@ -41,13 +41,17 @@ const COMMANDS: &[&[&str]] = &[
     &["dump"],
     &["screen 200x50"],
     &["screenshot #/frame.png"],
-    &["record #/again.gtrace"],
-    &["quiz garbage"],
+    &["goto start", "break meld", "continue", "quiz live"],
     &["help"],
     &["quit"],
 ];
-const LIVE_COMMANDS: &[&[&str]] =
-    &[&["stepi"], &["reverse-stepi"], &["set layout headed"], &["reload"]];
+const LIVE_COMMANDS: &[&[&str]] = &[
+    &["stepi"],
+    &["reverse-stepi"],
+    &["set layout headed"],
+    &["reload"],
+    &["record #/again.gtrace"],
+];
 
 /// One program under one collector.
 struct Run {
@@ -62,7 +66,7 @@ struct Run {
 pub fn everything() {
     let scratch = Scratch::new();
     let folder = scratch.path("");
-    let collectors = || Collector::SOUND.iter().map(|it| it.name()).chain([OWN]);
+    let collectors = || Collector::sound().map(|it| it.name()).chain([OWN]);
     let runs =
         SCALES.map(|scale| Vec::from_iter(collectors().map(|it| Run::new(it, scale, &scratch))));
     println!("Steps under mark-compact: {:?}.\n", runs.each_ref().map(|runs| 2 * runs[0].middle));
@@ -79,19 +83,19 @@ pub fn everything() {
     }
     whole("replay --batch", &|run| format!("replay --batch {}", run.recording));
     whole("compare", &|run| format!("compare {} --with {}", run.program, run.collector));
-    whole("fuzz, of 15 programs", &|run| {
-        format!("fuzz --gc {} --runs {}", run.collector, 15 * run.scale)
-    });
+    whole("fuzz, of 1 program", &|run| format!("fuzz --gc {} --runs {}", run.collector, run.scale));
     whole("grade", &|run| {
-        format!("grade {} --gc {} --input {}", workload("suite"), run.collector, 10 * run.scale)
+        format!("grade {} --gc {} --input {}", workload("suite"), run.collector, 2 * run.scale)
     });
-    whole("passes, of 100 lines", &|run| {
-        let file = scratch.write("long.gtr", SHAPES[0].1(100 * run.scale as usize));
+    whole("passes, of 30 lines", &|run| {
+        let file = scratch.write("long.gtr", SHAPES[0].1(30 * run.scale as usize));
         format!("passes {file} --gc {} -o {folder}/a.html", run.collector)
     });
     whole("new-collector", &|run| format!("new-collector {}.gtr", run.recording));
     whole("demo --batch", &|run| format!("demo ex4 --batch --gc {}", run.collector));
-    whole("doctor", &|_| "doctor".into());
+    ["doctor", "man", "completions bash"]
+        .into_iter()
+        .for_each(|line| whole(line, &|_| line.into()));
 
     let timed: Vec<_> =
         COMMANDS.iter().chain(LIVE_COMMANDS).flat_map(|it| it.last()?.split(' ').next()).collect();
@@ -118,12 +122,12 @@ pub fn everything() {
             );
         }
         for format in FORMATS {
-            whole(&format!("{mode}: export 5 slides as .{format}"), &|run| {
+            whole(&format!("{mode}: export 2 slides as .{format}"), &|run| {
                 format!(
                     "export {} --from {} --to {} -o {folder}/a.{format}",
                     run.input(mode),
                     run.middle,
-                    run.middle + 5 * run.scale - 1
+                    run.middle + 2 * run.scale - 1
                 )
             });
         }
@@ -171,7 +175,7 @@ fn row(title: &str, runs: &[Vec<Run>; 3], cost: &dyn Fn(&Run) -> Cost) {
 impl Run {
     fn new(collector: &'static str, scale: u64, scratch: &Scratch) -> Run {
         let (size, recording) =
-            (10 * scale, scratch.path(&format!("{}{scale}.gtrace", collector.replace('/', "-"))));
+            (2 * scale, scratch.path(&format!("{}{scale}.gtrace", collector.replace('/', "-"))));
         let program = format!(
             "{} --gc {collector} --input {size} --heap {}",
             workload("suite/queue.gtr"),

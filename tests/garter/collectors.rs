@@ -11,7 +11,7 @@ use garter_tracer::{Happening, Step, Stream, Timeline};
 use serde_json::{Value, json};
 
 fn every_collector() -> impl Iterator<Item = Collector> {
-    Collector::SOUND.iter().copied().chain([Collector::Conservative])
+    Collector::sound().chain([Collector::Conservative])
 }
 
 fn options(purpose: Purpose, layout: Layout, collector: Collector, words: u64) -> Options {

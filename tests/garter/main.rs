@@ -1,5 +1,6 @@
 //! End-to-end tests. They run the real `garter` command, with real ptrace and a real terminal.
 
+mod adversity;
 mod checker;
 mod collectors;
 mod command_line;
@@ -14,6 +15,7 @@ mod lecture;
 mod lessons;
 mod long_programs;
 mod manual;
+mod monkey;
 mod movement;
 mod mutants;
 mod optimiser;

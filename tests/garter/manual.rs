@@ -118,3 +118,31 @@ fn type_in(scratch: &Scratch, line: &str) -> (i32, String) {
         run(std::process::Command::new("sh").args(["-c", &script]).current_dir(scratch.folder()));
     (outcome.status, outcome.stdout)
 }
+
+#[test]
+fn the_examples_in_the_help_run() {
+    let scratch = Scratch::new();
+    std::fs::copy("demos/ex4.gtr", scratch.path("prog.gtr")).unwrap();
+    let mut commands: Vec<_> =
+        garter::cli::definition().get_subcommands().map(|it| it.get_name().to_string()).collect();
+    commands.sort_by_key(|name| name != "new-collector");
+    for command in commands {
+        let help = garter([&command, "--help"]).stdout;
+        let lines: Vec<_> =
+            help.lines().filter_map(|line| line.strip_prefix("  garter ")).collect();
+        assert!(!lines.is_empty(), "{command} has no example");
+        lines.into_iter().for_each(|line| assert_eq!(type_in(&scratch, line).0, 0, "{line}"));
+    }
+    let shell = |script| {
+        run(std::process::Command::new("bash").args(["-c", script]).current_dir(scratch.folder()))
+    };
+    let completed = shell(
+        "source garter.bash; COMP_WORDS=(garter run --gc-s) COMP_CWORD=2; _garter garter --gc-s run; echo $COMPREPLY",
+    );
+    assert_eq!(completed.stdout, "--gc-stress\n");
+    let page = shell("groff -k -man -Tutf8 -P-cbou garter.1");
+    assert_eq!(page.stderr, "");
+    ["GARTER FUZZ", "--time-limit", "step over a call"]
+        .into_iter()
+        .for_each(|words| assert_contains(&page.stdout, words));
+}

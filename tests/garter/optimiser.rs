@@ -37,7 +37,7 @@ fn optimised_programs_agree_with_the_interpreter() {
             (scratch.write("generated.gtr", &case.text), fastrand::Rng::with_seed(case.seed));
         let variation = format!(
             "--gc {} --layout {} {} --without {}",
-            random.choice(Collector::SOUND).unwrap().name(),
+            random.choice(Vec::from_iter(Collector::sound())).unwrap().name(),
             random.choice(["bare", "headed"]).unwrap(),
             random.choice(["--gc-stress", "--gc-stress", "--heap 100000"]).unwrap(),
             random.choice(&passes).unwrap(),
@@ -62,7 +62,7 @@ fn optimised_programs_agree_with_the_interpreter() {
 fn optimised_programs_pass_the_heap_checker() {
     let scratch = Scratch::new();
     for (case, collector) in
-        cases(90).zip(Collector::SOUND.iter().chain([&Collector::Conservative]).cycle())
+        cases(90).zip(Collector::sound().chain([Collector::Conservative]).cycle())
     {
         let file = scratch.write("generated.gtr", &case.text);
         let stress = if case.seed % 3 == 0 { "--gc-stress" } else { "--heap=auto" };

@@ -1,24 +1,8 @@
-//! The questions that any run of a program can answer, and positions in it.
+//! The questions that any run of a program can answer.
 
-use crate::{Grain, Overview, Program, Recorder, Request, Result, SiteId, Snapshot};
+use crate::{Direction, Grain, Overview, Position, Program, Result, SiteId, Snapshot, Step};
 use garter_runtime::abi::Address;
 use std::sync::Arc;
-
-/// A step's number, from 0. It is the same in every run of one program.
-pub type Step = u64;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Position {
-    pub step: Step,
-    /// Machine instructions since the step, not counting the step counter's own.
-    pub instruction: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    Forward,
-    Backward,
-}
 
 /// Which steps a search stops at.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +20,9 @@ pub struct Triggers {
 }
 
 pub type Guard<'a> = &'a mut dyn FnMut(&Snapshot) -> bool;
+
+/// Called often during a long move, with the step that it has reached.
+pub type Progress = Box<dyn FnMut(Step)>;
 
 pub trait Timeline {
     fn program(&self) -> &Arc<Program>;
@@ -75,14 +62,22 @@ pub trait Timeline {
     /// Anything that the user should hear about the timeline itself, once.
     fn take_notice(&mut self) -> Option<String>;
 
-    /// Starts a recording, without moving. One that would begin inside a collection begins at its start.
-    fn recorder(&mut self, request: Request, out: &mut dyn std::io::Write) -> Result<Recorder<'_>>;
+    /// A second run from `step`, to be recorded. This one does not move.
+    fn runner(&mut self, step: Step) -> Result<Box<dyn Runner + '_>>;
 }
 
-impl Position {
-    pub const END: Position = Position::at(Step::MAX);
+/// Goes through a run one state at a time.
+pub trait Runner {
+    fn snapshot(&self) -> Snapshot;
 
-    pub const fn at(step: Step) -> Position {
-        Position { step, instruction: 0 }
-    }
+    fn overview(&self) -> &Overview;
+
+    fn advance(&mut self, grain: Grain, limit: Step) -> Result<()>;
+
+    /// Reads each range of words, with as few system calls as it can.
+    fn read_each(
+        &self,
+        ranges: &mut dyn Iterator<Item = (Address, u64)>,
+        take: &mut dyn FnMut(Address, &[u64]),
+    );
 }

@@ -2,22 +2,50 @@
 
 use super::Address;
 
-coded! {
-    pub enum Collector {
-        MarkCompact,
-        /// Mark-compact with its third phase left out, to show why it is there.
-        NoRedirect,
-        None,
-        MarkSweep,
-        /// Mark-sweep that takes any stack word that could be a pointer for one.
-        Conservative,
-        Semispace,
-        Generational,
-        Immix,
-        Incremental,
-        /// From a file.
-        Own,
-    }
+macro_rules! declare_collectors {
+    ($($(#[$doc:meta])* $variant:ident $name:literal $plan:ty, [$($phase:ident)*], $free:ident { $($trait:ident: $value:expr),* };)*) => {
+        coded! { pub enum Collector { $($(#[$doc])* $variant,)* } }
+
+        const TRAITS: &[Traits] = {
+            use Phase::*;
+            &[$(Traits {
+                name: $name,
+                phases: &[$($phase,)* Done],
+                free_words: FreeWords::$free,
+                $($trait: $value,)*
+                ..USUAL_TRAITS
+            }),*]
+        };
+    };
+}
+catalogue!(declare_collectors);
+
+/// What the compiler and the debugger must know of a collector.
+struct Traits {
+    name: &'static str,
+    phases: &'static [Phase],
+    minor_phases: &'static [Phase],
+    free_words: FreeWords,
+    barrier: Option<Barrier>,
+    is_sound: bool,
+    is_exact: bool,
+}
+
+const USUAL_TRAITS: Traits = Traits {
+    name: "",
+    phases: &[],
+    minor_phases: &[],
+    free_words: FreeWords::Scattered,
+    barrier: None,
+    is_sound: true,
+    is_exact: true,
+};
+
+enum FreeWords {
+    AboveTheObjects,
+    InOneRun,
+    OnAList,
+    Scattered,
 }
 
 coded! {
@@ -118,69 +146,55 @@ pub enum Filler {
 impl Collector {
     /// On most programs, and so the default with `-O`.
     pub const FASTEST: Collector = Collector::Generational;
+
     /// Those that are right and need no excuses, which are the ones worth comparing.
-    pub const SOUND: &[Collector] = &[
-        Collector::MarkCompact,
-        Collector::MarkSweep,
-        Collector::Semispace,
-        Collector::Generational,
-        Collector::Immix,
-        Collector::Incremental,
-    ];
+    pub fn sound() -> impl Iterator<Item = Collector> + Clone {
+        Collector::ALL.iter().copied().filter(|it| it.traits().is_sound)
+    }
+
+    /// Those that `--gc` knows by name.
+    pub fn built_in() -> impl Iterator<Item = Collector> + Clone {
+        Collector::ALL.iter().copied().filter(|&it| it != Collector::Own)
+    }
 
     pub const fn name(self) -> &'static str {
-        match self {
-            Collector::MarkCompact => "mark-compact",
-            Collector::NoRedirect => "no-redirect",
-            Collector::None => "none",
-            Collector::MarkSweep => "mark-sweep",
-            Collector::Conservative => "conservative",
-            Collector::Semispace => "semispace",
-            Collector::Generational => "generational",
-            Collector::Immix => "immix",
-            Collector::Incremental => "incremental",
-            Collector::Own => "own",
-        }
+        self.traits().name
     }
 
     /// Of a whole collection, or of a minor one.
     pub const fn phases(self, is_partial: bool) -> &'static [Phase] {
-        use Phase::*;
-        match self {
-            Collector::Generational if is_partial => &[Roots, Remembered, Scan, Done],
-            Collector::MarkCompact | Collector::Generational => {
-                &[Mark, Forward, Redirect, Compact, Done]
-            }
-            Collector::NoRedirect => &[Mark, Forward, Compact, Done],
-            Collector::None => &[],
-            Collector::Own => &[Named, Done],
-            Collector::MarkSweep | Collector::Conservative => &[Mark, Sweep, Done],
-            Collector::Semispace => &[Roots, Scan, Flip, Done],
-            Collector::Immix => &[Select, Mark, Sweep, Done],
-            Collector::Incremental => &[Roots, Mark, Sweep, Done],
+        match self.traits() {
+            Traits { phases: [Phase::Done], .. } => &[],
+            Traits { minor_phases: minor @ [_, ..], .. } if is_partial => minor,
+            Traits { phases, .. } => phases,
         }
     }
 
     pub const fn barrier(self) -> Option<Barrier> {
-        match self {
-            Collector::Generational => Some(Barrier::Generational),
-            Collector::Incremental => Some(Barrier::Snapshot),
-            _ => None,
-        }
+        self.traits().barrier
+    }
+
+    /// Whether a whole collection leaves no garbage.
+    pub const fn is_exact(self) -> bool {
+        self.traits().is_exact
     }
 
     /// Whether the free words are all in one piece.
     pub const fn has_one_free_run(self) -> bool {
-        self.is_compact() || matches!(self, Collector::Semispace | Collector::Generational)
+        matches!(self.traits().free_words, FreeWords::AboveTheObjects | FreeWords::InOneRun)
     }
 
     pub const fn has_free_list(self) -> bool {
-        matches!(self, Collector::MarkSweep | Collector::Conservative | Collector::Incremental)
+        matches!(self.traits().free_words, FreeWords::OnAList)
     }
 
     /// Whether every object lies below `r15`.
     pub const fn is_compact(self) -> bool {
-        matches!(self, Collector::MarkCompact | Collector::NoRedirect | Collector::None)
+        matches!(self.traits().free_words, FreeWords::AboveTheObjects)
+    }
+
+    const fn traits(self) -> &'static Traits {
+        &TRAITS[self as usize]
     }
 }
 

@@ -14,6 +14,12 @@ use crate::machine::step::announce;
 
 pub struct MarkCompact;
 
+impl MarkCompact {
+    pub const fn new() -> MarkCompact {
+        MarkCompact
+    }
+}
+
 impl Plan for MarkCompact {
     fn collect(&mut self, heap: &mut Heap, _thorough: bool) -> Outcome<bool> {
         let collection = Collection::begin(heap);

@@ -1,7 +1,7 @@
 //! The slow path of allocation: when to collect, when to grow, and when to give up.
 //!
 //! Compiled code bumps `r15` through one run of free words. A collector is a [`Plan`]: it finds the
-//! next run, and it makes more by collecting. To add one, write its file and list it in [`Plans`].
+//! next run, and it makes more by collecting. To add one, write its file and list it in `catalogue.rs`.
 
 mod copying;
 mod free_list;
@@ -20,6 +20,7 @@ use crate::abi::{Address, Collector, Event, Value};
 use crate::heap::Heap;
 use crate::machine::memory::{Refused, config, state};
 use crate::machine::step::announce;
+use crate::report::OutOfMemory;
 
 type Outcome<T = ()> = Result<T, Refused>;
 
@@ -51,58 +52,35 @@ trait Plan {
 
 pub struct Allocator {
     heap: Heap,
-    plans: Plans,
+    plan: AnyPlan,
 }
 
-struct Plans {
-    mark_compact: mark_compact::MarkCompact,
-    mark_sweep: mark_sweep::MarkSweep,
-    semispace: semispace::Semispace,
-    generational: generational::Generational,
-    immix: immix::Immix,
-    incremental: incremental::Incremental,
-}
+macro_rules! declare_plans {
+    ($($(#[$doc:meta])* $variant:ident $name:literal $plan:ty, $phases:tt, $free:ident $traits:tt;)*) => {
+        /// There is no allocator for a `Box<dyn Plan>`.
+        enum AnyPlan { $($variant($plan),)* }
 
-pub enum OutOfMemory {
-    /// The heap is as large as it may be.
-    Full {
-        needed_words: u64,
-        free_words: u64,
-        heap_words: u64,
-    },
-    Refused,
-}
-
-impl Plans {
-    fn chosen(&mut self) -> &mut dyn Plan {
-        match collector() {
-            Collector::MarkCompact | Collector::NoRedirect | Collector::None | Collector::Own => {
-                &mut self.mark_compact
+        impl AnyPlan {
+            const fn new(collector: Collector) -> AnyPlan {
+                match collector { $(Collector::$variant => AnyPlan::$variant(<$plan>::new()),)* }
             }
-            Collector::MarkSweep | Collector::Conservative => &mut self.mark_sweep,
-            Collector::Semispace => &mut self.semispace,
-            Collector::Generational => &mut self.generational,
-            Collector::Immix => &mut self.immix,
-            Collector::Incremental => &mut self.incremental,
+
+            fn get(&mut self) -> &mut dyn Plan {
+                match self { $(AnyPlan::$variant(plan) => plan,)* }
+            }
         }
-    }
+    };
 }
+catalogue!(declare_plans);
 
 impl Allocator {
     pub const fn new() -> Allocator {
-        let plans = Plans {
-            mark_compact: mark_compact::MarkCompact,
-            mark_sweep: mark_sweep::MarkSweep::new(),
-            semispace: semispace::Semispace,
-            generational: generational::Generational::new(),
-            immix: immix::Immix::new(),
-            incremental: incremental::Incremental::new(),
-        };
-        Allocator { heap: Heap::new(), plans }
+        Allocator { heap: Heap::new(), plan: AnyPlan::new(Collector::None) }
     }
 
     pub fn start(&mut self) -> Outcome {
-        let plan = self.plans.chosen();
+        self.plan = AnyPlan::new(collector());
+        let plan = self.plan.get();
         self.heap.start(sizing::initial_words(plan.space_factor()))?;
         plan.adopt(&mut self.heap, 0)
     }
@@ -119,7 +97,7 @@ impl Allocator {
         }
         let mut was_thorough = self.run_collector(false, needed_words)?;
         while !self.refill(needed_words)? {
-            let factor = self.plans.chosen().space_factor();
+            let factor = self.plan.get().space_factor();
             if !was_thorough {
                 was_thorough = self.run_collector(true, needed_words)?;
             } else if !self.grow_to(sizing::words_for_a_larger_run(
@@ -141,17 +119,17 @@ impl Allocator {
     pub fn collect(&mut self) -> Outcome {
         if collector() != Collector::None {
             announce(Event::Requested { by_stress: false });
-            self.plans.chosen().collect(&mut self.heap, true)?;
+            self.plan.get().collect(&mut self.heap, true)?;
         }
         Ok(())
     }
 
     pub fn barrier(&mut self, slot: Address, old: Value) -> Outcome {
-        self.plans.chosen().barrier(&mut self.heap, slot, old)
+        self.plan.get().barrier(&mut self.heap, slot, old)
     }
 
     fn refill(&mut self, words: u64) -> Outcome<bool> {
-        self.plans.chosen().refill(&mut self.heap, words)
+        self.plan.get().refill(&mut self.heap, words)
     }
 
     /// An incremental collection may end during a refill, and then the heap may be due to grow.
@@ -167,7 +145,7 @@ impl Allocator {
     }
 
     fn run_collector(&mut self, thorough: bool, needed_words: u64) -> Outcome<bool> {
-        let plan = self.plans.chosen();
+        let plan = self.plan.get();
         let was_thorough =
             collector() == Collector::None || plan.collect(&mut self.heap, thorough)?;
         let wanted = plan.wanted_words(&self.heap, needed_words, was_thorough);
@@ -180,7 +158,7 @@ impl Allocator {
         let old_words = self.heap.size_words();
         if new_words > old_words {
             self.heap.grow_to(new_words)?;
-            self.plans.chosen().adopt(&mut self.heap, old_words)?;
+            self.plan.get().adopt(&mut self.heap, old_words)?;
             announce(Event::Grow { old_words, new_words });
         }
         Ok(new_words > old_words)
@@ -190,12 +168,6 @@ impl Allocator {
         let usable =
             self.heap.size_words() / if collector() == Collector::Semispace { 2 } else { 1 };
         usable.saturating_sub(self.heap.used_words())
-    }
-}
-
-impl From<Refused> for OutOfMemory {
-    fn from(_: Refused) -> OutOfMemory {
-        OutOfMemory::Refused
     }
 }
 

@@ -15,6 +15,12 @@ use core::ops::Range;
 
 pub struct Semispace;
 
+impl Semispace {
+    pub const fn new() -> Semispace {
+        Semispace
+    }
+}
+
 impl Plan for Semispace {
     fn collect(&mut self, heap: &mut Heap, _thorough: bool) -> Outcome<bool> {
         let collection = Collection::begin(heap);

@@ -1,9 +1,11 @@
 //! The parts that collectors are made of: the heap, its objects, their marks, and the roots.
 
 mod births;
+pub mod literals;
 mod marks;
 mod object;
 pub mod roots;
+pub mod scratch;
 
 pub use marks::{WordFlags, note_marked};
 pub use object::Object;

@@ -51,7 +51,7 @@ impl Stream {
         self.written().set(0);
         if !system::write_all(self as u64 + 1, self.buffer(), bytes) {
             if let Stream::Output = self {
-                writeln!(Stream::Error, "error: the program's output could not be written");
+                writeln!(Stream::Error, "error: cannot write the program's output");
                 Stream::Error.flush();
             }
             system::exit(Status::BadUsage as u8);

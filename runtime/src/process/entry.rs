@@ -1,10 +1,11 @@
 //! The assembly where Linux and compiled code meet Rust, and what `core` expects a C library to have.
 
-use super::{Runtime, report};
+use super::Runtime;
 use crate::abi::Value;
 use crate::abi::memory_map::{PROGRAM_CODE, STACK_BOTTOM};
 use crate::collectors::own::{self, primitives};
 use crate::machine::memory::state;
+use crate::report;
 use core::arch::{global_asm, naked_asm};
 
 static mut RUNTIME: Runtime = Runtime::new();
@@ -222,7 +223,7 @@ macro_rules! inner_services {
 
 inner_services! {
     true:
-    garter_own_fail(a, b, fault) => match super::blame::run_time_error(a, b, fault) {};
+    garter_own_fail(a, b, fault) => match report::blame::run_time_error(a, b, fault) {};
 }
 
 inner_services! {

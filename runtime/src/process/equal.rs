@@ -3,10 +3,9 @@
 //! Two tuples are assumed equal, and joined, before their fields are compared. Meeting them again
 //! then costs nothing, so there are fewer joins than tuples and the whole test is nearly linear.
 
-use super::scratch::Scratch;
 use crate::abi::memory_map::HEAP;
 use crate::abi::{Address, Kind, Shape, Value};
-use crate::heap::Object;
+use crate::heap::{literals::object_of, scratch::Scratch};
 use crate::machine::memory::{Refused, Variable, slot};
 use crate::print::string_bytes;
 
@@ -27,13 +26,6 @@ pub fn same_string(a: Value, b: Value) -> bool {
         (Some(a), Some(b)) => a.1.length == b.1.length && text(a).eq(text(b)),
         _ => false,
     }
-}
-
-/// The object behind `value`, static or not, if it is of this kind.
-pub fn object_of(value: Value, kind: Kind) -> Option<(Address, Shape)> {
-    let address = value.target()?;
-    let shape = Object::at(address).shape();
-    (shape.kind == kind).then_some((address, shape))
 }
 
 pub fn text((string, shape): (Address, Shape)) -> impl Iterator<Item = u8> {

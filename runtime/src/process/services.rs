@@ -1,13 +1,15 @@
 //! One method for each [`Service`](crate::abi::Service), which says what its arguments are.
 
-use super::equal::{self, object_of, text};
-use super::{Runtime, blame, report};
+use super::Runtime;
+use super::equal::{self, text};
 use crate::abi::{Address, Fault, Kind, Shape, Tally, Value};
 use crate::collectors::own;
+use crate::heap::literals::{object_of, static_text};
 use crate::heap::{Object, roots};
 use crate::machine::memory::{Refused, config, copy_bytes, slot, state, table};
 use crate::machine::stream::Stream;
 use crate::machine::{LAYOUT, system};
+use crate::report::{self, blame};
 
 impl Runtime {
     pub fn reserve(&mut self, words: Value) -> Value {
@@ -44,7 +46,7 @@ impl Runtime {
     }
 
     pub fn locate(&mut self, object: Value, name: Value, expected: Value) -> Value {
-        blame::locate(object, super::static_text(name).unwrap_or_default(), expected);
+        blame::locate(object, static_text(name).unwrap_or_default(), expected);
         object
     }
 

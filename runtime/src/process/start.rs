@@ -1,10 +1,11 @@
 //! Sets a process up before its program runs.
 
-use super::{Runtime, report};
+use super::Runtime;
 use crate::abi::Milestone;
 use crate::abi::memory_map::{MILESTONE_COUNT, MILESTONES, STACK_BOTTOM};
 use crate::machine::memory::{Refused, config, state};
 use crate::machine::{TRACED, stream, system};
+use crate::report;
 
 /// Below the program's deepest frame, for the runtime's own and a signal's.
 const RUNTIME_STACK_BYTES: u64 = 128 << 10;

@@ -3,9 +3,10 @@
 //! Lanes are few, so the arrows that matter most choose first. One that finds no way, or whose
 //! target is out of view, becomes a stub with its target's name.
 
+use super::super::focus::Focus;
 use super::super::pen::{Pen, fit, width};
 use super::super::stack::Roots;
-use super::super::stage::{Focus, Pointer, Stage};
+use super::super::stage::{Pointer, Stage};
 use super::super::{Ink, Item, Point, point};
 use super::grid::{Grid, Spot};
 use garter_runtime::abi::Address;

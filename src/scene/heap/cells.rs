@@ -1,7 +1,8 @@
 //! The cells themselves: each object's box, its name and marks, and the word in each cell.
 
+use super::super::focus::Focus;
 use super::super::pen::{Pen, fit, width};
-use super::super::stage::{Focus, Stage};
+use super::super::stage::Stage;
 use super::super::{Area, Cells, Ink, Item, Outline, Style, Target, Wash};
 use super::grid::Grid;
 use crate::narrate::address;

@@ -7,9 +7,10 @@ mod map;
 mod phases;
 mod zones;
 
+use super::focus::Focus;
 use super::pen::{Pen, width};
 use super::stack::Roots;
-use super::stage::{Focus, Stage};
+use super::stage::Stage;
 use super::{Area, Ink, Pane, Target, Wash};
 use crate::keys::{self, Action};
 use crate::narrate::{address, grouped};

@@ -2,8 +2,9 @@
 
 mod rows;
 
+use super::focus::Focus;
 use super::pen::{Pen, fit, width};
-use super::stage::{Focus, Pointer, Stage};
+use super::stage::{Pointer, Stage};
 use super::{Area, Ink, Item, Pane, Point, Style, Target, Wash, point};
 use crate::narrate::OPTIMISED_OUT;
 use garter_runtime::abi::{Address, StepKind};

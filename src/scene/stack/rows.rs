@@ -3,7 +3,8 @@
 //! The frame that matters most is drawn in full. The others are too if they fit; failing that they
 //! get a line each, and failing that they fold into a count.
 
-use super::super::stage::{Focus, Stage};
+use super::super::focus::Focus;
+use super::super::stage::Stage;
 use crate::narrate::{counted, grouped};
 use garter_runtime::abi::{Address, Value};
 use garter_tracer::{Frame, Holder, Slot, Variable};

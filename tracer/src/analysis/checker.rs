@@ -142,11 +142,7 @@ impl Witness {
 
     fn check_placement(&self, after: &Witness) -> Verdict {
         let (collector, run) = (after.snapshot.program.collector, after.snapshot.run());
-        let is_exact = !after.snapshot.is_minor()
-            && !matches!(
-                collector,
-                Collector::Conservative | Collector::Incremental | Collector::Own
-            );
+        let is_exact = collector.is_exact() && !after.snapshot.is_minor();
         let as_it_was = |object| self.graph.recall(object).unwrap_or(object);
         let mut pieces = after.snapshot.free_list().map(|piece| piece.words).peekable();
         let mut previous: Option<Object> = None;

@@ -12,16 +12,15 @@ mod scout;
 mod travel;
 
 pub use checkpoints::Budget;
-pub use runner::Runner;
-pub use travel::Progress;
 
 use crate::{
-    Direction, Error, Grain, Guard, HeapGraph, Interrupt, Overview, Position, Program, Recorder,
-    Request, Result, SiteKind, Snapshot, Step, Timeline, Triggers, process,
+    Direction, Error, Grain, Guard, Interrupt, Overview, Position, Program, Progress, Result,
+    Runner, SiteKind, Snapshot, Step, Timeline, Triggers, process,
 };
 use arming::Plan;
 use checkpoints::Checkpoints;
 use machine::{Machine, World};
+use runner::LiveRunner;
 use scout::Scout;
 use std::sync::Arc;
 use travel::{Hit, Traveller};
@@ -244,10 +243,9 @@ impl Timeline for Live {
         self.notice.take()
     }
 
-    fn recorder(&mut self, request: Request, out: &mut dyn std::io::Write) -> Result<Recorder<'_>> {
-        let first = HeapGraph::position_for(&self.snapshot_at(request.from)?).step;
-        let machine = self.machine_at(first)?;
-        Recorder::start(Runner::new(machine, &mut self.traveller), request, out)
+    fn runner(&mut self, step: Step) -> Result<Box<dyn Runner + '_>> {
+        let machine = self.machine_at(step)?;
+        Ok(Box::new(LiveRunner::new(machine, &mut self.traveller)))
     }
 }
 

@@ -3,36 +3,38 @@
 use super::arming::Plan;
 use super::machine::{Advance, Machine};
 use super::travel::Traveller;
-use crate::{Error, Grain, Overview, Result, SiteKind, Snapshot, Step, Triggers};
+use crate::{Error, Grain, Overview, Result, Runner, SiteKind, Snapshot, Step, Triggers};
 use garter_runtime::abi::{Address, EventKind};
 
-pub struct Runner<'a> {
+pub struct LiveRunner<'a> {
     machine: Machine,
     traveller: &'a mut Traveller,
     phases: Plan,
 }
 
-impl<'a> Runner<'a> {
-    pub(super) fn new(machine: Machine, traveller: &'a mut Traveller) -> Runner<'a> {
+impl<'a> LiveRunner<'a> {
+    pub(super) fn new(machine: Machine, traveller: &'a mut Traveller) -> LiveRunner<'a> {
         let program = &traveller.world.program;
         let sites =
             program.sites_where(|site| matches!(site.kind, SiteKind::Event(EventKind::Begin)));
-        Runner {
+        LiveRunner {
             phases: Plan::new(program, &Triggers { sites, ..Triggers::default() }),
             machine,
             traveller,
         }
     }
+}
 
-    pub fn snapshot(&self) -> Snapshot {
+impl Runner for LiveRunner<'_> {
+    fn snapshot(&self) -> Snapshot {
         self.machine.snapshot()
     }
 
-    pub fn overview(&self) -> &Overview {
+    fn overview(&self) -> &Overview {
         &self.traveller.overview
     }
 
-    pub fn advance(&mut self, grain: Grain, limit: Step) -> Result<()> {
+    fn advance(&mut self, grain: Grain, limit: Step) -> Result<()> {
         let (machine, traveller) = (&mut self.machine, &mut *self.traveller);
         traveller.check_in(machine.step())?;
         match grain {
@@ -48,10 +50,9 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    /// Reads each range of words, with as few system calls as it can.
-    pub fn read_each(
+    fn read_each(
         &self,
-        ranges: impl Iterator<Item = (Address, u64)>,
+        ranges: &mut dyn Iterator<Item = (Address, u64)>,
         take: &mut dyn FnMut(Address, &[u64]),
     ) {
         const BATCH_WORDS: u64 = 4096;

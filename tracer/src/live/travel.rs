@@ -3,7 +3,7 @@
 use super::arming::Plan;
 use super::checkpoints::Checkpoints;
 use super::machine::{Advance, Machine, World};
-use crate::{Error, Overview, Result, Sample, Step};
+use crate::{Error, Overview, Progress, Result, Sample, Step};
 use garter_runtime::abi::Milestone;
 use garter_runtime::abi::memory_map::{MILESTONE_COUNT, MILESTONES};
 use std::sync::Arc;
@@ -13,9 +13,6 @@ use std::time::{Duration, Instant};
 const SLICE: Duration = Duration::from_millis(3);
 /// Running this many steps again takes no time that anyone would notice.
 pub const SHORT_RUN_STEPS: Step = 40_000;
-
-/// Called often during a long move, with the step that it has reached.
-pub type Progress = Box<dyn FnMut(Step)>;
 
 pub struct Traveller {
     pub world: Arc<World>,

@@ -7,15 +7,16 @@
 
 mod chunks;
 mod container;
+mod cursor;
 mod recorder;
 mod replay;
 mod states;
 
 pub use container::MAGIC as RECORDING_MAGIC;
-pub use recorder::{Ending, Grain, Recorder, Request, Summary};
+pub use recorder::{Ending, Recorder, Request, Summary};
 pub use replay::Replay;
 
-use crate::Error;
+use crate::{Error, Grain};
 use serde::{Deserialize, Serialize};
 
 /// The first record's payload, with the executable after it.
@@ -49,4 +50,8 @@ struct ChunkEntry {
 
 fn damaged(why: impl Into<String>) -> Error {
     Error::Recording(format!("the recording is damaged: {}", why.into()))
+}
+
+fn parse<'a, T: serde::Deserialize<'a>>(bytes: &'a [u8]) -> crate::Result<(T, &'a [u8])> {
+    postcard::take_from_bytes(bytes).map_err(|_| damaged("a record is malformed"))
 }

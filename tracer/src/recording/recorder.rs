@@ -8,8 +8,9 @@ use super::chunks::Mirror;
 use super::container::{self, Kind};
 use super::states::{Encoder, State, Write};
 use super::{BlockHeader, Preamble};
-use crate::live::Runner;
-use crate::{Error, Happening, Position, Result, Snapshot, Status, Step};
+use crate::{
+    Error, Grain, Happening, HeapGraph, Position, Result, Runner, Snapshot, Status, Step, Timeline,
+};
 use garter_runtime::abi::memory_map::*;
 use garter_runtime::abi::{self, Address, Event, StepKind};
 use serde::{Deserialize, Serialize};
@@ -22,15 +23,6 @@ const BLOCK_SIZE: usize = 400_000;
 const MOST_WRITES: usize = 2048;
 /// A large range is read this many words at a time.
 const PIECE_WORDS: u64 = 1 << 16;
-
-/// Which positions are kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Grain {
-    Step,
-    /// The start of each phase, and the two ends.
-    Phase,
-    Instruction,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
@@ -59,7 +51,7 @@ pub struct Summary {
 }
 
 pub struct Recorder<'a> {
-    runner: Runner<'a>,
+    runner: Box<dyn Runner + 'a>,
     request: Request,
     summary: Summary,
     mirror: Mirror,
@@ -71,11 +63,14 @@ pub struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     /// Writes the program. After each block from then on, `out` is a recording that opens.
-    pub(crate) fn start(
-        runner: Runner<'a>,
+    /// One that would begin inside a collection begins at its start.
+    pub fn start(
+        timeline: &'a mut dyn Timeline,
         request: Request,
         out: &mut dyn io::Write,
     ) -> Result<Recorder<'a>> {
+        let first = HeapGraph::position_for(&timeline.snapshot_at(request.from)?).step;
+        let runner = timeline.runner(first)?;
         let snapshot = runner.snapshot();
         let (first, program) = (snapshot.position().step, snapshot.program.clone());
         drop(snapshot);
@@ -204,7 +199,7 @@ impl<'a> Recorder<'a> {
                 .step_by(PIECE_WORDS as usize)
                 .map(move |first| (Address(first * 8), PIECE_WORDS.min(end - first)))
         });
-        self.runner.read_each(pieces, &mut take);
+        self.runner.read_each(&mut { pieces }, &mut take);
 
         // After a return, the caller may write anywhere in its own frame before its next step.
         let rbp = match snapshot.collector_frames().next() {

@@ -1,18 +1,16 @@
 //! A timeline over a recording. Nothing in the file is ever run, and none of it is trusted.
 
-use super::chunks::{Archive, CHUNK_WORDS};
+use super::chunks::Archive;
 use super::container::{self, Kind};
-use super::states::{Decoder, Streams};
-use super::{BlockHeader, Ending, Grain, Preamble, damaged};
+use super::cursor::{Block, Cursor};
+use super::{BlockHeader, Ending, Preamble, damaged, parse};
 use crate::*;
-use garter_runtime::abi::memory_map::{HEAP, MAX_HEAP_WORDS, STATE};
-use garter_runtime::abi::{self, Address};
+use garter_runtime::abi::{self, memory_map::MAX_HEAP_WORDS};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 const MOST_PROGRAM_BYTES: usize = 512 << 20;
-const MOST_STATES_BYTES: usize = 8 << 20;
 
 pub struct Replay {
     program: Arc<Program>,
@@ -24,30 +22,6 @@ pub struct Replay {
     interrupt: Interrupt,
     progress: Progress,
     notice: Option<String>,
-}
-
-struct Block {
-    first: Position,
-    last: Position,
-    states: Range<usize>,
-}
-
-/// At one state.
-#[derive(Clone)]
-struct Cursor {
-    streams: Arc<Streams>,
-    decoder: Decoder,
-    memory: Arc<Recorded>,
-}
-
-/// Memory at a block's start, and the words written since.
-#[derive(Clone)]
-struct Recorded {
-    program: Arc<Program>,
-    archive: Arc<Archive>,
-    block: usize,
-    /// By chunk, then by word.
-    written: FxHashMap<u64, FxHashMap<u64, u64>>,
 }
 
 impl Replay {
@@ -99,7 +73,7 @@ impl Replay {
     /// The last state at or before `position`, or else the very first.
     fn cursor_at(&self, position: Position) -> Result<Cursor> {
         let block = self.blocks.partition_point(|block| block.first <= position).saturating_sub(1);
-        let is_on_the_way = self.here.memory.block == block && self.here.position() <= position;
+        let is_on_the_way = self.here.block() == block && self.here.position() <= position;
         let mut cursor = if is_on_the_way { self.here.clone() } else { self.block_start(block)? };
         while cursor.next_position().is_some_and(|next| next <= position) {
             cursor.advance()?;
@@ -116,7 +90,7 @@ impl Replay {
         if cursor.next_position().is_some() {
             return cursor.advance().map(|()| true);
         }
-        let next = cursor.memory.block + 1;
+        let next = cursor.block() + 1;
         if next < self.blocks.len() {
             self.check_in(cursor)?;
             *cursor = self.block_start(next)?;
@@ -149,16 +123,17 @@ impl Replay {
             sites.iter().for_each(|site| roles.entry(site.0).or_default()[role] = true);
         }
         let watched = |cursor: &Cursor| {
-            triggers.words.iter().map(|&address| cursor.memory.value(address)).collect::<Vec<u64>>()
+            triggers.words.iter().map(|&address| cursor.word(address)).collect::<Vec<u64>>()
         };
         let (mut words, mut found) = (watched(cursor), None);
         while cursor.position() < last
             && !(first_only && found.is_some())
             && self.step_on(cursor)?
         {
-            let (state, position) = (cursor.decoder.state(), cursor.position());
-            let Some(&[certain, guarded, filtered]) =
-                roles.get(&state.site).filter(|_| position.instruction == 0 && position <= last)
+            let position = cursor.position();
+            let Some(&[certain, guarded, filtered]) = roles
+                .get(&cursor.site().0)
+                .filter(|_| position.instruction == 0 && position <= last)
             else {
                 continue;
             };
@@ -254,7 +229,7 @@ impl Timeline for Replay {
             })
         };
         let mut last = before(origin);
-        for block in (0..=self.here.memory.block).rev() {
+        for block in (0..=self.here.block()).rev() {
             let mut cursor = self.block_start(block)?;
             self.check_in(&cursor)?;
             if let Some(found) = self
@@ -280,142 +255,8 @@ impl Timeline for Replay {
         self.notice.take()
     }
 
-    fn recorder(&mut self, _: Request, _: &mut dyn std::io::Write) -> Result<Recorder<'_>> {
+    fn runner(&mut self, _: Step) -> Result<Box<dyn Runner + '_>> {
         Err(Error::Recording("this is a recording already".into()))
-    }
-}
-
-impl Cursor {
-    fn at_block(
-        program: &Arc<Program>,
-        archive: &Arc<Archive>,
-        blocks: &[Block],
-        block: usize,
-    ) -> Result<Cursor> {
-        let states =
-            container::decompress(&archive.file[blocks[block].states.clone()], MOST_STATES_BYTES)?;
-        let memory = Recorded {
-            program: program.clone(),
-            archive: archive.clone(),
-            block,
-            written: FxHashMap::default(),
-        };
-        let mut cursor = Cursor {
-            streams: Arc::new(parse(&states)?.0),
-            decoder: Decoder::new(),
-            memory: Arc::new(memory),
-        };
-        cursor.advance()?;
-        if cursor.position() == blocks[block].first {
-            Ok(cursor)
-        } else {
-            Err(damaged("a block starts at the wrong step"))
-        }
-    }
-
-    fn position(&self) -> Position {
-        self.decoder.state().position
-    }
-
-    fn next_position(&self) -> Option<Position> {
-        self.decoder.peek(&self.streams).filter(|&next| next > self.position())
-    }
-
-    fn registers(&self) -> [Registers; 2] {
-        bytemuck::cast(self.decoder.state().registers)
-    }
-
-    fn advance(&mut self) -> Result<()> {
-        let written = &mut Arc::make_mut(&mut self.memory).written;
-        self.decoder.advance(&self.streams, |(word, value)| {
-            _ = written.entry(word / CHUNK_WORDS).or_default().insert(word, value)
-        })
-    }
-
-    /// Whatever a snapshot takes on trust.
-    fn check(&self) -> Result<()> {
-        let (snapshot, site) = (self.snapshot(), self.decoder.state().site);
-        let last_word = HEAP.plus_words(snapshot.extent_words().saturating_sub(1));
-        let is_sound = snapshot.program.site_numbered(site).is_some()
-            && snapshot.heap_words() <= MAX_HEAP_WORDS
-            && snapshot.moment.state.worklist_length <= snapshot.heap_words()
-            // Only a compact heap is sure to have something at its end.
-            && (!snapshot.program.collector.is_compact() || snapshot.extent_words() < 2 * CHUNK_WORDS
-                || self.memory.has(last_word)
-                || self.memory.has(last_word.plus_bytes(-8 * CHUNK_WORDS as i64)));
-        if is_sound {
-            Ok(())
-        } else {
-            Err(damaged(format!("step {} makes no sense", self.position().step)))
-        }
-    }
-
-    fn snapshot(&self) -> Snapshot {
-        let ([registers, at_step], recorded) = (self.registers(), self.decoder.state());
-        let moment = Moment {
-            position: recorded.position,
-            site: SiteId(recorded.site),
-            registers,
-            at_step,
-            state: self.memory.value::<abi::State>(STATE),
-        };
-        Snapshot::new(self.memory.program.clone(), moment, self.memory.clone())
-    }
-}
-
-impl Recorded {
-    fn value<T: bytemuck::Pod>(&self, address: Address) -> T {
-        let mut value = T::zeroed();
-        self.read(address, bytemuck::bytes_of_mut(&mut value));
-        value
-    }
-
-    fn has(&self, address: Address) -> bool {
-        let chunk = address.0 / 8 / CHUNK_WORDS;
-        self.written.contains_key(&chunk) || self.archive.chunk(chunk, self.block).is_some()
-    }
-}
-
-impl Memory for Recorded {
-    /// What was never recorded is zero, as fresh memory is. The program's own data is in its file.
-    fn read(&self, address: Address, bytes: &mut [u8]) -> usize {
-        let constant = self.program.bytes_at(address);
-        if address >= abi::memory_map::PROGRAM_DATA && !constant.is_empty() {
-            let length = constant.len().min(bytes.len());
-            bytes[..length].copy_from_slice(&constant[..length]);
-            return length;
-        }
-        let Some(end) = address.0.checked_add(bytes.len() as u64).filter(|&end| end < 1 << 47)
-        else {
-            return 0;
-        };
-        let mut at = address.0;
-        while at < end {
-            let (index, first) = (at / 8 / CHUNK_WORDS, at / 8);
-            let stop = end.min((index + 1) * CHUNK_WORDS * 8);
-            let words = first..stop.div_ceil(8);
-            let mut copy = match self.archive.chunk(index, self.block) {
-                Some(chunk) => {
-                    chunk[(first % CHUNK_WORDS) as usize..][..words.clone().count()].to_vec()
-                }
-                None => vec![0; words.clone().count()],
-            };
-            match self.written.get(&index) {
-                Some(written) if written.len() > copy.len() => words
-                    .zip(&mut copy)
-                    .for_each(|(word, slot)| *slot = written.get(&word).copied().unwrap_or(*slot)),
-                Some(written) => written
-                    .iter()
-                    .filter(|(word, _)| words.contains(word))
-                    .for_each(|(word, &value)| copy[(word - first) as usize] = value),
-                None => {}
-            }
-            let length = (stop - at) as usize;
-            bytes[(at - address.0) as usize..][..length]
-                .copy_from_slice(&bytemuck::cast_slice(&copy)[(at % 8) as usize..][..length]);
-            at = stop;
-        }
-        bytes.len()
     }
 }
 
@@ -462,8 +303,4 @@ fn index_block(
             && latest.replace(new.step) != Some(new.step)
     }));
     Ok(block)
-}
-
-fn parse<'a, T: serde::Deserialize<'a>>(bytes: &'a [u8]) -> Result<(T, &'a [u8])> {
-    postcard::take_from_bytes(bytes).map_err(|_| damaged("a record is malformed"))
 }

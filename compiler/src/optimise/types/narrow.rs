@@ -108,10 +108,10 @@ fn narrow(walk: &mut Walk, original: &Op) -> Option<Edit> {
             kind::WIDE => op = Op::Length(operands[0]),
             _ => {}
         },
-        Op::Runtime(Service::SameString, operands) => {
-            if operands.iter().any(|&each| !walk.type_of(each).can_be(kind::STRING_OR_BOX)) {
-                return Some(Edit::Remove(Operand::Constant(Value::FALSE)));
-            }
+        Op::Runtime(Service::SameString, operands)
+            if operands.iter().any(|&each| !walk.type_of(each).can_be(kind::STRING_OR_BOX)) =>
+        {
+            return Some(Edit::Remove(Operand::Constant(Value::FALSE)));
         }
         _ => {}
     }

@@ -11,7 +11,7 @@ use crate::abi::{Address, Birth, Kind, Shape, Value, Verdict};
 use crate::machine::memory::{Variable, slot, state};
 use crate::machine::step::next_step;
 use crate::machine::{LAYOUT, TRACED};
-use crate::process::blame;
+use crate::report::blame;
 use core::ops::Range;
 
 /// A collector may need this many words of heap for each live one, and a few besides: two halves

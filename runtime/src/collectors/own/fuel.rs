@@ -6,7 +6,7 @@
 use super::{heap, root_table};
 use crate::abi::{Address, Fuel, Value};
 use crate::machine::memory::{Variable, state};
-use crate::process::blame;
+use crate::report::blame;
 
 /// No budget is less than this, so most calls never work theirs out.
 const LEAST_TICKS: u64 = 200_000;

@@ -21,7 +21,7 @@ use crate::heap::{Heap, Object};
 use crate::machine::memory::{config, state};
 use crate::machine::step::announce;
 use crate::machine::{LAYOUT, trampoline};
-use crate::process::{blame, report};
+use crate::report::{self, blame};
 
 /// Its objects always have headers, so an image for the bare layout needs none of this.
 pub fn is_chosen() -> bool {

@@ -11,7 +11,7 @@ use crate::machine::memory::{slot, state};
 use crate::machine::step::announce;
 use crate::machine::stream::Stream;
 use crate::machine::{LAYOUT, TRACED};
-use crate::process::blame::misuse;
+use crate::report::blame::misuse;
 
 pub fn heap_words() -> Value {
     Value(heap().size_words() << 1)
@@ -128,7 +128,7 @@ pub fn set_root(index: Value, new: Value) -> Value {
 }
 
 pub fn phase(name: Value) -> Value {
-    if crate::process::static_text(name).is_none() {
+    if crate::heap::literals::static_text(name).is_none() {
         misuse(format_args!("phase needs a name in quotes, but got {}", Word(name)), None);
     }
     open_collection();
@@ -140,7 +140,7 @@ pub fn phase(name: Value) -> Value {
 /// Standard output is the program's, so this goes to standard error.
 pub fn print(word: Value) -> Value {
     Stream::Output.flush();
-    match crate::process::static_text(word) {
+    match crate::heap::literals::static_text(word) {
         Some(text) => write!(Stream::Error, "{text}"),
         None => write!(Stream::Error, "{}", Word(word)),
     }

@@ -4,7 +4,7 @@ use crate::abi::memory_map::ROOT_TABLE;
 use crate::abi::{Address, Value};
 use crate::heap::roots::{self, Frame};
 use crate::machine::memory::{Region, Variable, slot, state};
-use crate::process::report;
+use crate::report;
 
 #[derive(Clone, Copy)]
 pub struct Root {

@@ -1,6 +1,6 @@
 //! Ends the process when a collector of the user's own is at fault.
 
-use super::report::{self, Count};
+use super::Count;
 use crate::abi::memory_map::HEAP;
 use crate::abi::{Entry, Fault, Status, Value, Verdict, Word};
 use crate::machine::memory::state;
@@ -8,12 +8,12 @@ use core::{convert::Infallible, fmt::Arguments};
 
 /// A primitive was given something that it cannot take.
 pub fn misuse(message: Arguments, help: Option<&str>) -> ! {
-    report::exit(Status::CollectorFault, message, help)
+    super::exit(Status::CollectorFault, message, help)
 }
 
 /// A word in a collector may be anything at all, so none is followed to be shown.
 pub fn run_time_error(a: Value, b: Value, fault: Value) -> Infallible {
-    let fault = Fault::from_code(fault.0 as u32).unwrap_or_else(|| report::wrecked_heap());
+    let fault = Fault::from_code(fault.0 as u32).unwrap_or_else(|| super::wrecked_heap());
     let help = match fault {
         Fault::StackOverflow => {
             Some("is it going round a cycle? Mark an object before visiting its fields")
@@ -23,7 +23,7 @@ pub fn run_time_error(a: Value, b: Value, fault: Value) -> Infallible {
         }
         _ => None,
     };
-    report::describe(fault, [a, b], [Word(a), Word(b)], |message, _| misuse(message, help))
+    super::describe(fault, [a, b], [Word(a), Word(b)], |message, _| misuse(message, help))
 }
 
 pub fn endless(is_call: bool, ticks: u64) -> ! {

@@ -1,19 +1,32 @@
-//! Ends the process with an error: what went wrong, the source line, and the calls that led there.
+//! Ends the process with an error, and says what went wrong.
 
-use super::scratch::Scratch;
+pub mod blame;
+mod trail;
+
+pub use trail::function_name;
+
 use crate::abi::memory_map::{MAX_GROWN_HEAP_WORDS, MAX_HEAP_WORDS};
-use crate::abi::{Collector, Event, Fault, Header, Kind, Notation, Place, Slice, Status, Value};
-use crate::collectors::OutOfMemory;
-use crate::heap::roots::{self, Frame};
-use crate::machine::memory::{Variable, config, state, table};
+use crate::abi::{Collector, Event, Fault, Header, Kind, Notation, Status, Value};
+use crate::heap::scratch::Scratch;
+use crate::machine::memory::{Refused, Variable, config, state, table};
 use crate::machine::stream::Stream::{self, Error};
 use crate::machine::{step::announce, system};
 use crate::print::Abridged;
 use core::fmt::{self, Arguments, Display, Write};
 use core::{cell::RefCell, convert::Infallible};
+use trail::{backtrace, calls, quote_source};
 
 const VALUE_BYTES: usize = 100;
-const BACKTRACE_LINES: usize = 8;
+
+pub enum OutOfMemory {
+    /// The heap is as large as it may be.
+    Full {
+        needed_words: u64,
+        free_words: u64,
+        heap_words: u64,
+    },
+    Refused,
+}
 
 pub fn fault(scratch: &mut Scratch, fault: Fault, a: Value, b: Value) -> ! {
     let scratch = RefCell::new(scratch);
@@ -57,8 +70,8 @@ pub fn describe(
             fail(format_args!("index too small: {b}, but fields are numbered from 0"))
         }
         Fault::Index => {
-            let length =
-                super::equal::object_of(a_value, Kind::Tuple).map_or(0, |(_, shape)| shape.length);
+            let length = crate::heap::literals::object_of(a_value, Kind::Tuple)
+                .map_or(0, |(_, shape)| shape.length);
             fail(format_args!("index too large: {b}, but {a} has {}", Count(length, "field")))
         }
         Fault::NegativeLength => fail(format_args!("index too small: a length cannot be {a}")),
@@ -122,10 +135,6 @@ pub extern "C" fn wrecked_heap() -> ! {
     exit(Status::CollectorFault, message, None)
 }
 
-pub fn function_name(frame: Frame) -> &'static str {
-    text(place(frame).function_name)
-}
-
 pub fn exit(status: Status, message: Arguments, help: Option<&str>) -> ! {
     Stream::Output.flush();
     if status == Status::CollectorFault && config().own.is_supervised != 0 {
@@ -149,67 +158,8 @@ pub fn exit(status: Status, message: Arguments, help: Option<&str>) -> ! {
     system::exit(status as u8)
 }
 
-fn quote_source(place: &Place) {
-    let gutter = place.line.max(1).ilog10() as usize + 1;
-    let excerpt = text(config().source).get(place.excerpt.range()).unwrap_or_default();
-    writeln!(Error, "{:gutter$}--> {}", "", Location(place));
-    writeln!(Error, "{:gutter$} |", "");
-    writeln!(Error, "{} | {}", place.line, Harmless(excerpt));
-    let (indent, underline) = (place.indent as usize, place.underline as usize);
-    writeln!(Error, "{:gutter$} | {:indent$}{:^<underline$}", "", "", "");
-}
-
-/// One line for each run of identical calls: the first few runs, and the last.
-fn backtrace() {
-    writeln!(Error, "backtrace:");
-    let mut places = calls().peekable();
-    let (mut lines, mut omitted) = (0, 0);
-    while let Some(place) = places.next() {
-        let mut calls = 1;
-        while places
-            .next_if(|next| (next.span, next.function_name) == (place.span, place.function_name))
-            .is_some()
-        {
-            calls += 1;
-        }
-        lines += 1;
-        if lines >= BACKTRACE_LINES && places.peek().is_some() {
-            omitted += calls;
-            continue;
-        }
-        if omitted > 0 {
-            writeln!(Error, "  … {} more", Count(omitted, "call"));
-        }
-        write!(Error, "  {} at {}", text(place.function_name), Location(place));
-        if calls > 1 {
-            write!(Error, " ({calls} times)");
-        }
-        writeln!(Error);
-    }
-}
-
-/// The calls that are under way, innermost first, with those that were inlined.
-fn calls() -> impl Iterator<Item = &'static Place> {
-    let outer = |inner: &&Place| table(config().places).get(inner.inlined_at as usize);
-    roots::collector_frames()
-        .chain(roots::frames())
-        .flat_map(move |frame| core::iter::successors(Some(place(frame)), outer))
-}
-
-fn place(frame: Frame) -> &'static Place {
-    &table(config().places)[frame.call.place as usize]
-}
-
-fn text(slice: Slice) -> &'static str {
-    str::from_utf8(table(slice)).unwrap_or_default()
-}
-
 struct Shown<'a>(Value, &'a RefCell<&'a mut Scratch>);
 pub struct Count(pub u64, pub &'static str);
-struct Location<'a>(&'a Place);
-/// Text whose control characters cannot reach the terminal.
-struct Harmless<'a>(&'a str);
-
 impl Display for Shown<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let mut out = Abridged { out, room: VALUE_BYTES };
@@ -223,17 +173,8 @@ impl Display for Count {
     }
 }
 
-impl Display for Location<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let own = &config().own;
-        let is_collectors = own.source_start != 0 && self.0.span.start >= own.source_start;
-        let file_name = if is_collectors { own.file_name } else { config().file_name };
-        write!(out, "{}:{}:{}", Harmless(text(file_name)), self.0.line, self.0.column)
-    }
-}
-
-impl Display for Harmless<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.0.chars().try_for_each(|c| out.write_char(if c.is_control() { ' ' } else { c }))
+impl From<Refused> for OutOfMemory {
+    fn from(_: Refused) -> OutOfMemory {
+        OutOfMemory::Refused
     }
 }

@@ -1,0 +1,311 @@
+//! Machines that are short of something, outputs that fail, and programs that never end.
+
+use crate::pty::Pty;
+use crate::support::*;
+use nix::libc;
+use std::os::unix::{fs::PermissionsExt, process::CommandExt};
+use std::process::Command;
+
+const RESULT: &str = "(1000, (3, (4, (5, false))))\n";
+/// Each writes the file that follows it.
+const WRITERS: [(&str, &str); 12] = [
+    ("build ex4.gtr -o", "out"),
+    ("record ex4.gtr -o", "out.gtrace"),
+    ("passes ex4.gtr -o", "out.html"),
+    ("export ex4.gtr -o", "out.html"),
+    ("export ex4.gtr -o", "out.pdf"),
+    ("export ex4.gtr -o", "out.svg"),
+    ("export ex4.gtr -o", "out.png"),
+    ("export ex4.gtr --to 9 -o", "out.gif"),
+    ("export ex4.gtr -o", "out.tex"),
+    ("export ex4.gtr -o", "out.cast"),
+    ("export ex4.gtr -o", "out.txt"),
+    ("fuzz --gc broken/endless.gtr --no-shrink -o", "out.gtr"),
+];
+const PRINTERS: [&str; 10] = [
+    "run ex4.gtr",
+    "run ex4.gtr --gc collectors/semispace.gtr",
+    "check ex4.gtr",
+    "debug ex4.gtr --batch -ex dump",
+    "compare ex4.gtr",
+    "passes ex4.gtr",
+    "doctor",
+    "fuzz --gc semispace --runs 2",
+    "grade --gc semispace",
+    "completions bash",
+];
+
+/// A folder that anyone may use, with `garter`, `ex4.gtr` and its recording in it.
+fn workplace() -> Scratch {
+    let scratch = Scratch::new();
+    std::fs::set_permissions(scratch.folder(), PermissionsExt::from_mode(0o777)).unwrap();
+    // Another process copies it, since a thread that forked while we wrote it would keep it busy.
+    assert_eq!(
+        run(Command::new("cp").args([GARTER, "demos/ex4.gtr", &scratch.path("")])).status,
+        0
+    );
+    assert_eq!(shell(&scratch, "./garter record ex4.gtr --heap 12 -o ex4.gtrace").status, 0);
+    scratch
+}
+
+fn shell(scratch: &Scratch, script: &str) -> Outcome {
+    run(Command::new("bash").args(["-o", "pipefail", "-c", script]).current_dir(scratch.folder()))
+}
+
+/// What goes before a command, to run it as someone with no privileges.
+fn as_ordinary_user(id: u32) -> String {
+    if nix::unistd::geteuid().is_root() {
+        format!("setpriv --reuid {id} --regid {id} --clear-groups")
+    } else {
+        String::new()
+    }
+}
+
+#[track_caller]
+fn assert_fails(outcome: Outcome, status: i32, words: &str) {
+    assert_eq!(outcome.status, status, "{outcome:?}");
+    assert_contains(&(outcome.stdout + &outcome.stderr), words);
+}
+
+fn assert_all_works(garter: impl Fn(&str) -> Outcome) {
+    assert_works_without_ptrace(&garter);
+    assert_contains(&garter("doctor").stdout, "can trace");
+    assert_contains(&garter("debug ex4.gtr --batch -ex continue -ex back").stdout, RESULT);
+    assert_eq!(garter("export lecture -o lecture.html").status, 0);
+}
+
+fn assert_works_without_ptrace(garter: impl Fn(&str) -> Outcome) {
+    for line in [
+        "run ex4.gtr",
+        "run -O ex4.gtr",
+        "run ex4.gtr --gc collectors/semispace.gtr",
+        "replay ex4.gtrace --batch -ex continue",
+    ] {
+        let outcome = garter(line);
+        assert_contains(&(outcome.stdout + &outcome.stderr), RESULT);
+    }
+    assert_eq!(garter("export ex4.gtrace -o ex4.pdf").status, 0);
+    assert_fails(garter("run ex4.gtr --gc broken/temporary.gtr --heap 20"), 4, "error: ");
+}
+
+#[test]
+fn an_ordinary_user_can_do_everything_but_write_where_they_may_not() {
+    let scratch = workplace();
+    let garter = |line: &str| {
+        shell(&scratch, &format!("{} env -i ./garter {line}", as_ordinary_user(60_001)))
+    };
+    assert_all_works(garter);
+    shell(&scratch, "mkdir -m 555 locked");
+    for (line, file) in WRITERS.into_iter().chain([("new-collector", "out.gtr")]) {
+        assert_fails(
+            garter(&format!("{line} locked/{file}")),
+            2,
+            &format!("cannot write locked/{file}: permission denied"),
+        );
+    }
+}
+
+/// Runs `script` where `small` is an empty file system with these options.
+fn with_mount(scratch: &Scratch, options: &str, script: &str) -> Outcome {
+    shell(
+        scratch,
+        &format!(
+            "mkdir -p small; unshare -rm sh -c 'mount -t tmpfs -o {options} none small && {script}'"
+        ),
+    )
+}
+
+#[test]
+fn nothing_is_run_from_the_temporary_folder() {
+    let scratch = workplace();
+    assert_all_works(|line| {
+        with_mount(
+            &scratch,
+            "noexec",
+            &format!("cp ex4.* small; cd small; TMPDIR=$PWD HOME=$PWD ../garter {line}"),
+        )
+    });
+}
+
+#[test]
+fn a_full_disk_is_reported_and_the_old_file_is_kept() {
+    let scratch = workplace();
+    for (line, file) in WRITERS {
+        let script = format!(
+            "echo old > small/{file}; ./garter {line} small/{file}; status=$?; ls -A small; cat small/*; exit $status"
+        );
+        let outcome = with_mount(&scratch, "size=4k", &script);
+        assert_eq!(outcome.stdout, format!("{file}\nold\n"), "{line}");
+        assert_fails(outcome, 2, "No space left");
+    }
+    for line in PRINTERS {
+        assert_fails(shell(&scratch, &format!("./garter {line} > /dev/full")), 2, "cannot write");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_things_quietly() {
+    let scratch = workplace();
+    for line in PRINTERS {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let outcome = run(Command::new(GARTER)
+            .args(line.split(' '))
+            .current_dir(scratch.folder())
+            .stdout(writer));
+        assert!(
+            !outcome.stderr.contains("error") && !outcome.stderr.contains("panic"),
+            "{line}: {outcome:?}"
+        );
+    }
+}
+
+#[test]
+fn no_output_replaces_its_input() {
+    let scratch = workplace();
+    for (line, file) in &WRITERS[..WRITERS.len() - 1] {
+        assert_fails(
+            shell(&scratch, &format!("ln -sf ex4.gtr {file}; ./garter {line} {file}")),
+            2,
+            "is the input itself",
+        );
+    }
+    assert_eq!(
+        std::fs::read(scratch.path("ex4.gtr")).unwrap(),
+        std::fs::read("demos/ex4.gtr").unwrap()
+    );
+}
+
+#[test]
+fn under_seccomp_doctor_says_so_and_the_rest_works() {
+    const fn rule(code: u32, skip: u8, k: u32) -> libc::sock_filter {
+        libc::sock_filter { code: code as u16, jt: 0, jf: skip, k }
+    }
+    static DENY_PTRACE: [libc::sock_filter; 4] = [
+        rule(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
+        rule(libc::BPF_JMP | libc::BPF_JEQ, 1, libc::SYS_ptrace as u32),
+        rule(libc::BPF_RET, 0, libc::SECCOMP_RET_ERRNO | libc::EPERM as u32),
+        rule(libc::BPF_RET, 0, libc::SECCOMP_RET_ALLOW),
+    ];
+    let confine = || {
+        nix::sys::prctl::set_no_new_privs()?;
+        let filter = libc::sock_fprog { len: 4, filter: DENY_PTRACE.as_ptr().cast_mut() };
+        // SAFETY: the kernel only reads the filter, which lives through the call.
+        let result =
+            unsafe { libc::prctl(libc::PR_SET_SECCOMP, libc::SECCOMP_MODE_FILTER, &filter) };
+        Ok(nix::errno::Errno::result(result).map(drop)?)
+    };
+    let scratch = workplace();
+    let garter = |line: &str| {
+        let mut command = Command::new(GARTER);
+        // SAFETY: between fork and exec, `confine` only makes two system calls.
+        unsafe { command.pre_exec(confine) };
+        run(command.args(line.split(' ')).current_dir(scratch.folder()))
+    };
+    assert_works_without_ptrace(garter);
+    for line in ["doctor", "demo ex4 --batch", "record ex4.gtr -o again.gtrace"] {
+        assert_fails(garter(line), 2, "a seccomp filter is in force");
+    }
+}
+
+#[test]
+fn under_qemu_doctor_says_so_and_the_rest_works() {
+    let scratch = workplace();
+    let garter = |line: &str| shell(&scratch, &format!("qemu-x86_64 ./garter {line}"));
+    assert_works_without_ptrace(garter);
+    assert_fails(garter("doctor"), 2, "under qemu-user");
+    // The machine itself runs what an emulated process starts, so the program is emulated separately.
+    assert_eq!(garter("build ex4.gtr --heap 12 -o ex4 && qemu-x86_64 ./ex4").stdout, RESULT);
+}
+
+/// From too little to start with up to plenty, every limit gives the answer or says what is short.
+#[test]
+fn low_limits_are_named() {
+    let scratch = workplace();
+    let processes =
+        [1, 2, 3, 4, 5, 6, 8, 12].map(|count| (format!("--nproc={count}"), "ulimit -u"));
+    let memory = [40, 60, 100, 200, 400, 1000, 3000]
+        .map(|mebibytes| (format!("--as={}", mebibytes << 20), "ulimit -v"));
+    for (limit, advice) in processes.into_iter().chain(memory) {
+        let garter = |line| {
+            shell(
+                &scratch,
+                &format!("{} prlimit {limit} ./garter {line}", as_ordinary_user(60_002)),
+            )
+        };
+        for (line, answer) in [
+            ("run ex4.gtr", RESULT),
+            ("replay ex4.gtrace --batch -ex continue", RESULT),
+            ("doctor", "can trace"),
+            ("debug ex4.gtr --batch -ex continue -ex back -ex screen", RESULT),
+        ] {
+            let Outcome { status, stdout, stderr } = garter(line);
+            let said = stdout + &stderr;
+            assert!(
+                [0, 2, 9].contains(&status)
+                    && said.contains(if status == 0 { answer } else { advice }),
+                "{limit} {line}: {status} {said}"
+            );
+        }
+    }
+}
+
+#[test]
+fn programs_without_end_stay_within_a_memory_cap() {
+    let scratch = workplace();
+    scratch.write("prints.gtr", "while true: print(array(500, 1234567)) end");
+    scratch.write("loops.gtr", "while true: 0 end");
+    scratch.write("allocates.gtr", "let l = nil in while true: l := array(5000, l) end");
+    let capped = |line: &str| shell(&scratch, &format!("ulimit -v 1000000; {line}"));
+    let interrupted = "timeout --preserve-status --signal INT 1.5 ./garter";
+
+    assert_eq!(capped("./garter run prints.gtr | head -c 100000000 | wc -c").stdout, "100000000\n");
+    assert_eq!(capped(&format!("{interrupted} run loops.gtr")).status, 130);
+    assert_fails(capped("./garter run allocates.gtr"), 9, "out of memory");
+    for program in ["prints.gtr", "loops.gtr"] {
+        let outcome =
+            capped(&format!("{interrupted} debug {program} --json -ex continue -ex back"));
+        assert_eq!(
+            (outcome.status, outcome.stdout.matches("\"stopped\"").count()),
+            (0, 2),
+            "{outcome:?}"
+        );
+    }
+    assert_fails(
+        capped("./garter debug allocates.gtr --json -ex continue -ex back"),
+        0,
+        "out of memory",
+    );
+    for program in ["prints.gtr", "loops.gtr", "allocates.gtr"] {
+        let outcome = capped(&format!(
+            "{interrupted} record {program} -o endless.gtrace && ./garter replay endless.gtrace --json -ex 'goto end'"
+        ));
+        assert_fails(outcome, 0, "\"step\":");
+    }
+}
+
+#[test]
+fn a_closed_terminal_leaves_nothing_behind() {
+    // `script` is the terminal: when it dies, the one that it made is closed.
+    let mut pty =
+        Pty::spawn("script", &["-qc", &format!("exec {GARTER} demo ex4"), "/dev/null"], &[]);
+    pty.wait_for("step 0 of");
+    let debugger = children(pty.pid())[0];
+    let family = [children(debugger), vec![debugger]].concat();
+    pty.signal(nix::sys::signal::Signal::SIGKILL);
+    pty.exit_status();
+    assert!(family.len() > 1 && eventually(|| !family.iter().any(|&pid| is_running(pid))));
+}
+
+#[test]
+fn a_source_that_changes_or_goes_does_not_disturb_the_run() {
+    let scratch = Scratch::new();
+    let mut pty = Pty::garter(&scratch.debug("let x = (1, 2) in\n(x, 3)"));
+    pty.wait_for("let x = (1, 2) in");
+    scratch.write("program.gtr", "7");
+    pty.press(":break 2\rc", "Breakpoint 1");
+    std::fs::remove_file(scratch.path("program.gtr")).unwrap();
+    pty.press(":reload\r", "cannot read");
+    pty.press(":set heap 6\r", "6 words");
+    pty.press(":delete\rc", "prints as ((1, 2), 3)");
+}
