@@ -74,5 +74,7 @@ pub fn cannot<E: std::fmt::Display>(action: impl std::fmt::Display) -> impl Fn(E
 
 /// For `map_err` on a thread's start, which fails only when a limit is low.
 pub fn no_thread(cause: std::io::Error) -> Failure {
-    Failure::Usage(format!("cannot start a thread: {cause}\nhelp: raise `ulimit -u` or `ulimit -v`"))
+    Failure::Usage(format!(
+        "cannot start a thread: {cause}\nhelp: raise `ulimit -u` or `ulimit -v`"
+    ))
 }

@@ -92,8 +92,9 @@ impl Grid {
         let wraps = with(one_band, (3, 0, 0)).bands > 1;
         let pitches = [if wraps { narrowest + 2 } else { one_band }, one_band];
         let heights = [(5, 4, 4), (3, 3, 3), (3, 2, 3), (3, 2, 2)];
-        let candidates =
-            heights.into_iter().flat_map(|heights| pitches.map(|pitch| with(pitch, heights)));
+        // Whoever is debugging a collector needs to see both ends of a copy more than every arrow.
+let cramped = snapshot.program.own.is_some().then_some((3, 1, 1));
+let candidates = heights.into_iter().chain(cramped).flat_map(|heights| pitches.map(|pitch| with(pitch, heights)));
         let mut candidates = candidates.filter(|grid| {
             grid.cell_rows == 3 || (grid.bands == 1 && grid.pitch >= SEPARATE_FROM_PITCH)
         });

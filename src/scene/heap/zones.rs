@@ -101,12 +101,12 @@ pub fn draw_state(pen: &mut Pen, stage: &Stage, grid: &Grid) {
     }
     for (address, names) in names_at {
         if let Some(spot) = grid.boundary(address) {
-            pen.text(
-                spot.x,
-                grid.head_row(spot.band + 1) - 1,
-                &format!("▲{} ", names.join(",")),
-                Ink::Collector.bold(),
-            );
+            let (names, y, style) = (names.join(","), grid.head_row(spot.band + 1) - 1, Ink::Collector.bold());
+            if spot.x + width(&names) < pen.area.right() {
+                pen.text(spot.x, y, &format!("▲{names} "), style);
+            } else {
+                pen.text_before(spot.x + 1, y, &format!(" {names}▲"), style);
+            }
         }
     }
 }
