@@ -64,6 +64,7 @@ macro_rules! suite {
 pub const SUITE: &[Demo] = suite!(
     "01-garbage.gtr" "02-shared.heap" "03-cycle.heap" "04-temporaries.gtr" "05-lists.gtr" "06-sizes.gtr"
     "07-closures.gtr" "08-strings.gtr" "09-old-to-young.gtr" "10-deep-stack.gtr" "11-trees.gtr" "12-long-list.gtr"
+    "13-no-room.gtr"
 );
 
 pub const DEMOS: &[Demo] = &[

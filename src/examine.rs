@@ -12,6 +12,8 @@ pub struct Examination {
     /// At the fault, if there is one.
     pub timeline: Live,
     pub status: u8,
+    /// A Tucan program may finish with any status.
+    pub has_failed: bool,
     pub output: String,
     /// Without the runtime's report of a fault that `fault` explains.
     pub errors: String,
@@ -51,5 +53,13 @@ pub fn examine(job: &Job, patience: Option<Duration>) -> Result<Examination> {
         errors.truncate(errors.len().saturating_sub(report.len()));
         fault = Some(narrate::accusation(&garter_tracer::blame(&mut timeline)?, &last));
     }
-    Ok(Examination { timeline, status, output, errors, collections: last.collections(), fault })
+    Ok(Examination {
+        timeline,
+        status,
+        has_failed: last.status() == garter_tracer::Status::Failed,
+        output,
+        errors,
+        collections: last.collections(),
+        fault,
+    })
 }

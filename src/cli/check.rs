@@ -12,7 +12,12 @@ use std::process::ExitCode;
 pub fn check(recipe: &Recipe) -> Result<ExitCode> {
     let job = recipe.job(Purpose::Run)?;
     let run = examine(&job, None)?;
-    let passed = format!("Checked {}: no fault.", counted(run.collections, "collection"));
+    let verdict = if run.has_failed {
+        "none damaged the heap, but the program did not finish"
+    } else {
+        "no fault"
+    };
+    let passed = format!("Checked {}: {verdict}.", counted(run.collections, "collection"));
     files::print(&run.output)?;
     files::print_error(
         &(run.errors + &run.fault.map_or(passed, |fault| fault.report(&job.debug_command()))),

@@ -25,10 +25,13 @@ impl super::Debugger {
         if !failure.blames_own_collector() {
             return Ok(None);
         }
-        let accusation =
-            narrate::accusation(&garter_tracer::blame(self.timeline.as_mut())?, &failure);
-        self.bookmarks.insert("blame".into(), accusation.step);
-        Ok(Some(format!("{} `goto blame` goes there.", accusation.sentence())))
+        if self.accusation.is_none() {
+            let accusation =
+                narrate::accusation(&garter_tracer::blame(self.timeline.as_mut())?, &failure);
+            self.bookmarks.insert("blame".into(), accusation.step);
+            self.accusation = Some(accusation.sentence());
+        }
+        Ok(self.accusation.clone())
     }
 }
 

@@ -54,6 +54,8 @@ pub struct Debugger {
     listing: Listing,
     breakpoints: Breakpoints,
     bookmarks: BTreeMap<String, Step>,
+    /// Worked out once, since a run has only one end.
+    accusation: Option<String>,
 }
 
 enum Input {
@@ -88,7 +90,17 @@ impl Debugger {
     fn new(input: Input, launcher: Launcher, timeline: Box<dyn Timeline>, view: View) -> Debugger {
         let (listing, (analyst, breakpoints, bookmarks)) =
             (Listing::of(timeline.program()), Default::default());
-        Debugger { view, input, launcher, analyst, timeline, listing, breakpoints, bookmarks }
+        Debugger {
+            view,
+            input,
+            launcher,
+            analyst,
+            timeline,
+            listing,
+            breakpoints,
+            bookmarks,
+            accusation: None,
+        }
     }
 
     /// Turns to another program, as a lesson does.
@@ -179,6 +191,10 @@ impl Debugger {
             listing: &self.listing,
             graph: analysis.as_ref().map(|analysis| &*analysis.graph),
             inspection: analysis.as_ref().and_then(|analysis| analysis.inspection.as_deref()),
+            accusation: self
+                .accusation
+                .as_deref()
+                .filter(|_| self.snapshot().blames_own_collector()),
             overview: self.timeline.overview(),
             breakpoint_lines: &self.breakpoints.lines(self.shown_source().0.start() != 0),
             bookmarks: &self.bookmarks,
@@ -189,6 +205,7 @@ impl Debugger {
     /// A scene with nothing left to come.
     pub fn finished_scene(&mut self) -> Result<Scene> {
         while self.timeline.explore(STILL_LOOKAHEAD) {}
+        self.accuse()?;
         self.analyst.wait(self.timeline.as_mut(), &self.view)?;
         Ok(self.scene())
     }
@@ -275,7 +292,7 @@ impl Debugger {
         self.analyst = Analyst::default();
         (self.listing, self.timeline, self.input) =
             (Listing::of(timeline.program()), timeline, Input::Program(recipe));
-        self.bookmarks.clear();
+        (self.bookmarks, self.accusation) = Default::default();
         self.view.follow_the_action();
         self.view.selected = None;
         Ok(Reply::Restarted(self.resolve_breakpoints_again()))

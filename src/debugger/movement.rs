@@ -18,7 +18,12 @@ impl Debugger {
         self.view.follow_the_action();
         let travelled = self.travel(movement, direction);
         let (note, fault) = match travelled.and_then(|note| {
-            Ok((note, checked.fault_since(&mut *self.timeline)?.or(self.accuse()?)))
+            Ok((
+                note,
+                checked
+                    .fault_since(&mut *self.timeline)?
+                    .or(self.accuse()?.map(|it| format!("{it} `goto blame` goes there."))),
+            ))
         }) {
             Err(failure) if failure.is_interruption() => (Some("Interrupted.".into()), None),
             remarks => remarks?,
@@ -42,7 +47,8 @@ impl Debugger {
 
     pub fn seek(&mut self, position: Position) -> Result<()> {
         self.view.follow_the_action();
-        Ok(self.timeline.seek(position)?)
+        self.timeline.seek(position)?;
+        self.accuse().map(drop)
     }
 
     /// `place` is a step's number, `start`, `end`, or the next stop of `break PLACE` (`line N` for a line).

@@ -37,6 +37,8 @@ pub struct Mark {
     pub place: Option<String>,
     pub report: Option<String>,
     pub recording: Option<PathBuf>,
+    /// Whether the program ended in an error, as some tests are meant to.
+    pub has_failed: bool,
     pub seconds: f64,
     pub collections: Option<u64>,
     /// Under the built-in collector, in a heap of the same size if it can manage with that.
@@ -88,6 +90,7 @@ impl Grader {
             place: None,
             report: None,
             recording: None,
+            has_failed: examination.as_ref().is_some_and(|it| it.has_failed),
             seconds: began.elapsed().as_secs_f64(),
             collections: examination.as_ref().map(|it| it.collections),
             reference_collections: reference.as_ref().map(|(.., collections)| *collections),

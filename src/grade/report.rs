@@ -14,6 +14,9 @@ pub fn line(mark: &Mark) -> String {
             .and(mark.reference_collections)
             .map(|count| format!(" (built-in: {})", grouped(count))),
     );
+    if mark.has_failed && mark.verdict == Verdict::Passed {
+        text += ", ending in an error";
+    }
     let place = mark.place.as_ref().map_or(String::new(), |place| format!("{place}: "));
     text.extend(mark.message.iter().map(|message| format!("\n      {place}{message}")));
     text.extend(mark.recording.iter().map(|path| {

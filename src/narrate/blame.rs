@@ -68,6 +68,13 @@ pub fn accusation(blame: &Blame, failure: &Snapshot) -> Accusation {
         exhibits[0].note.insert_str(0, "as a result, ");
         exhibits.splice(..0, causes);
     }
+    if let Charge::HeaderGone(deed) = &blame.charge {
+        exhibits.push(Exhibit {
+            deed,
+            note: "that word had been overwritten".into(),
+            label: "by this",
+        });
+    }
     // The first must be a line of the collector.
     exhibits.retain(|exhibit| !exhibit.deed.spans.is_empty());
     exhibits.sort_by_key(|exhibit| !program.is_collectors(exhibit.deed.spans[0]));
@@ -116,8 +123,33 @@ fn charge(blame: &Blame, failure: &Snapshot) -> (String, &'static str, Vec<Strin
     let (reached, asked) =
         (|object| reached(&blame.witness, object), counted(own.asked_words, "word"));
     let (headline, label, help): (_, _, Option<&str>) = match &blame.charge {
-        Charge::Wrote(fault) => {
-            (format!("{subject} {}", what_went_wrong(*fault, &blame.witness)), "this did it", None)
+        Charge::Wrote(fault) => (
+            format!("{subject} {}", what_went_wrong(*fault, &blame.witness)),
+            "this did it",
+            blame.deed.sets_gc_word.then_some(
+                "no object starts at that address any more, so its GC word is a part of another",
+            ),
+        ),
+        Charge::NeverMoved { link: from, object, to } => (
+            format!(
+                "{subject} redirected {} to {}, but never moved {} there from {}",
+                link(names, *from),
+                address(*to),
+                names.object(*object),
+                address(object.address)
+            ),
+            "this redirected it",
+            Some("does the loop that moves objects get as far as this one?"),
+        ),
+        Charge::HeaderGone(_) => {
+            let (headline, label, _) = reported(&failure.failure_report().unwrap_or_default());
+            (
+                headline,
+                label,
+                Some(
+                    "a copy can cover old objects, even its own: finish reading the old heap before moving anything over it",
+                ),
+            )
         }
         Charge::LeftOut(fault) => (
             format!("{subject} {}", what_went_wrong(*fault, &blame.witness)),
@@ -162,23 +194,40 @@ fn charge(blame: &Blame, failure: &Snapshot) -> (String, &'static str, Vec<Strin
                     grouped(failure.heap_words())
                 ),
                 "this gave up",
-                Some("garbage is being kept, or the words that it frees are not used again"),
+                Some(if failure.collections() == 0 {
+                    "alloc gave up without collecting first"
+                } else {
+                    "alloc did not collect first, or garbage is kept, or the words that are freed are not used again"
+                }),
             ),
-            Some(Verdict::BadAddress) => (
-                format!(
-                    "alloc returned {}, but it should be the address of {asked}: a multiple of 8, from 0 to {}",
-                    Word(own.answer),
-                    8 * (failure.heap_words() - own.asked_words)
-                ),
-                "this is its result",
-                None,
-            ),
-            Some(_) => (
+            Some(Verdict::BadAddress) => {
+                let end = 8 * failure.heap_words();
+                let (why, help) = match own.answer.as_number() {
+                    Some(bytes @ 0..) if bytes % 8 == 0 => (
+                        format!(
+                            "{bytes:#04x}, and {asked} from there go past the heap's end at {end:#04x}"
+                        ),
+                        "if there is no room after collecting, call `out_of_memory()`",
+                    ),
+                    Some(bytes @ 0..) => (
+                        format!("{bytes}, which is not a multiple of 8"),
+                        "addresses are in bytes, but `words` and `size_of` are in words: is an `8 *` missing?",
+                    ),
+                    _ => (
+                        format!("{}, which is no address", Word(own.answer)),
+                        "its last expression is its result",
+                    ),
+                };
+                (format!("alloc returned {why}"), "this is its result", Some(help))
+            }
+            Some(Verdict::BrokenHeap | Verdict::LiveWords) => (
                 format!("{subject} left the program's objects other than they were"),
                 "it was found out after this",
                 None,
             ),
-            None => return reported(&failure.failure_report().unwrap_or_default()),
+            Some(Verdict::NoHeader) | None => {
+                return reported(&failure.failure_report().unwrap_or_default());
+            }
         },
     };
     (headline, label, help.into_iter().map(String::from).collect())
@@ -240,7 +289,12 @@ fn neglected(neglect: &Neglect) -> (String, Vec<Exhibit<'_>>, Option<&'static st
                 "collection {collection} read {way}, but did not keep {object} at {}, which it leads to",
                 address(target.address)
             );
-            ("this read it", None)
+            (
+                "this read it",
+                Some(
+                    "if this line only redirects, look earlier: the marking or copying passed it by",
+                ),
+            )
         }
         Cause::FieldUnread => (
             "this reached the object that has that field",
@@ -249,7 +303,7 @@ fn neglected(neglect: &Neglect) -> (String, Vec<Exhibit<'_>>, Option<&'static st
         Cause::StaleMark => {
             headline += ": the object with that field was still marked from before";
             (
-                "this marked it, in an earlier collection",
+                "this left it marked, in an earlier collection",
                 Some("clear each mark before the next collection"),
             )
         }

@@ -81,7 +81,7 @@ fn common_sentence(snapshot: &Snapshot, event: Event) -> String {
                 _ => "any pointers in it are followed next",
             };
             format!(
-                "Look inside {}, which comes off the worklist: {found}.",
+                "Look inside {}, which is marked but not yet scanned: {found}.",
                 names.object_at(object)
             )
         }
@@ -201,7 +201,13 @@ pub(super) fn holder(names: Names, slot: Address) -> String {
     }
 }
 
+/// The name of one of a collector's functions is left as it is typed.
 pub(super) fn capital(text: &str) -> String {
+    if text.split(' ').next().is_some_and(|word| {
+        word.contains('_') || ["alloc", "peek", "poke", "retarget"].contains(&word)
+    }) {
+        return text.into();
+    }
     let mut characters = text.chars();
     characters
         .next()

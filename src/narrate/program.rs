@@ -135,7 +135,7 @@ impl Step {
                     && snapshot.collections() > 0 =>
             {
                 format!(
-                    "The program ends with {}, which cannot be trusted: its pointers were never redirected. Compare :set gc mark-compact.",
+                    "The program ends with {}, which cannot be trusted: its pointers were never redirected.",
                     snapshot.show(self.value, 24)
                 )
             }

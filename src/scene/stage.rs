@@ -18,6 +18,8 @@ pub struct Stage<'a> {
     pub graph: Option<&'a HeapGraph>,
     /// Of the selected object.
     pub inspection: Option<&'a Inspection>,
+    /// If the run has ended here through the fault of the user's own collector.
+    pub accusation: Option<&'a str>,
     pub overview: &'a Overview,
     pub breakpoint_lines: &'a [u32],
     pub bookmarks: &'a BTreeMap<String, Step>,
@@ -136,7 +138,10 @@ impl Stage<'_> {
     pub fn sentence(&self) -> String {
         match self.view.frontier.zip(self.graph) {
             Some((round, graph)) => narrate::frontier(graph, round),
-            None => narrate::sentence(self.snapshot, self.revealed_graph()),
+            None => self.accusation.map_or_else(
+                || narrate::sentence(self.snapshot, self.revealed_graph()),
+                String::from,
+            ),
         }
     }
 

@@ -105,6 +105,28 @@ fn a_free_piece_that_runs_into_a_live_object_is_caught() {
 }
 
 #[test]
+fn two_objects_in_the_same_words_are_caught() {
+    let (before, after) = collection(Layout::Bare, Collector::MarkCompact);
+    let [_, c, d] = after.graph.objects().collect::<Vec<_>>()[..] else { panic!("three objects") };
+    // D is given the contents of C's last two fields, and afterwards it is those fields.
+    let [old_c, old_d] = [c, d].map(|object| before.graph.recall(object).unwrap());
+    let shared = before.snapshot.value_at(field(old_c, 1)).unwrap().0;
+    let before =
+        before.snapshot.with_word(field(old_d, 0), shared).with_word(field(old_d, 1), shared);
+    let ((root, pointer), birth) = (root_of(&after, d), entry_for(BIRTHS, d.address));
+    let wrecked = after
+        .snapshot
+        .with_word(entry_for(BIRTHS, field(c, 1)), after.snapshot.value_at(birth).unwrap().0)
+        .with_word(birth, 0)
+        .with_word(root, pointer.retarget(field(c, 1)).0);
+    let fault = Witness::of(before).fault_in(&Witness::of(wrecked));
+    assert!(
+        matches!(fault, Some(Fault::Overlap { object, other }) if (object.id, other.id) == (d.id, c.id)),
+        "{fault:?}"
+    );
+}
+
+#[test]
 fn a_second_copy_of_a_shared_object_is_caught() {
     let (before, after) = collection(Layout::Bare, Collector::MarkCompact);
     let [b, c, d] = after.graph.objects().collect::<Vec<_>>()[..] else { panic!("three objects") };

@@ -46,7 +46,7 @@ fn the_right_ones_run_every_program_and_pass_the_suite_and_a_fuzz() {
     for collector in RIGHT {
         assert_contains(
             &garter(["grade", "--gc", collector, "--recordings", &scratch.path("failures")]).stdout,
-            "12 of 12 tests passed",
+            "13 of 13 tests passed",
         );
         assert_contains(
             &garter(["fuzz", "--gc", collector, "--runs", "150", "-o", &scratch.path("found.gtr")])
@@ -116,7 +116,7 @@ fn the_command_in_a_report_opens_the_debugger_at_the_deed() {
 
 #[test]
 fn every_other_kind_of_fault_cites_a_line() {
-    let [semispace, mark_sweep, _, generational] = RIGHT;
+    let [semispace, mark_sweep, mark_compact, generational] = RIGHT;
     let list = "// garter: --heap 96\nlet l = (1, (2, \"s\")), i = 0 in while i < 99: l[0] := (i, i); i := i + 1 end; l";
     let stored_once = "// garter: --heap 96\nlet l = (1, 2), i = 0 in while i < 99: (if i == 50: l[0] := (i, i) else: (i, i)); i := i + 1 end; l";
     for (path, change, program, said) in [
@@ -146,6 +146,42 @@ fn every_other_kind_of_fault_cites_a_line() {
             ["forward(root(i))", "if isNum(root(i)): 0 else: forward(root(i))"],
             list,
             "changed the value of i on the stack",
+        ),
+        (
+            semispace,
+            ["  (if free + bytes > from + half: out_of_memory() else: 0);\n", ""],
+            "// garter: --heap 16\narray(9, 0)",
+            "go past the heap's end at 0x80",
+        ),
+        (
+            mark_sweep,
+            ["collect();", "0;"],
+            &list.replace("96", "200"),
+            "alloc gave up without collecting first",
+        ),
+        (
+            mark_compact,
+            ["set_mark(a, false);", ""],
+            "// garter: --heap 16\nlet l = (1, 2) in gc(); l[1] := (3, 4); gc(); l",
+            "was still marked from before",
+        ),
+        (
+            mark_compact,
+            ["  let i = 0 in", "  let i = 1 in"],
+            "// garter: --heap 16\n(0, 0); let n = 1, l = (1, 2) in gc(); l",
+            "this read other roots, but never that one",
+        ),
+        (
+            mark_compact,
+            ["each_marked(move);", "top := free; each_marked(move);"],
+            "// garter: --heap 16\n(0, 0); let l = (1, 2) in gc(); l",
+            "but never moved pair B there from 0x20",
+        ),
+        (
+            mark_compact,
+            ["a := a + bytes", "a := a + 8 * size_of(a)"],
+            "// garter: --heap 16\n(0,); let l = (1, 2, 3) in gc(); l",
+            "that word had been overwritten",
         ),
         (
             mark_sweep,
@@ -203,6 +239,11 @@ fn what_is_not_a_collector_is_rejected_with_a_reason() {
     assert_contains(
         &in_folder(&scratch, "run program.gtr --gc program.gtr").stderr,
         "then `def`s, and nothing more",
+    );
+    scratch.write("gc.gtr", "def init(): 0\ndef alloc(w): if w > 1: 0\ndef collect(): 0");
+    assert_eq!(
+        in_folder(&scratch, "run program.gtr --gc gc.gtr").stderr.matches("error:").count(),
+        1
     );
     assert_eq!(in_folder(&scratch, "run program.gtr --gc absent.gtr").status, 2);
     assert_eq!(garter(["run", "demos/ex1.gtr", "--gc", RIGHT[0], "--layout", "bare"]).status, 2);
@@ -359,4 +400,14 @@ fn a_folder_is_graded_for_people_and_for_machines() {
         &scratch.path("marks.xml"),
     ]));
     assert_eq!(count.stdout.trim(), "3");
+}
+
+#[test]
+fn every_test_in_the_suite_collects_and_only_the_last_fails() {
+    let marks: Value =
+        serde_json::from_str(&garter(["grade", "--gc", RIGHT[0], "--json"]).stdout).unwrap();
+    for test in marks["tests"].as_array().unwrap() {
+        assert!(test["collections"].as_u64() > Some(0), "{test}");
+        assert_eq!(test["has_failed"], test["name"] == "13-no-room.gtr", "{test}");
+    }
 }

@@ -207,7 +207,11 @@ impl Parser<'_> {
         let then = self.expression();
         let has_else = self.cursor.peek() == "else";
         self.cursor.close("else", keyword);
-        if !has_else && self.cursor.peek() != ":" && !self.at_expression() {
+        // A `def` here is far more likely to be the next function than the branch.
+        if !has_else
+            && self.cursor.peek() != ":"
+            && (!self.at_expression() || self.cursor.peek() == "def")
+        {
             let otherwise = self.cursor.add(ExprKind::Error, keyword);
             return ExprKind::If { condition, then, otherwise };
         }

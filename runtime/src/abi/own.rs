@@ -25,7 +25,9 @@ coded! {
         BadAddress,
         /// It said "out of memory" though little was live.
         RoomToSpare,
-    }
+/// It took the word at `answer` for the start of an object.
+NoHeader,
+}
 }
 
 record! {

@@ -54,18 +54,34 @@ pub fn convict(verdict: Verdict) -> ! {
     };
     let entry = Entry::from_code(own.entry as u32).unwrap_or(Entry::Alloc);
     match verdict {
-        Verdict::BrokenHeap => fail(format_args!("the heap is broken after {}", entry.name())),
+        Verdict::BrokenHeap | Verdict::NoHeader => {
+            fail(format_args!("the heap is broken after {}", entry.name()))
+        }
         Verdict::LiveWords => {
             fail(format_args!("alloc handed out {asked} at {answer}, over a live object"))
         }
         Verdict::BadAddress => fail(format_args!(
             "alloc returned {answer}, which is not the address of {asked} in a heap of {heap_words}"
         )),
+
         Verdict::RoomToSpare => fail(format_args!(
             "out of memory with room to spare: it needs {asked}, and only {} of {heap_words} are live",
             own.audit.live_words
         )),
     }
+}
+
+pub fn no_header(primitive: &str, offset: Value, word: Value) -> ! {
+    state!(own.audit.verdict).set(u64::from(Verdict::NoHeader.code()) + 1);
+    state!(own.answer).set(offset);
+    misuse(
+        format_args!(
+            "{primitive} needs an object, but the word at {:#04x} is {} and not a header",
+            offset.0 >> 1,
+            Word(word)
+        ),
+        Some("either this is no object's first word, or something has overwritten the header"),
+    )
 }
 
 /// For a hand-made heap: says where an object is, and fails if it was expected elsewhere.

@@ -93,8 +93,11 @@ impl Grid {
         let pitches = [if wraps { narrowest + 2 } else { one_band }, one_band];
         let heights = [(5, 4, 4), (3, 3, 3), (3, 2, 3), (3, 2, 2)];
         // Whoever is debugging a collector needs to see both ends of a copy more than every arrow.
-let cramped = snapshot.program.own.is_some().then_some((3, 1, 1));
-let candidates = heights.into_iter().chain(cramped).flat_map(|heights| pitches.map(|pitch| with(pitch, heights)));
+        let cramped = snapshot.program.own.is_some().then_some((3, 1, 1));
+        let candidates = heights
+            .into_iter()
+            .chain(cramped)
+            .flat_map(|heights| pitches.map(|pitch| with(pitch, heights)));
         let mut candidates = candidates.filter(|grid| {
             grid.cell_rows == 3 || (grid.bands == 1 && grid.pitch >= SEPARATE_FROM_PITCH)
         });

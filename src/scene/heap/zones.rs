@@ -101,7 +101,8 @@ pub fn draw_state(pen: &mut Pen, stage: &Stage, grid: &Grid) {
     }
     for (address, names) in names_at {
         if let Some(spot) = grid.boundary(address) {
-            let (names, y, style) = (names.join(","), grid.head_row(spot.band + 1) - 1, Ink::Collector.bold());
+            let (names, y, style) =
+                (names.join(","), grid.head_row(spot.band + 1) - 1, Ink::Collector.bold());
             if spot.x + width(&names) < pen.area.right() {
                 pen.text(spot.x, y, &format!("▲{names} "), style);
             } else {

@@ -10,7 +10,7 @@ use crate::{
     Direction, Object, Position, Result, Site, SiteKind, Snapshot, Step, Timeline, Triggers,
 };
 use garter_runtime::abi::memory_map::{BIRTHS, HEAP, entry_for};
-use garter_runtime::abi::{Address, Span, StepKind, Verdict};
+use garter_runtime::abi::{Address, EventKind, Span, StepKind, Verdict};
 use std::ops::Range;
 
 pub struct Blame {
@@ -27,6 +27,14 @@ pub struct Blame {
 pub enum Charge {
     /// The runtime's own report says it all.
     Reported,
+    /// As that, but the deed found no header because of this earlier one.
+    HeaderGone(Deed),
+    /// The deed aimed `link` at `object`'s forwarding address, and nothing moved it there.
+    NeverMoved {
+        link: Link,
+        object: Object,
+        to: Address,
+    },
     /// The deed wrote the word that is wrong.
     Wrote(Fault),
     /// The deed began a copy that never got that word.
@@ -48,10 +56,12 @@ pub enum Charge {
 }
 
 /// One step, with the calls that it is in, innermost first.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Deed {
     pub step: Step,
     pub spans: Vec<Span>,
+    /// Whether it is a `set_mark` or a `set_forward`.
+    pub sets_gc_word: bool,
 }
 
 pub(super) struct Inquiry<'a> {
@@ -65,6 +75,7 @@ pub fn blame(timeline: &mut dyn Timeline) -> Result<Blame> {
     let blame = match failure.moment.state.own.audit.verdict() {
         Some(Verdict::BrokenHeap) => inquiry.explain_broken_heap(failure),
         Some(Verdict::LiveWords) => inquiry.explain_live_words(failure),
+        Some(Verdict::NoHeader) => inquiry.explain_missing_header(failure),
         _ => inquiry.as_reported(failure),
     };
     timeline.seek(end).and(blame)
@@ -78,7 +89,14 @@ impl Deed {
         };
         let waiting = snapshot.collector_frames().skip(own.iter().len());
         let calls = waiting.take(8).filter_map(|frame| frame.call_span(&snapshot.program));
-        Deed { step: snapshot.position().step, spans: own.into_iter().chain(calls).collect() }
+        Deed {
+            sets_gc_word: matches!(
+                snapshot.site().kind,
+                SiteKind::Event(EventKind::SetMark | EventKind::SetForward)
+            ),
+            step: snapshot.position().step,
+            spans: own.into_iter().chain(calls).collect(),
+        }
     }
 }
 
@@ -88,6 +106,14 @@ impl Inquiry<'_> {
         let deed = deed.map_or_else(|| self.last_return(failure.position().step), Ok)?;
         let (charge, collection) = (Charge::Reported, failure.collections());
         Ok(Blame { charge, collection, witness: Witness::of(failure), deed, neglect: None })
+    }
+
+    fn explain_missing_header(&mut self, failure: Snapshot) -> Result<Blame> {
+        let own = failure.moment.state.own;
+        let word = HEAP.plus_bytes(own.answer.as_number().unwrap_or(0));
+        let writer = self.last_change(word, own.audit.baseline_step..failure.position().step)?;
+        let blame = self.as_reported(failure)?;
+        Ok(Blame { charge: writer.map_or(Charge::Reported, Charge::HeaderGone), ..blame })
     }
 
     fn explain_live_words(&mut self, failure: Snapshot) -> Result<Blame> {
@@ -137,6 +163,21 @@ impl Inquiry<'_> {
                         .map(|deed| (Charge::Overwrote { object }, deed)),
                 }
             }
+            Fault::Lost { link, slot, object, found, .. }
+                if copy_of(object).is_none()
+                    && after.snapshot.is_marked(object)
+                    && after
+                        .snapshot
+                        .object_at(object.address)
+                        .is_some_and(|it| it.id == object.id)
+                    && let Some(to) = found.heap_target()
+                    && after
+                        .snapshot
+                        .value_at(object.address.plus_words(1))
+                        .is_some_and(|word| Some(word.0 >> 1) == to.heap_offset()) =>
+            {
+                writer(slot)?.map(|deed| (Charge::NeverMoved { link, object, to }, deed))
+            }
             Fault::Lost { slot, found, .. } => {
                 let header = found.heap_target().map(&mut writer).transpose()?.flatten();
                 // What a pointer was rightly aimed at may have been spoilt afterwards.
@@ -168,7 +209,7 @@ impl Inquiry<'_> {
             Ok,
         )?;
         let victim = match (&charge, fault) {
-            (Charge::Stale { .. } | Charge::LeftOut(_), _) => None,
+            (Charge::Stale { .. } | Charge::LeftOut(_) | Charge::NeverMoved { .. }, _) => None,
             (_, Fault::Lost { object, .. } | Fault::Changed { object, .. }) => Some(object),
             _ => None,
         };
@@ -188,7 +229,7 @@ impl Inquiry<'_> {
         let program = self.timeline.program();
         let is_return = |site: &Site| matches!(site.kind, SiteKind::Step(StepKind::Return, step) if program.is_collectors(step.span));
         let triggers = Triggers { sites: program.sites_where(is_return), ..Triggers::default() };
-        Ok(self.latest(0..before, &triggers)?.unwrap_or(Deed { step: before, spans: Vec::new() }))
+        Ok(self.latest(0..before, &triggers)?.unwrap_or(Deed { step: before, ..Deed::default() }))
     }
 
     fn latest(&mut self, steps: Range<Step>, triggers: &Triggers) -> Result<Option<Deed>> {

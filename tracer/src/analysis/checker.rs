@@ -84,6 +84,31 @@ impl Witness {
 
     /// The first thing that is wrong with `after`, if this is the heap before it.
     pub fn fault_in(&self, after: &Witness) -> Option<Fault> {
+        Before { graph: &self.graph, stack: &stack_of(&self.snapshot) }.fault_in(after)
+    }
+
+    /// An object that is reachable here, and was garbage in `earlier`.
+    pub fn revived_since(&self, earlier: &HeapGraph) -> Option<Fault> {
+        let was_garbage = |&object: &Object| {
+            earlier.object_at(object.address) == Some(object) && earlier.is_garbage(object)
+        };
+        let object = self
+            .graph
+            .objects()
+            .filter(was_garbage)
+            .find(|&object| !self.graph.is_garbage(object))?;
+        Some(Fault::Revived { object })
+    }
+}
+
+/// All that the check needs of the earlier heap. Unlike a snapshot, it keeps no process alive.
+struct Before<'a> {
+    graph: &'a HeapGraph,
+    stack: &'a [Value],
+}
+
+impl Before<'_> {
+    fn fault_in(&self, after: &Witness) -> Option<Fault> {
         self.compare_stacks(after)
             .and_then(|()| self.compare_graphs(after))
             .and_then(|()| self.check_placement(after))
@@ -92,10 +117,12 @@ impl Witness {
     }
 
     fn compare_stacks(&self, after: &Witness) -> Verdict {
-        let top = self.snapshot.stack_pointer();
-        let [old, new] = [self, after]
-            .map(|heap| heap.snapshot.read_many::<Value>(top, STACK_BOTTOM.words_from(top)));
-        let mut changes = (0..).zip(old.into_iter().zip(new)).filter(|(_, (old, new))| old != new);
+        let top = STACK_BOTTOM.plus_bytes(-(size_of_val(self.stack) as i64));
+        let (old, new) = (
+            self.stack.iter().copied(),
+            after.snapshot.read_many::<Value>(top, self.stack.len() as u64),
+        );
+        let mut changes = (0..).zip(old.zip(new)).filter(|(_, (old, new))| old != new);
         match changes.find(|(_, (old, _))| old.heap_target().is_none()) {
             Some((index, (old, new))) => {
                 Err(Fault::StackChanged { slot: top.plus_words(index), old, new }.into())
@@ -107,7 +134,7 @@ impl Witness {
     fn compare_graphs(&self, after: &Witness) -> Verdict {
         let places = vec![None; (self.graph.extent_words() / MIN_OBJECT_WORDS) as usize + 1];
         let mut walk =
-            Walk { before: &self.graph, after: &after.graph, places, pending: Vec::new() };
+            Walk { before: self.graph, after: &after.graph, places, pending: Vec::new() };
         for &root in &self.graph.roots {
             let new =
                 root.slot.map_or(after.snapshot.result(), |slot| after.snapshot.value_at(slot));
@@ -119,7 +146,7 @@ impl Witness {
             )?;
         }
         // A headed object's second word is the collector's own.
-        let has_gc_word = self.snapshot.program.layout == Layout::Headed;
+        let has_gc_word = after.snapshot.program.layout == Layout::Headed;
         while let Some((object, copy)) = walk.pending.pop() {
             for index in (0..object.shape.words()).filter(|&index| !(has_gc_word && index == 1)) {
                 let word = object.address.plus_words(index);
@@ -167,19 +194,6 @@ impl Witness {
             }
         }
         Ok(())
-    }
-
-    /// An object that is reachable here, and was garbage in `earlier`.
-    pub fn revived_since(&self, earlier: &HeapGraph) -> Option<Fault> {
-        let was_garbage = |&object: &Object| {
-            earlier.object_at(object.address) == Some(object) && earlier.is_garbage(object)
-        };
-        let object = self
-            .graph
-            .objects()
-            .filter(was_garbage)
-            .find(|&object| !self.graph.is_garbage(object))?;
-        Some(Fault::Revived { object })
     }
 }
 
@@ -229,38 +243,38 @@ pub fn check_run(timeline: &mut dyn Timeline, limit: Step) -> Result<Option<Conv
         Triggers { sites, ..Triggers::default() },
         timeline.program().collector == Collector::Incremental,
     );
-    let mut before: Option<Witness> = None;
+    let mut before: Option<(Step, HeapGraph, Vec<Value>)> = None;
     while timeline.search(Direction::Forward, limit, &triggers, &mut |_| true)? {
         let snapshot = timeline.snapshot();
-        if snapshot.ends_collection() {
-            let conviction =
-                before.take().and_then(|before| convict(before, &Witness::of(snapshot)));
-            if conviction.is_some() {
-                return Ok(conviction);
-            }
-        } else if is_incremental
-            || snapshot.position().step == snapshot.moment.state.trace.collection_step
-        {
+        let (step, collection) = (snapshot.position().step, snapshot.collections());
+        let found = if snapshot.ends_collection() {
+            before.take().and_then(|(began, graph, stack)| {
+                Some((
+                    Before { graph: &graph, stack: &stack }.fault_in(&Witness::of(snapshot))?,
+                    began,
+                ))
+            })
+        } else if is_incremental || step == snapshot.moment.state.trace.collection_step {
             let witness = Witness::of(snapshot);
-            if let Some(fault) = before.and_then(|earlier| witness.revived_since(&earlier.graph)) {
-                return Ok(Some(Conviction {
-                    fault,
-                    collection: witness.snapshot.collections(),
-                    witness,
-                }));
-            }
-            before = Some(witness);
+            let fault = before.and_then(|(_, earlier, _)| witness.revived_since(&earlier));
+            before = Some((step, witness.graph, stack_of(&witness.snapshot)));
+            fault.map(|fault| (fault, step))
+        } else {
+            None
+        };
+        if let Some((fault, step)) = found {
+            return Ok(Some(Conviction {
+                fault,
+                collection,
+                witness: Witness::of(timeline.snapshot_at(step)?),
+            }));
         }
     }
     Ok(None)
 }
 
-fn convict(witness: Witness, after: &Witness) -> Option<Conviction> {
-    Some(Conviction {
-        fault: witness.fault_in(after)?,
-        collection: after.snapshot.collections(),
-        witness,
-    })
+fn stack_of(snapshot: &Snapshot) -> Vec<Value> {
+    snapshot.read_many(snapshot.stack_pointer(), STACK_BOTTOM.words_from(snapshot.stack_pointer()))
 }
 
 impl Snapshot {

@@ -7,7 +7,7 @@ use super::blame::{Deed, Inquiry};
 use super::{HeapGraph, Link, Witness};
 use crate::{Direction, Happening, Object, Position, Result, SiteKind, Snapshot, Step, Triggers};
 use garter_runtime::abi::{Address, Entry, Event, Phase};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Each event costs a trip to the process, so a longer collection is not run again.
 const MOST_STEPS: Step = 200_000;
@@ -49,6 +49,8 @@ struct Touches {
     end: Step,
     /// Where each object that it reached has gone, which may be nowhere new.
     copies: FxHashMap<Address, Address>,
+    /// The objects whose marks it set itself.
+    marked: FxHashSet<Address>,
 }
 
 /// `None` if the latest collection before `failure` did know of `victim`, or began before it was made.
@@ -105,26 +107,38 @@ pub(super) fn find(
     };
     let Some(&(link, target)) = missed else { return Ok(None) };
     let (cause, deed) = match link {
-        Link::Root(root) => match root.slot.and_then(|slot| touches.words.get(&slot)) {
-            Some(read) => (Cause::ReadAndDropped, Some(read.clone())),
-            None => {
-                let (snapshot, program) = (&witness.snapshot, &witness.snapshot.program);
-                let mut slots: Vec<_> = snapshot
-                    .frames()
-                    .flat_map(|it| it.slots(program))
-                    .map(|it| Some(it.address))
-                    .collect();
-                slots.sort();
-                slots.dedup();
-                (
-                    Cause::RootUnread {
-                        index: slots.partition_point(|&it| it < root.slot),
-                        count: slots.len(),
-                    },
-                    touches.first_root_read,
-                )
+        // Another line that reads the roots, later, is redirecting them and not tracing from them.
+        Link::Root(root) => {
+            match root.slot.and_then(|slot| touches.words.get(&slot)).filter(|read| {
+                touches.first_root_read.as_ref().is_some_and(|first| first.spans == read.spans)
+            }) {
+                Some(read) => (Cause::ReadAndDropped, Some(read.clone())),
+                None => {
+                    let (snapshot, program) = (&witness.snapshot, &witness.snapshot.program);
+                    let mut slots: Vec<_> = snapshot
+                        .frames()
+                        .flat_map(|it| it.slots(program))
+                        .map(|it| Some(it.address))
+                        .collect();
+                    slots.sort();
+                    slots.dedup();
+                    (
+                        Cause::RootUnread {
+                            index: slots.partition_point(|&it| it < root.slot),
+                            count: slots.len(),
+                        },
+                        touches.first_root_read,
+                    )
+                }
             }
-        },
+        }
+        Link::Field { owner, .. }
+            if !failure.is_minor()
+                && witness.snapshot.is_marked(owner)
+                && !touches.marked.contains(&owner.address) =>
+        {
+            (Cause::StaleMark, inquiry.last_change(owner.address.plus_words(1), 0..start)?)
+        }
         Link::Field { owner, index } => {
             let home = touches.copies.get(&owner.address).copied().unwrap_or(owner.address);
             match (
@@ -149,7 +163,7 @@ pub(super) fn find(
                         barrier.or(Some(Deed::at(&witness.snapshot))),
                     )
                 }
-                _ if witness.snapshot.is_marked(owner) => {
+                _ if failure.is_minor() && witness.snapshot.is_marked(owner) => {
                     (Cause::StaleMark, inquiry.last_change(home.plus_words(1), 0..start)?)
                 }
                 (_, deed) => (Cause::FieldUnread, deed.cloned()),
@@ -189,8 +203,12 @@ impl Touches {
             Event::ReadRoot { slot } => slot,
             Event::Peek { address } => address,
             Event::SetMark { object } | Event::SetForward { object } => {
-                if snapshot.value_at(object.plus_words(1)).is_some_and(|word| word.0 != 0) {
+                let gc_word = snapshot.value_at(object.plus_words(1)).map_or(0, |word| word.0);
+                if gc_word != 0 {
                     self.copies.entry(object).or_insert(object);
+                }
+                if gc_word & 1 == 1 && matches!(event, Event::SetMark { .. }) {
+                    self.marked.insert(object);
                 }
                 object.plus_words(1)
             }

@@ -11,7 +11,7 @@ use crate::machine::memory::{slot, state};
 use crate::machine::step::announce;
 use crate::machine::stream::Stream;
 use crate::machine::{LAYOUT, TRACED};
-use crate::report::blame::misuse;
+use crate::report::blame::{misuse, no_header};
 
 pub fn heap_words() -> Value {
     Value(heap().size_words() << 1)
@@ -180,14 +180,7 @@ fn object_at(primitive: &str, offset: Value) -> (Address, Shape) {
     let object = word_at(primitive, offset);
     let first = slot(object).get();
     let Some(shape) = Header(first.0).kind().and(LAYOUT.shape_of(first.0)) else {
-        misuse(
-            format_args!(
-                "{primitive} needs an object, but the word at {:#04x} is {} and not a header",
-                offset.0 >> 1,
-                Word(first)
-            ),
-            Some("either this is no object's first word, or something has overwritten the header"),
-        )
+        no_header(primitive, offset, first)
     };
     (object, shape)
 }
@@ -195,7 +188,7 @@ fn object_at(primitive: &str, offset: Value) -> (Address, Shape) {
 #[cold]
 fn bad_address(primitive: &str, offset: Value) -> ! {
     let (bytes, end) = (number(primitive, offset), heap().size_words() * 8);
-    if bytes % 8 != 0 {
+    if bytes % 8 != 0 && (bytes as u64) < end {
         let help = "addresses are in bytes, and a word has 8";
         misuse(
             format_args!("{primitive} was given the address {bytes}, which is not a multiple of 8"),
@@ -206,10 +199,7 @@ fn bad_address(primitive: &str, offset: Value) -> ! {
     let bytes = bytes.unsigned_abs();
     misuse(
         format_args!(
-            "{primitive} at {sign}{bytes:#04x} goes outside the heap, which ends at {end:#04x}"
-        ),
-        None,
-    )
+            "{primitive} at {sign}{bytes:#04x} goes outside the heap, which ends at {end:#04x}" ), (primitive == "retarget").then_some("`forward_of` is good only for an object that was given one: has this pointer been redirected already?"), )
 }
 
 fn number(primitive: &str, word: Value) -> i64 {
