@@ -13,7 +13,7 @@ use std::process::ExitCode;
 #[derive(Args)]
 #[command(next_help_heading = "Comparing")]
 pub struct CompareOptions {
-    /// The collectors, with commas between [default: the six that are precise, and any that --gc names]
+    /// The collectors, with commas between [default: those that are precise, and any that --gc names]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = collector_choice)]
     with: Vec<Choice>,
     /// Print JSON

@@ -17,7 +17,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("export run.gtrace --by phase -o run.html", "a slide for each phase"),
     ("new-collector mine.gtr", "then write its `collect`"),
     ("check prog.gtr --gc mine.gtr", "names the line that is wrong"),
-    ("fuzz --gc collectors/semispace.gtr --runs 50", "or your own file"),
+    ("fuzz --gc collectors/semispace.gtr --runs 50", "a built-in example; give your own file"),
     ("grade --gc collectors/semispace.gtr --json", "the built-in suite"),
     ("compare prog.gtr --with immix,semispace", "time against space"),
     ("passes prog.gtr -o passes.html", "a column for each pass"),

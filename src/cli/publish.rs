@@ -25,7 +25,7 @@ struct Range {
     #[arg(long, value_name = "PLACE")]
     to: Option<String>,
     /// What to keep a state of [default: step]
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, value_name = "UNIT")]
     by: Option<By>,
 }
 

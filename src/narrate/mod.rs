@@ -1,6 +1,7 @@
 //! Words for a state: how values and places are written, and one plain sentence for each step.
 
 mod blame;
+mod charges;
 mod collector;
 mod fault;
 mod names;

@@ -10,7 +10,7 @@ mod optimiser;
 #[allow(dead_code)]
 #[path = "../garter/pty.rs"]
 mod pty;
-mod publishing;
+mod recording;
 #[allow(dead_code)]
 #[path = "../garter/support.rs"]
 mod support;
@@ -24,8 +24,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("overhead", time_travel::overhead),
     ("latency", time_travel::latency),
     ("gdb", time_travel::against_gdb),
-    ("recording", publishing::recording),
-    ("export", publishing::export),
+    ("recording", recording::recording),
     ("collectors", collectors::trade_off),
     ("scaling", collectors::scaling),
     ("own", collectors::own),

@@ -8,6 +8,7 @@ use super::{HeapGraph, Link, Witness};
 use crate::{Direction, Happening, Object, Position, Result, SiteKind, Snapshot, Step, Triggers};
 use garter_runtime::abi::{Address, Entry, Event, Phase};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 
 /// Each event costs a trip to the process, so a longer collection is not run again.
 const MOST_STEPS: Step = 200_000;
@@ -53,6 +54,17 @@ struct Touches {
     marked: FxHashSet<Address>,
 }
 
+/// The latest collection, with all that it did.
+struct Scrutiny<'a, 'b> {
+    inquiry: &'a mut Inquiry<'b>,
+    /// The heap as it began.
+    witness: Witness,
+    touches: Touches,
+    is_minor: bool,
+}
+
+type Finding = (Cause, Option<Deed>);
+
 /// `None` if the latest collection before `failure` did know of `victim`, or began before it was made.
 pub(super) fn find(
     inquiry: &mut Inquiry,
@@ -61,116 +73,130 @@ pub(super) fn find(
 ) -> Result<Option<Neglect>> {
     let (start, collection) = (failure.moment.state.trace.collection_step, failure.collections());
     let witness = Witness::of(inquiry.timeline.snapshot_at(start)?);
-    let path = witness
-        .graph
-        .inspect(victim)
-        .filter(|_| collection > 0)
-        .map(|it| it.path)
-        .unwrap_or_default();
-    let Some(mut touches) =
-        Touches::during(inquiry, start, failure.position().step)?.filter(|_| !path.is_empty())
+    let Some(inspection) =
+        witness.graph.inspect(victim).filter(|it| collection > 0 && !it.path.is_empty())
     else {
         return Ok(None);
     };
-    // An object that was copied is still in its old place only if some link was left leading there.
-    let ended = inquiry.timeline.snapshot_at(touches.end)?;
-    let ended_path =
-        ended.ends_collection().then(|| HeapGraph::of(&ended).inspect(victim)).flatten();
-    let mut ended_path = ended_path.iter().flat_map(|it| &it.path);
-    if let Some((link, target, (to, deed))) = ended_path
-        .find_map(|&(link, target)| Some((link, target, touches.moves.get(&target.address)?)))
-    {
-        let (cause, deed) = (Cause::NotRedirected { to: *to }, Some(deed.clone()));
-        return Ok(Some(Neglect { link, target, witness, collection, cause, deed }));
+    let Some(touches) = Touches::during(inquiry, start, failure.position().step)? else {
+        return Ok(None);
+    };
+    let mut scrutiny = Scrutiny { inquiry, witness, touches, is_minor: failure.is_minor() };
+    let found = match scrutiny.stale_link(victim)? {
+        None => scrutiny.missed_link(&inspection.path)?,
+        stale => stale,
+    };
+    let witness = scrutiny.witness;
+    Ok(found.map(|(link, target, (cause, deed))| Neglect {
+        link,
+        target,
+        witness,
+        collection,
+        cause,
+        deed,
+    }))
+}
+
+impl Scrutiny<'_, '_> {
+    /// An object that was copied is still in its old place only if some link was left leading there.
+    fn stale_link(&mut self, victim: Object) -> Result<Option<(Link, Object, Finding)>> {
+        let ended = self.inquiry.timeline.snapshot_at(self.touches.end)?;
+        let inspection =
+            ended.ends_collection().then(|| HeapGraph::of(&ended).inspect(victim)).flatten();
+        Ok(inspection.iter().flat_map(|it| &it.path).find_map(|&(link, target)| {
+            let (to, deed) = self.touches.moves.get(&target.address)?;
+            Some((link, target, (Cause::NotRedirected { to: *to }, Some(deed.clone()))))
+        }))
     }
-    // To the collector, an object that is still marked from before looks like one that it has reached.
-    let marked = path
-        .iter()
-        .map(|&(_, target)| target)
-        .filter(|&it| !failure.is_minor() && witness.snapshot.is_marked(it));
-    marked.for_each(|it| _ = touches.copies.entry(it.address).or_insert(it.address));
-    let is_missed = |&&(_, target): &&(Link, Object)| touches.of(target).is_none();
-    let missed = if failure.is_minor() {
-        // A minor collection passes old objects by on purpose.
-        let previous = inquiry
-            .timeline
-            .snapshot_at(start.saturating_sub(1))?
-            .moment
-            .state
-            .trace
-            .collection_step;
-        let elders = inquiry.timeline.snapshot_at(previous)?.moment.state.trace.births / 2;
-        let is_known = |link| !matches!(link, Link::Field { owner, .. } if u64::from(owner.id.0) > elders && touches.of(owner).is_none());
-        path.iter().rev().take_while(is_missed).find(|(link, _)| is_known(*link))
-    } else {
-        path.iter().rev().take_while(is_missed).last()
-    };
-    let Some(&(link, target)) = missed else { return Ok(None) };
-    let (cause, deed) = match link {
-        // Another line that reads the roots, later, is redirecting them and not tracing from them.
-        Link::Root(root) => {
-            match root.slot.and_then(|slot| touches.words.get(&slot)).filter(|read| {
-                touches.first_root_read.as_ref().is_some_and(|first| first.spans == read.spans)
-            }) {
-                Some(read) => (Cause::ReadAndDropped, Some(read.clone())),
-                None => {
-                    let (snapshot, program) = (&witness.snapshot, &witness.snapshot.program);
-                    let mut slots: Vec<_> = snapshot
-                        .frames()
-                        .flat_map(|it| it.slots(program))
-                        .map(|it| Some(it.address))
-                        .collect();
-                    slots.sort();
-                    slots.dedup();
-                    (
-                        Cause::RootUnread {
-                            index: slots.partition_point(|&it| it < root.slot),
-                            count: slots.len(),
-                        },
-                        touches.first_root_read,
-                    )
-                }
-            }
-        }
-        Link::Field { owner, .. }
-            if !failure.is_minor()
-                && witness.snapshot.is_marked(owner)
-                && !touches.marked.contains(&owner.address) =>
+
+    /// The link on `path` that leads from something that it reached to something that it did not.
+    fn missed_link(&mut self, path: &[(Link, Object)]) -> Result<Option<(Link, Object, Finding)>> {
+        // To the collector, an object that is still marked from before looks like one that it has reached.
+        for (_, object) in
+            path.iter().filter(|(_, it)| !self.is_minor && self.witness.snapshot.is_marked(*it))
         {
-            (Cause::StaleMark, inquiry.last_change(owner.address.plus_words(1), 0..start)?)
+            self.touches.copies.entry(object.address).or_insert(object.address);
         }
-        Link::Field { owner, index } => {
-            let home = touches.copies.get(&owner.address).copied().unwrap_or(owner.address);
-            match (
-                touches
-                    .words
-                    .get(&owner.shape.field(home, index))
-                    .filter(|_| home == owner.address),
-                touches.of(owner),
-            ) {
-                (Some(read), _) => (Cause::ReadAndDropped, Some(read.clone())),
-                (_, None)
-                    if failure.is_minor()
-                        && let Some(store) =
-                            inquiry.last_change(owner.shape.field(home, index), 0..start)? =>
-                {
-                    let has_barrier =
-                        failure.program.config.own.entries[Entry::OnStore as usize][0] != 0;
-                    let barrier =
-                        has_barrier.then(|| inquiry.last_return(store.step)).transpose()?;
-                    (
-                        Cause::NotRemembered { store, has_barrier },
-                        barrier.or(Some(Deed::at(&witness.snapshot))),
-                    )
+        let elders = if self.is_minor { self.old_object_count()? } else { 0 };
+        let mut unreached =
+            path.iter().rev().take_while(|(_, target)| self.touches.of(*target).is_none());
+        let missed = match self.is_minor {
+            // It passes old objects by on purpose, so it is the barrier that should know of their fields.
+            true => unreached.find(|(link, _)| match *link {
+                Link::Field { owner, .. } => {
+                    u64::from(owner.id.0) <= elders || self.touches.of(owner).is_some()
                 }
-                _ if failure.is_minor() && witness.snapshot.is_marked(owner) => {
-                    (Cause::StaleMark, inquiry.last_change(home.plus_words(1), 0..start)?)
-                }
-                (_, deed) => (Cause::FieldUnread, deed.cloned()),
-            }
+                Link::Root(_) => true,
+            }),
+            false => unreached.last(),
+        };
+        let Some(&(link, target)) = missed else { return Ok(None) };
+        let finding = match link {
+            Link::Root(root) => self.why_root(root.slot),
+            Link::Field { owner, index } => self.why_field(owner, index)?,
+        };
+        Ok(Some((link, target, finding)))
+    }
+
+    /// Those born before the collection before this one.
+    fn old_object_count(&mut self) -> Result<u64> {
+        let mut trace_at =
+            |step| self.inquiry.timeline.snapshot_at(step).map(|it| it.moment.state.trace);
+        let previous =
+            trace_at(self.witness.snapshot.position().step.saturating_sub(1))?.collection_step;
+        Ok(trace_at(previous)?.births / 2)
+    }
+
+    fn why_root(&self, slot: Option<Address>) -> Finding {
+        let (snapshot, first) = (&self.witness.snapshot, &self.touches.first_root_read);
+        // Another line that reads the roots, later, is redirecting them and not tracing from them.
+        let is_tracing =
+            |read: &&Deed| first.as_ref().is_some_and(|first| first.spans == read.spans);
+        if let Some(read) = slot.and_then(|slot| self.touches.words.get(&slot)).filter(is_tracing) {
+            return (Cause::ReadAndDropped, Some(read.clone()));
         }
-    };
-    Ok(Some(Neglect { link, target, witness, collection, cause, deed }))
+        let slots: BTreeSet<_> = snapshot
+            .frames()
+            .flat_map(|it| it.slots(&snapshot.program))
+            .map(|it| Some(it.address))
+            .collect();
+        (
+            Cause::RootUnread { index: slots.range(..slot).count(), count: slots.len() },
+            first.clone(),
+        )
+    }
+
+    fn why_field(&mut self, owner: Object, index: u64) -> Result<Finding> {
+        let (snapshot, touches) = (&self.witness.snapshot, &self.touches);
+        let (field, earlier) =
+            (owner.shape.field(owner.address, index), 0..snapshot.position().step);
+        if self.is_minor
+            && touches.of(owner).is_none()
+            && !touches.words.contains_key(&field)
+            && let Some(store) = self.inquiry.last_change(field, earlier.clone())?
+        {
+            let has_barrier = snapshot.program.config.own.entries[Entry::OnStore as usize][0] != 0;
+            let deed = if has_barrier {
+                self.inquiry.last_return(store.step)?
+            } else {
+                Deed::at(snapshot)
+            };
+            return Ok((Cause::NotRemembered { store, has_barrier }, Some(deed)));
+        }
+        if snapshot.is_marked(owner) && !touches.marked.contains(&owner.address) {
+            return Ok((
+                Cause::StaleMark,
+                self.inquiry.last_change(owner.address.plus_words(1), earlier)?,
+            ));
+        }
+        // Copying an object reads its fields, and shows nothing about whether they were followed.
+        let has_stayed =
+            touches.copies.get(&owner.address).is_none_or(|&home| home == owner.address);
+        Ok(match touches.words.get(&field).filter(|_| has_stayed) {
+            Some(read) => (Cause::ReadAndDropped, Some(read.clone())),
+            None => (Cause::FieldUnread, touches.of(owner).cloned()),
+        })
+    }
 }
 
 impl Touches {

@@ -1,4 +1,4 @@
-//! Recording, replaying and exporting.
+//! Recording and replaying, beside gdb.
 
 use crate::measure::*;
 use crate::support::Scratch;
@@ -56,26 +56,5 @@ pub fn recording() {
             rate / theirs,
             opening * 1e3
         );
-    }
-}
-
-pub fn export() {
-    heading(&["ex4, all 75 steps", "seconds", "kB"]);
-    for format in ["html", "pdf", "svg", "png", "gif", "tex", "cast", "txt"] {
-        let scratch = Scratch::new();
-        let [seconds] = race(
-            3,
-            [Job::garter(&format!(
-                "export ex4 --by step -o {}",
-                scratch.path(&format!("ex4.{format}"))
-            ))],
-        );
-        let bytes: u64 = scratch
-            .folder()
-            .read_dir()
-            .unwrap()
-            .map(|file| file.unwrap().metadata().unwrap().len())
-            .sum();
-        println!("| .{format} | {seconds:.2} | {} |", bytes / 1000);
     }
 }
