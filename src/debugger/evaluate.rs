@@ -281,7 +281,10 @@ impl fmt::Display for Mistake {
         match self {
             Mistake::Unbound(name) => write!(out, "no variable `{name}` is in scope here"),
             Mistake::OptimisedOut(name) => {
-                write!(out, "`{name}` is optimised out here: no code ahead needs its value")
+                write!(
+                    out,
+                    "`{name}` is optimised out here: the code keeps it nowhere, or only in pieces"
+                )
             }
             Mistake::Other(message) => out.write_str(message),
         }

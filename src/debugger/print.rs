@@ -29,7 +29,7 @@ impl Debugger {
             let json = json!({ "value": narrate::OPTIMISED_OUT, "optimised_out": true });
             return Ok(Reply::Answer {
                 text: format!(
-                    "{text} is {}: no code ahead needs its value",
+                    "{text} is {}: the code keeps it nowhere, or only in pieces",
                     narrate::OPTIMISED_OUT
                 ),
                 json,

@@ -115,5 +115,5 @@ fn live() {
 
 #[test]
 fn in_replay() {
-    pester(|scratch, demo| record(scratch, demo));
+    pester(record);
 }

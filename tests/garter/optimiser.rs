@@ -163,6 +163,19 @@ fn a_variable_is_right_or_optimised_out() {
         let [plain, optimised] =
             ["", " -O"].map(|flag| answers(&format!("debug {file}{flag}"), &commands));
         for (plain, optimised) in plain.iter().zip(&optimised).skip(2).step_by(2) {
+            // Without `-O`, the slot of a variable that a closure assigns holds its box.
+            let boxes =
+                plain["objects"].as_array().unwrap().iter().filter(|it| it["kind"] == "box");
+            let unboxed = |word: &str| {
+                let pointer = |it: &serde_json::Value| {
+                    format!("{:#04x}", it["address"].as_u64().unwrap() + 3)
+                };
+                boxes
+                    .clone()
+                    .find(|it| pointer(it) == word)
+                    .map_or(word, |it| it["fields"][0].as_str().unwrap())
+                    .to_string()
+            };
             let [plain, optimised] =
                 [plain, optimised].map(|dump| dump["frames"].as_array().unwrap().last().unwrap());
             for variable in optimised["slots"]
@@ -178,7 +191,7 @@ fn a_variable_is_right_or_optimised_out() {
                 } else if !value.starts_with("0x") {
                     assert_eq!(
                         value,
-                        slot(&truth, variable["name"].as_str().unwrap()),
+                        unboxed(slot(&truth, variable["name"].as_str().unwrap())),
                         "{variable} in\n{}",
                         case.text
                     );
@@ -260,4 +273,14 @@ fn the_passes_are_shown_as_text_and_as_a_page() {
         "has no function `nothing`",
     );
     assert_contains(&garter(["passes", &file, "-o", "passes.pdf"]).stderr, ".html or .txt");
+}
+
+#[test]
+fn a_variable_is_still_shown_when_its_box_is_not_made() {
+    let scratch = Scratch::new();
+    let program = "let s = 0, i = 0, f = lambda(): s in\nwhile i < 3:\n  s := s + input();\n  i := i + 1\nend;\nf()";
+    let target = format!("{} -O --input 10 --input 20 --input 30", scratch.debug(program));
+    let said = answers(&target, &["break 4", "continue", "print s", "continue", "print s", "dump"]);
+    assert_eq!([&said[2]["value"], &said[4]["value"]], ["10", "30"]);
+    assert_eq!(said[5]["objects"].as_array().unwrap().len(), 0);
 }

@@ -341,6 +341,7 @@ fn a_hand_made_heap_is_collected_and_compared_with_what_is_expected() {
         "B at 0x80\nC at 0xa8\n"
     );
     assert_eq!(outcome(heap, "mark-compact").stdout, "B at 0x00\nC at 0x20\n");
+    assert_contains(&outcome("// nothing", RIGHT[0]).stderr, "expected `A`");
     for (ending, status, said) in [
         ("expect C at 0x80", 4, "C was expected at 0x80, but it is at 0xa8"),
         ("expect A at 0", 3, "no root reaches A"),
@@ -410,4 +411,29 @@ fn every_test_in_the_suite_collects_and_only_the_last_fails() {
         assert!(test["collections"].as_u64() > Some(0), "{test}");
         assert_eq!(test["has_failed"], test["name"] == "13-no-room.gtr", "{test}");
     }
+}
+
+#[test]
+fn a_slow_collector_is_not_taken_for_an_endless_one() {
+    let (scratch, text) = (Scratch::new(), std::fs::read_to_string(RIGHT[1]).unwrap());
+    let dawdle = "(let w = 0 in while w < heap_words(): (let k = 40 in while k > 0: k := k - 1 end); w := w + 1 end);";
+    scratch.write("gc.gtr", text.replace("phase(\"sweep\");", dawdle));
+    scratch.write("program.gtr", "let a = (1, 2) in gc(); a");
+    assert_eq!(in_folder(&scratch, "run program.gtr --gc gc.gtr --heap 100000").stdout, "(1, 2)\n");
+    let stuck = format!("{dawdle} while true: (let k = 9 in while k > 0: k := k - 1 end) end;");
+    let report =
+        report_with(RIGHT[1], ["phase(\"sweep\");", &stuck], "// garter: --heap 9000\ngc()");
+    assert_contains(&report, &format!("gc.gtr:33:{}\n", 3 + stuck.find("true").unwrap()));
+}
+
+#[test]
+fn a_header_that_is_parked_in_a_live_object_is_no_move() {
+    let (scratch, text) = (Scratch::new(), std::fs::read_to_string(RIGHT[1]).unwrap());
+    let park = "(let a = address_of(root(0)), f = first_field(address_of(root(1))), old = peek(f) in poke(f, peek(a)); poke(f, old));";
+    let collector = scratch.write("gc.gtr", text.replace("phase(\"sweep\");", park));
+    let target = format!(
+        "{} --heap 16 --gc {collector}",
+        scratch.debug("let a = (1, 2), b = (3, 4) in gc(); a")
+    );
+    assert_eq!(last_answer(&target, &["goto end", "history b"])["moves"], json!([]));
 }

@@ -19,8 +19,9 @@ pub fn run(function: &mut Function) {
         if lengths.values().next().is_none() {
             return;
         }
+        let variables = unbox_variables(function, &lengths);
         let mut replacer =
-            Replacer { lengths, cells: ArenaMap::default(), function, code: Vec::new() };
+            Replacer { lengths, variables, cells: ArenaMap::default(), function, code: Vec::new() };
         replacer.function.order.clone().into_iter().for_each(|block| replacer.replace_in(block));
         promote::run(function);
     }
@@ -102,9 +103,44 @@ fn links(function: &Function) -> (ArenaMap<ValueId, Vec<ValueId>>, Vec<ValueId>)
     (links, spoilt)
 }
 
+/// For the debugger's sake, a variable whose box goes will be what the box held. Gives those by their boxes.
+fn unbox_variables(
+    function: &mut Function,
+    going: &ArenaMap<ValueId, usize>,
+) -> ArenaMap<ValueId, ScopeId> {
+    let (mut holders, mut made) =
+        (ArenaMap::<ScopeId, Option<ValueId>>::default(), ArenaMap::<ValueId, ()>::default());
+    for instruction in function.instructions() {
+        match instruction.op {
+            Op::Construct(_) => made.extend(instruction.result.map(|object| (object, ()))),
+            Op::Name(scope, holder) => {
+                let holder = holder.and_then(|it| it.value());
+                let only = holders.entry(scope).or_insert(holder);
+                *only = only.filter(|_| *only == holder);
+            }
+            _ => {}
+        }
+    }
+    let mut variables = ArenaMap::default();
+    for (scope, holder) in holders.iter().filter_map(|(scope, holder)| Some((scope, (*holder)?))) {
+        if let ScopeKind::Variable(variable) = &mut function.scopes[scope].kind
+            && variable.is_boxed
+            && !matches!(variable.role, Role::Captured(_))
+            && going.contains_idx(holder)
+            && made.contains_idx(holder)
+            && !variables.contains_idx(holder)
+        {
+            variable.is_boxed = false;
+            variables.insert(holder, scope);
+        }
+    }
+    variables
+}
+
 struct Replacer<'a> {
     function: &'a mut Function,
     lengths: ArenaMap<ValueId, usize>,
+    variables: ArenaMap<ValueId, ScopeId>,
     cells: ArenaMap<ValueId, Vec<Operand>>,
     /// The new instructions of the current block.
     code: Vec<Instruction>,
@@ -151,6 +187,11 @@ impl Replacer<'_> {
             (Op::Construct(object), Some(result)) if self.lengths.contains_idx(result) => {
                 return self.bind(result, object.fields.iter().copied(), instruction.scope);
             }
+            (Op::Name(scope, Some(Operand::Value(holder))), _)
+                if self.variables.get(*holder) == Some(scope) =>
+            {
+                return;
+            }
             (Op::Load(field), _) if let Some(cell) = cell(field) => instruction.op = Op::Get(cell),
             (Op::Store(field, value, _), _) if let Some(cell) = cell(field) => {
                 instruction.op = Op::Set(cell, *value)
@@ -161,7 +202,9 @@ impl Replacer<'_> {
     }
 
     fn bind(&mut self, object: ValueId, fields: impl Iterator<Item = Operand>, scope: ScopeId) {
-        let cells = fields.map(|field| self.emit(Op::Bind(None, field), object, scope)).collect();
+        let variable = self.variables.get(object).copied();
+        let cells =
+            fields.map(|field| self.emit(Op::Bind(variable, field), object, scope)).collect();
         self.cells.insert(object, cells);
     }
 

@@ -34,7 +34,8 @@ struct Heap {
 
 pub fn parse(mut cursor: Cursor) -> Tree {
     let mut heap = Heap::default();
-    while cursor.kind() != Kind::End {
+    // A file with nothing in it would otherwise be a test that every collector passes.
+    while cursor.kind() != Kind::End || heap.objects.is_empty() {
         if heap.read_line(&mut cursor).is_none() {
             return finish(cursor, ExprKind::Error);
         }

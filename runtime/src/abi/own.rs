@@ -97,8 +97,8 @@ record! {
     pub struct Fuel {
         /// Rounds of loops and recursive calls in this call of the collector.
         pub ticks: u64,
-        /// Once fuel is low: `rbp` at that moment, and the outermost loop seen since.
-        pub low_at_rbp: Address,
+        /// Once fuel is low: the rounds of the outermost loop that is going, and which that is.
+pub rounds: u64,
         pub loop_rbp: Address,
         pub loop_site: Address,
     }

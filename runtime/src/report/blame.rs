@@ -39,7 +39,7 @@ pub fn endless(is_call: bool, ticks: u64) -> ! {
         )
     };
     misuse(
-        format_args!("the collector never finishes: {what} after {}", Count(ticks, "round")),
+        format_args!("the collector never finishes: {what} after {} in all", Count(ticks, "round")),
         Some(help),
     )
 }
@@ -54,6 +54,9 @@ pub fn convict(verdict: Verdict) -> ! {
     };
     let entry = Entry::from_code(own.entry as u32).unwrap_or(Entry::Alloc);
     match verdict {
+        Verdict::BrokenHeap if state!(phase).get() != 0 => {
+            fail(format_args!("the heap is broken after a collection"))
+        }
         Verdict::BrokenHeap | Verdict::NoHeader => {
             fail(format_args!("the heap is broken after {}", entry.name()))
         }

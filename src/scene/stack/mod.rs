@@ -44,7 +44,8 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus) -> Roots {
     let area = pen.area;
     let gutter = if area.width >= 44 { 5 } else { 2 };
     let value_end = area.right() - gutter - " ◀rsp".chars().count() as i32;
-    let bracket = (area.x + (area.width / 5).clamp(6, 12)).max(value_end - 26);
+    let least = if stage.snapshot.program.own.is_some() { "collect ".len() as i32 } else { 6 };
+    let bracket = (area.x + (area.width / 5).clamp(least, 12)).max(value_end - 26);
     let columns =
         Columns { function: area.x, bracket, name: bracket + 2, value_end, marker: value_end + 1 };
     let mut drawing =

@@ -1,7 +1,9 @@
 //! Stops a collector that would never return, at the loop or the call that is to blame.
 //!
 //! The compiler puts a tick at the head of each loop and before each call of a function to itself.
-//! When fuel is low, the ticks that still come show which loop is the outermost to be going round.
+//! What matters is how often the outermost loop that is still going has gone round, since a right
+//! collector may do any amount of small work inside each round. The choice of that loop starts afresh
+//! whenever the ticks have doubled, in case it has ended.
 
 use super::{heap, root_table};
 use crate::abi::{Address, Fuel, Value};
@@ -10,10 +12,10 @@ use crate::report::blame;
 
 /// No budget is less than this, so most calls never work theirs out.
 const LEAST_TICKS: u64 = 200_000;
-/// A collector may sweep the heap once for each object, up to this.
+/// A collector may visit every object once for each object, up to this.
 const MOST_QUADRATIC_TICKS: u64 = 100_000_000;
-/// A stack that has grown by this much while fuel was low shows that recursion is at fault.
-const RECURSION_WORDS: u64 = 1024;
+/// All the loops together may take this many times the budget of one.
+const TICKS_IN_A_ROUND: u64 = 64;
 
 pub fn tick(is_call: Value) -> Value {
     state!(own.fuel.ticks).update(|ticks| ticks + 1);
@@ -32,21 +34,23 @@ fn watch(is_call: bool) {
         + 64 * roots
         + (objects * objects).min(MOST_QUADRATIC_TICKS);
     let mut fuel = state!(own.fuel).get();
-    if fuel.ticks <= budget {
-        return;
-    }
     let (rbp, site) =
         (state!(own.inner_rbp).get(), Variable::<Address>::at(state!(own.inner_rsp).get()).get());
-    if fuel.low_at_rbp.0 == 0 {
-        fuel.low_at_rbp = rbp;
-    }
     // In one frame, an outer loop's head comes before an inner one's.
-    if !is_call && (rbp > fuel.loop_rbp || rbp == fuel.loop_rbp && site < fuel.loop_site) {
-        fuel = Fuel { loop_rbp: rbp, loop_site: site, ..fuel };
+    let is_outer = rbp > fuel.loop_rbp || rbp == fuel.loop_rbp && site < fuel.loop_site;
+    if !is_call && (is_outer || fuel.ticks.is_power_of_two()) {
+        fuel = Fuel { loop_rbp: rbp, loop_site: site, rounds: 0, ..fuel };
+    } else if fuel.ticks.is_power_of_two() {
+        fuel.loop_rbp = Address(0);
     }
-    let is_recursing = rbp.plus_words(RECURSION_WORDS) < fuel.low_at_rbp;
-    let is_culprit = if is_recursing { is_call } else { site == fuel.loop_site };
-    if fuel.ticks > budget + budget / 4 && is_culprit || fuel.ticks > 2 * budget {
+    let is_chosen = (rbp, site) == (fuel.loop_rbp, fuel.loop_site);
+    fuel.rounds += u64::from(is_chosen);
+    let (depth_words, most_ticks) =
+        (state!(entry_rsp).get().words_from(rbp), TICKS_IN_A_ROUND * budget);
+    if is_call && depth_words > 2 * budget
+        || is_chosen && (fuel.rounds > budget || fuel.ticks > most_ticks)
+        || fuel.ticks > 2 * most_ticks
+    {
         blame::endless(is_call, fuel.ticks);
     }
     state!(own.fuel).set(fuel);

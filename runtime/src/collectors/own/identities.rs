@@ -9,7 +9,7 @@ use crate::abi::memory_map::{BIRTHS, HEAP, entry_for};
 use crate::abi::{Address, Birth};
 use crate::heap::{Object, note_written};
 use crate::machine::TRACED;
-use crate::machine::memory::{Variable, state};
+use crate::machine::memory::{Variable, slot, state};
 use core::ops::Range;
 
 const NO_BIRTH: Birth = Birth { site: 0, serial: 0 };
@@ -29,6 +29,18 @@ pub fn copy(from: Address, to: Range<Address>) {
         let owner = ledger::index(to.start) + 1;
         ledger::words(to).for_each(|word| line(word).update(|line| ledger::Line { owner, ..line }));
     }
+}
+
+/// Whether `word` belongs to a marked object other than `mover` that has not moved. No right copy goes
+/// there, but a collector that threads pointers parks headers in such words.
+pub fn is_settled_part(word: Address, mover: Address) -> bool {
+    ledger::owner_of(word).is_some_and(|owner| {
+        let is_marked = slot(owner.plus_words(1)).get().0 & 1 == 1;
+        owner != mover
+            && is_born(owner)
+            && is_marked
+            && birth(owner).get().site & Birth::HAS_MOVED == 0
+    })
 }
 
 /// Whatever objects have a word in `block` are no more.

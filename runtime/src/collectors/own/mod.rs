@@ -113,12 +113,7 @@ fn call(entry: Entry, arguments: &[Value]) -> Value {
         return Value::NIL;
     }
     state!(own.entry).set(entry.code().into());
-    state!(own.fuel).set(Fuel {
-        ticks: 0,
-        low_at_rbp: Address(0),
-        loop_rbp: Address(0),
-        loop_site: Address(0),
-    });
+    state!(own.fuel).set(Fuel { ticks: 0, rounds: 0, loop_rbp: Address(0), loop_site: Address(0) });
     state!(own.root_count).set(u64::MAX);
     audit::set_baseline();
     let argument = |index| arguments.get(index).copied().unwrap_or(Value::NIL);

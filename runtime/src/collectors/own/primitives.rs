@@ -31,7 +31,11 @@ pub fn poke(offset: Value, word: Value) -> Value {
     let (address, source) = (word_at("poke", offset), state!(own.header_source).get());
     let shape =
         LAYOUT.shape_of(word.0).filter(|shape| heap_address(offset, shape.words()).is_some());
-    let is_copy = TRACED && shape.is_some() && source.0 != 0 && source != address;
+    let is_copy = TRACED
+        && shape.is_some()
+        && source.0 != 0
+        && source != address
+        && !identities::is_settled_part(address, source);
     if is_copy || !TRACED && shape.is_some() && slot(address).get() != word {
         begin_collection();
     }
