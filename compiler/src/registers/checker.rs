@@ -196,8 +196,14 @@ mod tests {
         assert!(
             verdict_after(|it| it.moves.iter_mut().for_each(|moves| moves.before.clear())).is_err()
         );
-        assert!(
-            verdict_after(|it| it.slots.values_mut().for_each(|slot| *slot = Slot(-8))).is_err()
-        );
+        let spill_to_one_slot = |it: &mut Allocation| {
+            let all = it
+                .moves
+                .iter_mut()
+                .flat_map(|moves| moves.before.iter_mut().chain(&mut moves.within));
+            all.filter(|each| matches!(each.to, Location::Slot(_)))
+                .for_each(|each| each.to = Location::Slot(Slot(-8)));
+        };
+        assert!(verdict_after(spill_to_one_slot).is_err());
     }
 }
