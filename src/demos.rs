@@ -35,7 +35,7 @@ impl Demo {
 /// By its name, or by its file's, which is how the report of a fault names it.
 pub fn named(path: &Path) -> Option<&'static Demo> {
     let by_name = DEMOS.iter().find(|demo| path == Path::new(demo.name));
-    by_name.or(DEMOS.iter().chain(SUITE).find(|demo| path == Path::new(demo.file_name)))
+    by_name.or(SUITE.iter().chain(DEMOS).find(|demo| path == Path::new(demo.file_name)))
 }
 
 /// The text of the collector at this path in the demos' folder.

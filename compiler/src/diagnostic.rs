@@ -104,8 +104,8 @@ pub(crate) fn habit(word: &str) -> Option<&'static str> {
         "elif" => "write `else: if …`",
         "then" => "write `if condition: a else: b`",
         "while" => "loops here are `for (; condition; ) { … }` in Tucan, and `(loop …)` in Snek",
-        "None" | "null" => "the empty value is `nil`",
-        "and" | "or" | "not" => "the boolean operators are `&&`, `||` and `!`",
+        "None" | "null" => "the empty value is `nil`; Tucan has none",
+        "and" | "or" | "not" => "the boolean operators are `&&`, `||` and `!`; in Snek, use `if`",
         "[" => "a tuple is written `(1, 2)`; brackets only index one",
         _ => return None,
     })

@@ -3,7 +3,7 @@
 use crate::compare::{self, Duel};
 use crate::failure::{Result, refuse};
 use crate::recipe::{Choice, Recipe, collector_choice};
-use crate::scene::{ThemeName, View};
+use crate::scene::View;
 use crate::{files, paint, tui};
 use clap::Args;
 use garter_runtime::abi::Collector;
@@ -32,8 +32,7 @@ pub fn compare(recipe: &Recipe, options: &CompareOptions) -> Result<ExitCode> {
         if !stdout().is_terminal() {
             refuse!("--side-by-side needs a terminal");
         }
-        let theme =
-            if paint::colour_is_unwanted() { ThemeName::Mono } else { ThemeName::default() };
+        let theme = paint::usual_theme();
         let view = View { theme, ..View::default() };
         return tui::run_duel(Duel::launch(recipe, both, &view)?, &view);
     }

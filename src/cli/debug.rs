@@ -81,11 +81,7 @@ impl DebugOptions {
     }
 
     fn view(&self) -> View {
-        let theme = self.theme.unwrap_or(if paint::colour_is_unwanted() {
-            ThemeName::Mono
-        } else {
-            ThemeName::Dark
-        });
+        let theme = self.theme.unwrap_or_else(paint::usual_theme);
         View { size: self.size, theme, ascii: self.ascii, ..View::default() }
     }
 

@@ -70,8 +70,11 @@ pub fn compare(recipe: &Recipe, collectors: &[Choice]) -> Result<Vec<Row>> {
         rows.push(Row {
             collector: collector.name().rsplit('/').next().unwrap_or_default().into(),
             cost: if asked.heap_words.is_some() { trial.run(asked.heap_words)? } else { roomy },
+            // A collector from a file may have been given too small a heap to start from.
             smallest_heap_words: roomy
-                .map(|cost| trial.smallest_heap(cost.heap_words))
+                .map(|cost| cost.heap_words)
+                .or(asked.own_collector.as_ref().and(asked.heap_words))
+                .map(|words| trial.smallest_heap(words))
                 .transpose()?
                 .flatten(),
             curve: Vec::new(),

@@ -84,7 +84,10 @@ fn describe(snapshot: &Snapshot, is_question: bool) -> String {
         );
         line.extend((snapshot.is_marked(object) && !is_question).then_some(", marked"));
         line.extend(
-            snapshot.forwarding_address(object).map(|to| format!(", going to {}", address(to))),
+            snapshot
+                .forwarding_address(object)
+                .filter(|_| !is_question)
+                .map(|to| format!(", going to {}", address(to))),
         );
         lines.push(line + ".");
     }

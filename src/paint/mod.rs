@@ -12,3 +12,7 @@ pub use theme::{Rgb, palette};
 pub fn colour_is_unwanted() -> bool {
     std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
 }
+
+pub fn usual_theme() -> crate::scene::ThemeName {
+    if colour_is_unwanted() { crate::scene::ThemeName::Mono } else { Default::default() }
+}

@@ -28,7 +28,7 @@ pub fn chooser(size: Size, chosen: usize) -> Scene {
             pen.text(list.x, y, "▶", Ink::Register);
         }
         pen.text(list.x + 2, y, demo.name, Ink::Text.bold());
-        pen.text(list.x + 15, y, demo.about, if index == chosen { Ink::Text } else { Ink::Dim });
+        pen.text(list.x + 20, y, demo.about, if index == chosen { Ink::Text } else { Ink::Dim });
         pen.target(Area::new(list.x, y, list.width, 1), Target::Choice(index));
     }
 

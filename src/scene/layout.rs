@@ -1,7 +1,7 @@
 //! Shares the screen among the panes. A pane that has no room gets an empty area.
 //!
-//! The result depends on the screen, the view and the heap's size, and not on the step, so panes
-//! stay where they are from one click to the next.
+//! The result depends on the screen, the view and the heap's size, so panes stay where they are from
+//! one click to the next. Only the source gives way: to output, and to assembly between steps.
 
 use super::{Area, PaneName, Stage, heap, side, source};
 use garter_tracer::Stream;

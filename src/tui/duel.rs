@@ -18,6 +18,10 @@ pub fn run_duel(mut duel: Duel, view: &View) -> Result<ExitCode> {
         screen.show(duel.scene(screen.size()), view)?;
         let key = match inputs.next(duel.analyse().then_some(ANALYSIS_POLL)) {
             Some(Input::Terminate(signal)) => return Ok(input::status_after(signal)),
+            Some(Input::Suspend) => {
+                screen.suspend()?;
+                continue;
+            }
             Some(Input::Event(Event::Key(key))) => key,
             _ => continue,
         };

@@ -35,6 +35,7 @@ pub fn choose_and_run(
         screen.show(scene::chooser(screen.size(), chosen), &view)?;
         match inputs.next(None) {
             Some(Input::Terminate(signal)) => return Ok(input::status_after(signal)),
+            Some(Input::Suspend) => screen.suspend()?,
             Some(Input::Event(Event::Key(key))) => match key.code {
                 KeyCode::Up | KeyCode::PageUp | KeyCode::Char('k') => {
                     chosen = chosen.saturating_sub(1)

@@ -234,3 +234,12 @@ fn running_out_of_memory_says_where_the_free_words_went() {
         assert_contains(&outcome.stderr, why);
     }
 }
+
+#[test]
+fn immix_keeps_an_object_that_straddles_blocks_after_its_lines_grow() {
+    let program = "let big = array(32759, 0), keep = array(10, 7), n = 0, p = nil in gc(); gc();
+        while n < 6000: p := (n, n); n := n + 1 end; print(keep); length(big)";
+    let scratch = Scratch::new();
+    let outcome = garter(["check", &scratch.write("straddle.gtr", program), "--gc", "immix"]);
+    assert_eq!(outcome.stdout, "(7, 7, 7, 7, 7, 7, 7, 7, 7, 7)\n32759\n");
+}

@@ -437,3 +437,16 @@ fn a_header_that_is_parked_in_a_live_object_is_no_move() {
     );
     assert_eq!(last_answer(&target, &["goto end", "history b"])["moves"], json!([]));
 }
+
+#[test]
+fn the_smallest_heap_is_found_from_one_that_is_too_small() {
+    let outcome =
+        garter(["compare", "demos/ex4.gtr", "--with", RIGHT[0], "--heap", "12", "--json"]);
+    let report: Value = serde_json::from_str(&outcome.stdout).unwrap();
+    assert_eq!(report["collectors"][0]["smallest_heap_words"], 32);
+}
+
+#[test]
+fn a_test_from_the_suite_opens_with_no_demos_flags() {
+    assert_eq!(last_answer("debug suite/03-cycle.heap", &["goto end"])["status"], "exited");
+}

@@ -169,3 +169,13 @@ fn no_color_draws_without_colours() {
             && cell.bgcolor() == vt100::Color::Default)
     );
 }
+
+#[test]
+fn the_list_of_demos_shows_whole_names_and_suspends() {
+    let mut pty = Pty::garter("demo");
+    pty.press(&"j".repeat(22), "own-mark-compact  ");
+    pty.send("\x1a");
+    assert!(eventually(
+        || pty.is_restored() && status_field(pty.pid(), "State").unwrap().starts_with('T')
+    ));
+}

@@ -80,6 +80,14 @@ pub fn explain(
         stages.push(Stage { name, about });
     };
     let mut program = crate::lowered(source, options)?;
+    if crate::shows_its_stack(&program) {
+        let (mut diagnostics, why) = (
+            Diagnostics::default(),
+            "a program that calls `snek-printstack` is not optimised, so it has no passes",
+        );
+        diagnostics.report(|| crate::Diagnostic::new(Span::default(), why));
+        return Err(diagnostics);
+    }
     observe(
         "lowered",
         "The program as it is without -O: every check, and a slot for each variable",

@@ -23,11 +23,8 @@ fn label(id: BlockId) -> String {
 impl Notation<'_> {
     /// Without the empty ones that lowering leaves after an exit.
     pub fn blocks(&self) -> Vec<Block> {
-        let is_code = |instruction: &Instruction| !matches!(instruction.op, Op::CloseScope(_));
         let blocks = self.function.blocks_in_order();
-        let used = blocks.filter(|(_, it)| {
-            !matches!(it.exit, Exit::Unreachable) || it.instructions.iter().any(is_code)
-        });
+        let used = blocks.filter(|(_, it)| it.has_code());
         used.map(|(id, block)| self.block(id, block)).collect()
     }
 

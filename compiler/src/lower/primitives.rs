@@ -116,8 +116,7 @@ impl Lowering<'_, '_> {
 
     /// The right operand is checked against whichever type the left turns out to have.
     pub(super) fn same_of_one_type(&mut self, left: Argument, right: Argument, span: Span) -> Test {
-        let is_number = |operand| matches!(operand, Operand::Constant(constant) if constant.as_number().is_some());
-        if is_number(left.0) || is_number(right.0) {
+        if left.0.number().is_some() || right.0.number().is_some() {
             let left = self.require(Requirement::Number, left);
             return Test::Compare(Comparison::Same, left, self.require(Requirement::Number, right));
         }

@@ -11,7 +11,7 @@ pub struct Builder {
     pub scope: ScopeId,
     /// Whether a debugger is to know of the variables.
     names_variables: bool,
-    /// How control gets to each block. `None` for one that nothing reaches.
+    /// How control gets to each block. One that nothing reaches has no entry.
     arrivals: ArenaMap<BlockId, Arrival>,
     /// Values whose type needs no check.
     known: ArenaMap<ValueId, Requirement>,

@@ -373,3 +373,11 @@ impl Operand {
         self.constant()?.as_number()
     }
 }
+
+impl Block {
+    /// Lowering leaves one without any after each exit.
+    pub fn has_code(&self) -> bool {
+        !matches!(self.exit, Exit::Unreachable)
+            || self.instructions.iter().any(|it| !matches!(it.op, Op::CloseScope(_)))
+    }
+}

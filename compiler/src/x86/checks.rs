@@ -99,7 +99,7 @@ impl Emitter<'_> {
     /// Leaves `rax` as it is.
     pub(super) fn check(&mut self, requirement: Requirement, operand: Operand) {
         let (location, differs) = (self.locate(operand), Code::Jne_rel32_64);
-        let with_count = |count| [location, Location::Immediate(Value::count(count).0 as i64)];
+        let with_count = |count| [location, Location::of(Value::count(count))];
         match requirement {
             Requirement::Number => {
                 self.test(Test::IsNumber(operand));

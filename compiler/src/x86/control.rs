@@ -37,13 +37,8 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn blocks(&mut self) {
         let (function, shortcuts) = (self.function, self.shortcuts());
-        let has_code = |id: &&BlockId| {
-            let block = &function.blocks[**id];
-            let mut ops = block.instructions.iter().map(|instruction| &instruction.op);
-            !shortcuts.contains_idx(**id)
-                && (!matches!(block.exit, Exit::Unreachable)
-                    || ops.any(|op| !matches!(op, Op::CloseScope(_))))
-        };
+        let has_code =
+            |id: &&BlockId| !shortcuts.contains_idx(**id) && function.blocks[**id].has_code();
         for (index, &id) in function.order.iter().enumerate() {
             let block = &function.blocks[id];
             let next = has_code(&&id).then(|| function.order[index + 1..].iter().find(has_code));

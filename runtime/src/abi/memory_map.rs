@@ -62,7 +62,7 @@ pub const fn saved_register(number: u32) -> Address {
     super::State::REGISTERS.plus_words(number as u64)
 }
 
-/// The table word that holds a bare object's mark, and the mark's bit in it.
+/// The table word that holds an object's mark, and the mark's bit in it.
 pub const fn mark_bit(object: Address) -> (Address, u64) {
     let index = object.words_from(HEAP);
     (MARKS.plus_words(index / 64), 1 << (index % 64))

@@ -1,4 +1,4 @@
-//! The contract between compiled code, the runtime and the tracer. Plain data, with no behaviour.
+//! The contract between compiled code, the runtime and the tracer. Nothing here touches memory.
 //!
 //! A recording holds an executable and its memory, so all this is part of the recording format:
 //! a field keeps its place and a variant its number, and new ones go at the end.

@@ -25,9 +25,9 @@ coded! {
         BadAddress,
         /// It said "out of memory" though little was live.
         RoomToSpare,
-/// It took the word at `answer` for the start of an object.
-NoHeader,
-}
+        /// It took the word at `answer` for the start of an object.
+        NoHeader,
+    }
 }
 
 record! {
@@ -84,7 +84,7 @@ record! {
         pub baseline_step: u64,
         /// Counts walks over the heap.
         pub walk: u64,
-        /// Nonzero if a root, or a word that may be live, has been written since the baseline.
+        /// Nonzero if a word that may be live has been written since the baseline.
         pub is_suspect: u64,
         /// As the latest walk found it.
         pub live_words: u64,
@@ -98,7 +98,7 @@ record! {
         /// Rounds of loops and recursive calls in this call of the collector.
         pub ticks: u64,
         /// Once fuel is low: the rounds of the outermost loop that is going, and which that is.
-pub rounds: u64,
+        pub rounds: u64,
         pub loop_rbp: Address,
         pub loop_site: Address,
     }

@@ -137,11 +137,9 @@ impl Allocator {
         let was_collecting = state!(phase).get() != 0;
         let found = self.refill(words)?;
         let has_ended = was_collecting && state!(phase).get() == 0;
-        if has_ended && self.grow_to(sizing::wanted_words(&self.heap, words, 1))? {
-            self.refill(words)
-        } else {
-            Ok(found)
-        }
+        let wanted =
+            if has_ended { self.plan.get().wanted_words(&self.heap, words, true) } else { 0 };
+        if self.grow_to(wanted)? { self.refill(words) } else { Ok(found) }
     }
 
     fn run_collector(&mut self, thorough: bool, needed_words: u64) -> Outcome<bool> {

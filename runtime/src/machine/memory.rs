@@ -99,7 +99,8 @@ impl<T: Copy> Variable<T> {
 
     #[inline(always)]
     pub fn get(self) -> T {
-        // SAFETY: see the module's comment. Every `T` used here is plain integers.
+        // SAFETY: see the module's comment. Every `T` is plain integers, but for
+        // the root table's entries, which are read only where one was written.
         unsafe { (self.0.0 as *const T).read_unaligned() }
     }
 

@@ -6,6 +6,9 @@ use crate::abi::{Entry, Fault, Status, Value, Verdict, Word};
 use crate::machine::memory::state;
 use core::{convert::Infallible, fmt::Arguments};
 
+pub const ADDRESS_HELP: &str = "`address_of` gives a pointer's address";
+const CYCLE_HELP: &str = "is it going round a cycle? Mark an object before visiting its fields";
+
 /// A primitive was given something that it cannot take.
 pub fn misuse(message: Arguments, help: Option<&str>) -> ! {
     super::exit(Status::CollectorFault, message, help)
@@ -15,12 +18,8 @@ pub fn misuse(message: Arguments, help: Option<&str>) -> ! {
 pub fn run_time_error(a: Value, b: Value, fault: Value) -> Infallible {
     let fault = Fault::from_code(fault.0 as u32).unwrap_or_else(|| super::wrecked_heap());
     let help = match fault {
-        Fault::StackOverflow => {
-            Some("is it going round a cycle? Mark an object before visiting its fields")
-        }
-        Fault::ExpectedNumber if a.heap_target().is_some() => {
-            Some("`address_of` gives a pointer's address")
-        }
+        Fault::StackOverflow => Some(CYCLE_HELP),
+        Fault::ExpectedNumber if a.heap_target().is_some() => Some(ADDRESS_HELP),
         _ => None,
     };
     super::describe(fault, [a, b], [Word(a), Word(b)], |message, _| misuse(message, help))
@@ -28,10 +27,7 @@ pub fn run_time_error(a: Value, b: Value, fault: Value) -> Infallible {
 
 pub fn endless(is_call: bool, ticks: u64) -> ! {
     let (what, help) = if is_call {
-        (
-            "this call still recurs",
-            "is it going round a cycle? Mark an object before visiting its fields",
-        )
+        ("this call still recurs", CYCLE_HELP)
     } else {
         (
             "this loop is still going",

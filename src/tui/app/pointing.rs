@@ -122,14 +122,13 @@ impl App {
             .view
             .selected
             .and_then(|selected| snapshot.object_around(selected.address));
+        let end = HEAP.plus_words(snapshot.extent_words());
         let next = match current {
-            Some(current) if direction < 0 => {
-                snapshot.object_around(current.address.plus_bytes(-8))
-            }
-            Some(current) => snapshot.objects_between(current.end(), snapshot.top()).next(),
-            None => snapshot
-                .objects_between(HEAP.plus_words(in_view.unwrap_or(0)), snapshot.top())
-                .next(),
+            Some(current) if direction < 0 => snapshot
+                .object_around(current.address.plus_bytes(-8))
+                .or_else(|| snapshot.objects_between(HEAP, current.address).last()),
+            Some(current) => snapshot.objects_between(current.end(), end).next(),
+            None => snapshot.objects_between(HEAP.plus_words(in_view.unwrap_or(0)), end).next(),
         };
         (self.session.debugger.view.selected, self.session.debugger.view.heap_scroll) =
             (None, None);

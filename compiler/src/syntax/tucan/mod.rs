@@ -25,6 +25,10 @@ pub fn parse(text: &str, diagnostics: &mut Diagnostics) -> Tree {
         let (tree, settled) = read(text, &signatures, &mut found);
         readings += 1;
         if settled == signatures || readings == MOST_READINGS {
+            if let Some(&(name, _)) = settled.iter().find(|it| !signatures.contains(it)) {
+                let error = crate::Diagnostic::new(name, "cannot work out this function's result");
+                found.report(|| error.help("declare it, as in `-> int`"));
+            }
             *diagnostics = found;
             return tree;
         }

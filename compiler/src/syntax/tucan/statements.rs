@@ -79,7 +79,13 @@ impl Parser<'_> {
                 };
                 let wanted = *self.result.get_or_insert(value.of);
                 self.require(value, wanted);
-                Statement::Other(self.typed(ExprKind::Return(value.id), start, Type::Never))
+                let mut result = value.id;
+                // A call that has no value to Tucan still has one to the machine.
+                if value.of == Type::Nothing {
+                    let nothing = self.nothing(start, true).id;
+                    result = self.cursor.add(ExprKind::Sequence(vec![result, nothing]), start);
+                }
+                Statement::Other(self.typed(ExprKind::Return(result), start, Type::Never))
             }
             _ => self.simple_statement(),
         };

@@ -62,7 +62,11 @@ impl Blocks {
     /// in. It may spill into the next, so the line after a marked one is never taken for free.
     #[inline(always)]
     pub fn mark_lines(&self, object: Object) {
-        if object.words() <= geometry().line_words() {
+        // An object from before the lines grew may straddle two blocks.
+        let block = |word: Address| word.words_from(HEAP) >> geometry().block_shift();
+        if object.words() <= geometry().line_words()
+            && block(object.address()) == block(object.end().plus_bytes(-1))
+        {
             mark_line(line_of(object.address()));
         } else {
             self.mark_every_line(object);

@@ -11,7 +11,7 @@ use crate::machine::memory::{slot, state};
 use crate::machine::step::announce;
 use crate::machine::stream::Stream;
 use crate::machine::{LAYOUT, TRACED};
-use crate::report::blame::{misuse, no_header};
+use crate::report::blame::{ADDRESS_HELP, misuse, no_header};
 
 pub fn heap_words() -> Value {
     Value(heap().size_words() << 1)
@@ -201,14 +201,19 @@ fn bad_address(primitive: &str, offset: Value) -> ! {
     }
     let sign = if bytes < 0 { "-" } else { "" };
     let bytes = bytes.unsigned_abs();
+    let help = "`forward_of` is good only for an object that was given one: \
+                has this pointer been redirected already?";
     misuse(
         format_args!(
-            "{primitive} at {sign}{bytes:#04x} goes outside the heap, which ends at {end:#04x}" ), (primitive == "retarget").then_some("`forward_of` is good only for an object that was given one: has this pointer been redirected already?"), )
+            "{primitive} at {sign}{bytes:#04x} goes outside the heap, which ends at {end:#04x}"
+        ),
+        (primitive == "retarget").then_some(help),
+    )
 }
 
 fn number(primitive: &str, word: Value) -> i64 {
     word.as_number().unwrap_or_else(|| {
-        let help = target(word).map(|_| "`address_of` gives a pointer's address");
+        let help = target(word).map(|_| ADDRESS_HELP);
         misuse(format_args!("{primitive} needs a number, but got {}", Word(word)), help)
     })
 }
