@@ -66,7 +66,8 @@ impl Analyst {
     pub fn work(&mut self, timeline: &mut dyn Timeline, view: &View) -> bool {
         if let Some(finished) = self.worker.take_if(|worker| worker.is_finished()) {
             if self.is_pending(&timeline.snapshot(), view) {
-                self.latest = finished.join().ok();
+                self.latest =
+                    Some(finished.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             }
             return true;
         }

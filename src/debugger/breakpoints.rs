@@ -31,9 +31,6 @@ impl Debugger {
     }
 
     pub(super) fn add_watchpoint(&mut self, specification: &str) -> Result<Reply> {
-        if self.breakpoints.words().count() == MAX_WATCHES {
-            refuse!("at most {MAX_WATCHES} words can be watched at once: delete one first");
-        }
         let watchpoint = self.resolve(specification, true)?;
         Ok(self.breakpoints.add(watchpoint))
     }
@@ -133,6 +130,9 @@ impl Debugger {
         } else {
             break_target(place, program, listing)?
         };
+        if matches!(target.test, Test::Word(_)) && self.breakpoints.words().count() >= MAX_WATCHES {
+            refuse!("at most {MAX_WATCHES} words can be watched at once: delete one first");
+        }
         if let Some(condition) = &condition {
             condition.check_names(program)?;
         }

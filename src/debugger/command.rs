@@ -75,7 +75,7 @@ pub const COMMANDS: &[Entry] = entries! {
     ["watch"] "ADDRESS|VARIABLE" "stop when it changes" => |text| Ok(Command::Watch(text.into()));
     ["delete", "d"] "[N]" "delete breakpoint N, or all" => |n| Ok(Command::Delete(optional(n).map(count).transpose()?));
     ["breakpoints", "info"] "" "list the breakpoints" => |_| Ok(Command::Breakpoints);
-    ["bookmark"] "[NAME]" "remember this step" => |name| Ok(Command::Bookmark(optional(name).map(String::from)));
+    ["bookmark"] "[NAME]" "remember this step" => bookmark;
     ["print", "p"] "EXPRESSION" "show a variable, a register, or 0x21" => |text| Ok(Command::Print(text.into()));
     ["why"] "[OBJECT]" "a shortest path from a root, or garbage" => |text| Ok(Command::Why(optional(text).map(String::from)));
     ["history"] "[OBJECT]" "born, moved, last reachable, freed" => |text| Ok(Command::History(optional(text).map(String::from)));
@@ -157,7 +157,14 @@ fn count(text: &str) -> Result<u64> {
     }
 }
 
-fn destination(place: &str) -> Move {
+fn bookmark(name: &str) -> Result<Command> {
+    if !matches!(destination(name), Move::ToBookmark(_)) {
+        refuse!("`{name}` already means a step: choose another name");
+    }
+    Ok(Command::Bookmark(optional(name).map(String::from)))
+}
+
+pub(super) fn destination(place: &str) -> Move {
     match place {
         "start" => Move::To(0),
         "end" => Move::To(Step::MAX),

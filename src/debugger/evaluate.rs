@@ -149,12 +149,12 @@ impl Evaluator<'_> {
                 }
                 _ => *constant,
             }),
-            ExprKind::Name(name) => match name.text.as_str() {
+            ExprKind::Name(name) => match name.text.to_lowercase().as_str() {
                 "rax" => Ok(Value(self.snapshot.moment.registers.rax)),
                 "r15" => {
                     self.number_from(Some(self.snapshot.top().heap_offset().unwrap_or(0) as i64))
                 }
-                unknown => Err(Mistake::Unbound(unknown.into())),
+                _ => Err(Mistake::Unbound(name.text.to_string())),
             },
             ExprKind::And(left, right) => {
                 Ok(Value::boolean(self.truth(*left)? && self.truth(*right)?))

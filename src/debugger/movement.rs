@@ -51,6 +51,17 @@ impl Debugger {
         self.accuse().map(drop)
     }
 
+    /// After a look elsewhere, even one that was interrupted.
+    pub(super) fn return_to(&mut self, origin: Position) -> Result<()> {
+        let was_interrupted = self.launcher.interrupt.is_raised();
+        self.launcher.interrupt.clear();
+        self.timeline.seek(origin)?;
+        if was_interrupted {
+            self.launcher.interrupt.raise();
+        }
+        Ok(())
+    }
+
     /// `place` is a step's number, `start`, `end`, or the next stop of `break PLACE` (`line N` for a line).
     pub fn go_to_place(&mut self, place: &str) -> Result<()> {
         let step = match self.step_named(place) {
@@ -81,10 +92,9 @@ impl Debugger {
     }
 
     fn step_named(&self, place: &str) -> Option<Step> {
-        match place {
-            "start" => Some(0),
-            "end" => Some(Step::MAX),
-            _ => place.trim_start_matches("step ").parse().ok(),
+        match super::command::destination(place.trim_start_matches("step ")) {
+            Move::To(step) => Some(step),
+            _ => None,
         }
     }
 
@@ -241,13 +251,19 @@ impl Debugger {
 
     /// Runs until `goal` or a breakpoint triggers, and names the breakpoint.
     fn run_until(&mut self, direction: Direction, goal: Triggers) -> Result<Option<String>> {
+        let wanted = goal.filtered.clone();
         let triggers = self.breakpoints.add_to(goal, self.timeline.program());
-        let breakpoints = &self.breakpoints;
-        let found =
-            self.timeline.search(direction, edge(direction), &triggers, &mut |snapshot| {
-                breakpoints.hit_at(snapshot).is_some()
-            })?;
-        if found { self.explain_stop() } else { Ok(None) }
+        while self.timeline.search(direction, edge(direction), &triggers, &mut |snapshot| {
+            self.breakpoints.hit_at(snapshot).is_some()
+        })? {
+            // A watched word arms every site, and those also stop for the goal's frame.
+            let note = self.explain_stop()?;
+            if note.is_some() || wanted.is_empty() || wanted.contains(&self.snapshot().moment.site)
+            {
+                return Ok(note);
+            }
+        }
+        Ok(None)
     }
 }
 

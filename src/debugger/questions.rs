@@ -51,12 +51,7 @@ impl Debugger {
         }
         let (object, origin) = (self.choose_object(target)?, self.snapshot().position());
         let history = History::trace(self.timeline.as_mut(), object);
-        let interrupted = self.launcher.interrupt.is_raised();
-        self.launcher.interrupt.clear();
-        self.timeline.seek(origin)?;
-        if interrupted {
-            self.launcher.interrupt.raise();
-        }
+        self.return_to(origin)?;
         let History { born, is_older, moves, unreachable, freed, searched_to } = history?;
 
         let mut entries = vec![(

@@ -5,7 +5,7 @@ use crate::failure::{Result, refuse};
 use crate::narrate::{self, Names, address};
 use crate::scene::{Quiz, Secret};
 use garter_runtime::abi::{EventKind, Phase, Value};
-use garter_tracer::{Direction, HeapGraph, Object, SiteKind, Snapshot, Step, Triggers};
+use garter_tracer::{Direction, Object, SiteKind, Snapshot, Step, Triggers};
 
 const CHOICES: usize = 4;
 /// More objects than this make no question that a class could answer.
@@ -200,10 +200,7 @@ impl Debugger {
             .timeline
             .program()
             .sites_where(|site| matches!(site.kind, SiteKind::Event(EventKind::Begin)));
-        let is_done = &mut |snapshot: &Snapshot| {
-            HeapGraph::position_for(snapshot) == snapshot.position()
-                && snapshot.phase() == Some(Phase::Done)
-        };
+        let is_done = &mut |snapshot: &Snapshot| snapshot.ends_collection();
         let found = self.timeline.search(
             Direction::Forward,
             Step::MAX,
@@ -211,7 +208,7 @@ impl Debugger {
             is_done,
         );
         let end = self.snapshot();
-        self.timeline.seek(origin)?;
+        self.return_to(origin)?;
         if !found? {
             refuse!("the recording ends before this collection does");
         }

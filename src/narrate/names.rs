@@ -76,7 +76,7 @@ impl Names<'_> {
         self.0.object_at(at).map_or("the object".into(), |object| self.object(object))
     }
 
-    /// `l`, or `the pending value of f(x)`.
+    /// `l`, or `the value of f(x)`.
     pub fn root(self, frame: Frame, slot: Address) -> String {
         match frame.find_slot(&self.0.program, slot).map(|(_, held)| held.holder) {
             Some(Holder::Variable(variable)) => variable.name.clone(),

@@ -75,7 +75,7 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> Option<String> {
     })
 }
 
-/// `0x18`, or `0x18, field 1 of pair A`.
+/// `0x18`, or `0x18 (field 1 of pair A)`.
 fn cell(names: Names, at: Address) -> String {
     let Some(object) = names.0.object_around(at) else { return address(at) };
     let part = match (object.field_index(at), at.words_from(object.address)) {

@@ -38,6 +38,7 @@ fn mistakes_in_commands_are_named_and_the_rest_still_run() {
         ("delete 4", "no breakpoint 4"),
         ("set heap -1", "--heap"),
         ("goto nowhere", "not a step number"),
+        ("bookmark end", "already means a step"),
     ] {
         let outcome = batch("demo ex4 --json", &[command, "step"]);
         assert_eq!(outcome.status, 2, "{command}");

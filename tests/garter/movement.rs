@@ -169,3 +169,29 @@ fn output_appears_once_however_often_it_is_replayed() {
     );
     assert_eq!(last_answer(&target, &["goto end", "goto 1", "dump"])["output"], "7001\n");
 }
+
+#[test]
+fn watches_disturb_neither_finish_nor_a_restart() {
+    let scratch = Scratch::new();
+    let target =
+        scratch.debug("def f(x):\n print(x);\n print(x + 1);\n x + 2\nlet a = f(5) in\n(a, a)");
+    let finished = last_answer(
+        &format!("{target} -O"),
+        &["break f", "continue", "delete", "watch 0x100", "finish"],
+    );
+    assert_eq!(finished["function"], "main");
+    assert_eq!(last_answer(&target, &["break f if R15 == 0", "continue"])["function"], "f");
+
+    let watches: Vec<_> = (101..117).map(|word| format!("watch {}", 8 * word)).collect();
+    let mut commands: Vec<_> = watches.iter().map(String::as_str).collect();
+    commands.extend([
+        "set heap 20",
+        "watch 8",
+        "watch 16",
+        "set heap 1000",
+        "delete 17",
+        "delete 18",
+        "continue",
+    ]);
+    assert_eq!(last_answer(&target, &commands)["status"], "exited");
+}

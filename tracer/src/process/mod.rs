@@ -1,4 +1,4 @@
-//! Process control. Nothing else in the tracer knows of ptrace, signals or process ids.
+//! Process control. Apart from `interrupt`, nothing else in the tracer knows of ptrace, signals or process ids.
 
 mod affinity;
 mod launch;
