@@ -14,6 +14,7 @@ use std::fmt;
 const LONGEST_EXPRESSION_BYTES: usize = 1000;
 /// How far down the stack a name is looked for.
 pub const SEARCHED_FRAMES: usize = 10_000;
+pub const WHY_OPTIMISED_OUT: &str = "the code keeps it nowhere, or only in pieces";
 const FUNCTIONS: [&str; 5] = ["isNum", "isBool", "isTuple", "length", "peek"];
 
 pub struct Expression {
@@ -281,10 +282,7 @@ impl fmt::Display for Mistake {
         match self {
             Mistake::Unbound(name) => write!(out, "no variable `{name}` is in scope here"),
             Mistake::OptimisedOut(name) => {
-                write!(
-                    out,
-                    "`{name}` is optimised out here: the code keeps it nowhere, or only in pieces"
-                )
+                write!(out, "`{name}` is optimised out here: {WHY_OPTIMISED_OUT}")
             }
             Mistake::Other(message) => out.write_str(message),
         }

@@ -28,10 +28,7 @@ impl Debugger {
         if let Some((.., Sighting::OptimisedOut)) = variable {
             let json = json!({ "value": narrate::OPTIMISED_OUT, "optimised_out": true });
             return Ok(Reply::Answer {
-                text: format!(
-                    "{text} is {}: the code keeps it nowhere, or only in pieces",
-                    narrate::OPTIMISED_OUT
-                ),
+                text: format!("{text} is {}: {WHY_OPTIMISED_OUT}", narrate::OPTIMISED_OUT),
                 json,
             });
         }

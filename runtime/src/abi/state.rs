@@ -118,6 +118,8 @@ record! {
 }
 
 impl Birth {
+    /// The entry of a word at which no object starts.
+    pub const NONE: Birth = Birth { site: 0, serial: 0 };
     /// In `site`: a collector of the user's own has begun a copy of the object.
     pub const HAS_MOVED: u32 = 1 << 31;
 }

@@ -1,6 +1,6 @@
 //! Counts, times and logs collections, and announces their phases.
 
-use crate::abi::memory_map::{HEAP, MILESTONE_COUNT, MILESTONES};
+use crate::abi::memory_map::{MILESTONE_COUNT, MILESTONES};
 use crate::abi::{Address, Event, Milestone, Phase};
 use crate::heap::Heap;
 use crate::machine::TRACED;
@@ -87,10 +87,7 @@ fn record_milestone(phase: Phase) {
         step: next_step(),
         collection: state!(collections).get(),
         phase: phase.code().into(),
-        used_words: state!(top)
-            .get()
-            .words_from(HEAP)
-            .wrapping_add(state!(spaces.used_offset).get()),
+        used_words: crate::heap::used_words(),
         heap_words: state!(heap_words).get(),
     });
     state!(trace.milestones).set(index + 1);

@@ -12,7 +12,7 @@ pub fn transfer(from: Address, to: Address, words: u64) {
     if TRACED {
         let birth = Variable::<Birth>::at(entry_for(BIRTHS, from));
         let moved = birth.get();
-        birth.set(Birth { site: 0, serial: 0 });
+        birth.set(Birth::NONE);
         if words > MIN_OBJECT_WORDS {
             erase(to, to.plus_words(words));
         }

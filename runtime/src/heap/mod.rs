@@ -71,7 +71,7 @@ impl Heap {
 
     /// By objects, whether or not they are live.
     pub fn used_words(&self) -> u64 {
-        self.top().words_from(HEAP).wrapping_add(state!(spaces.used_offset).get())
+        used_words()
     }
 
     pub fn set_used_words(&mut self, words: u64) {
@@ -149,4 +149,9 @@ impl Worklist {
             state!(worklist_length).set(self.0.length());
         }
     }
+}
+
+/// As [`Heap::used_words`], for code that holds no heap.
+pub fn used_words() -> u64 {
+    state!(top).get().words_from(HEAP).wrapping_add(state!(spaces.used_offset).get())
 }

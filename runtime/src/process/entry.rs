@@ -61,6 +61,27 @@ macro_rules! each_register {
     };
 }
 
+/// A frame that debuggers can unwind, with the stack aligned as Rust needs it.
+macro_rules! open_frame {
+    () => {
+        "push rbp
+         .cfi_def_cfa_offset 16
+         .cfi_offset rbp, -16
+         mov rbp, rsp
+         .cfi_def_cfa_register rbp
+         and rsp, -16"
+    };
+}
+
+/// A call that preserves the program's registers passes its arguments in the three scratch ones.
+macro_rules! arguments_from_scratch {
+    () => {
+        "mov rdi, rcx
+         mov rsi, rdx
+         mov rdx, rax"
+    };
+}
+
 /// Defines the symbol that compiled code calls for each method of [`Runtime`], after saying
 /// whether these preserve the registers.
 ///
@@ -87,16 +108,9 @@ macro_rules! services {
                     ".endif",
                     "mov [{entry_rbp}], rbp",
                     "mov [{entry_rsp}], rsp",
-                    "push rbp",
-                    ".cfi_def_cfa_offset 16",
-                    ".cfi_offset rbp, -16",
-                    "mov rbp, rsp",
-                    ".cfi_def_cfa_register rbp",
-                    "and rsp, -16",
+                    open_frame!(),
                     ".if {preserves}",
-                    "mov rdi, rcx",
-                    "mov rsi, rdx",
-                    "mov rdx, rax",
+                    arguments_from_scratch!(),
                     ".else",
                     "mov rdx, r8",
                     ".endif",
@@ -182,16 +196,9 @@ macro_rules! inner_services {
                     ".endif",
                     "mov [{inner_rbp}], rbp",
                     "mov [{inner_rsp}], rsp",
-                    "push rbp",
-                    ".cfi_def_cfa_offset 16",
-                    ".cfi_offset rbp, -16",
-                    "mov rbp, rsp",
-                    ".cfi_def_cfa_register rbp",
-                    "and rsp, -16",
+                    open_frame!(),
                     ".if {like_fail}",
-                    "mov rdi, rcx",
-                    "mov rsi, rdx",
-                    "mov rdx, rax",
+                    arguments_from_scratch!(),
                     ".endif",
                     "call {serve}",
                     "leave",

@@ -63,7 +63,7 @@ impl Blocks {
     #[inline(always)]
     pub fn mark_lines(&self, object: Object) {
         // An object from before the lines grew may straddle two blocks.
-        let block = |word: Address| word.words_from(HEAP) >> geometry().block_shift();
+        let block = |word| self.holding(word).index();
         if object.words() <= geometry().line_words()
             && block(object.address()) == block(object.end().plus_bytes(-1))
         {

@@ -12,11 +12,9 @@ use crate::machine::TRACED;
 use crate::machine::memory::{Variable, slot, state};
 use core::ops::Range;
 
-const NO_BIRTH: Birth = Birth { site: 0, serial: 0 };
-
 pub fn at_baseline(object: Address) -> Birth {
     let half = |index| ledger::birth_half_at_baseline(object.plus_words(index));
-    if TRACED { Birth { site: half(0) & !Birth::HAS_MOVED, serial: half(1) } } else { NO_BIRTH }
+    if TRACED { Birth { site: half(0) & !Birth::HAS_MOVED, serial: half(1) } } else { Birth::NONE }
 }
 
 /// The original stays, marked as having moved, for as long as nothing is put over it.
@@ -57,7 +55,7 @@ pub fn evict(block: Range<Address>) {
         if birth(object).get().site & Birth::HAS_MOVED == 0 {
             state!(spaces.used_offset).update(|used| used.wrapping_sub(words_of(object)));
         }
-        set(object, NO_BIRTH);
+        set(object, Birth::NONE);
     }
     let first = covering.unwrap_or(block.start);
     note_written(entry_for(BIRTHS, first), block.end.words_from(first).div_ceil(2) + 1);
@@ -74,7 +72,7 @@ pub fn renew(survivors: &Survivors, frees_garbage: bool) -> u64 {
         let is_gone = frees_garbage
             || birth(object).get().site & Birth::HAS_MOVED != 0
             || ledger::words(object..end).any(ledger::may_be_live);
-        if is_gone { birth(object).set(NO_BIRTH) } else { used_words += words_of(object) }
+        if is_gone { birth(object).set(Birth::NONE) } else { used_words += words_of(object) }
     }
     survivors.iter().for_each(|survivor| birth(survivor.new).set(survivor.birth));
     used_words
