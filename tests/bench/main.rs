@@ -8,11 +8,11 @@ mod long_programs;
 mod measure;
 mod optimiser;
 #[allow(dead_code)]
-#[path = "../garter/pty.rs"]
+#[path = "../support/pty.rs"]
 mod pty;
 mod recording;
 #[allow(dead_code)]
-#[path = "../garter/support.rs"]
+#[path = "../support/mod.rs"]
 mod support;
 mod time_travel;
 

@@ -2,91 +2,10 @@
 
 use crate::pty::Pty;
 use crate::support::*;
+use crate::workplace::*;
 use nix::libc;
-use std::os::unix::{fs::PermissionsExt, process::CommandExt};
+use std::os::unix::process::CommandExt;
 use std::process::Command;
-
-const RESULT: &str = "(1000, (3, (4, (5, false))))\n";
-/// Each writes the file that follows it.
-const WRITERS: [(&str, &str); 12] = [
-    ("build ex4.gtr -o", "out"),
-    ("record ex4.gtr -o", "out.gtrace"),
-    ("passes ex4.gtr -o", "out.html"),
-    ("export ex4.gtr -o", "out.html"),
-    ("export ex4.gtr -o", "out.pdf"),
-    ("export ex4.gtr -o", "out.svg"),
-    ("export ex4.gtr -o", "out.png"),
-    ("export ex4.gtr --to 9 -o", "out.gif"),
-    ("export ex4.gtr -o", "out.tex"),
-    ("export ex4.gtr -o", "out.cast"),
-    ("export ex4.gtr -o", "out.txt"),
-    ("fuzz --gc broken/endless.gtr --no-shrink -o", "out.gtr"),
-];
-const PRINTERS: [&str; 10] = [
-    "run ex4.gtr",
-    "run ex4.gtr --gc collectors/semispace.gtr",
-    "check ex4.gtr",
-    "debug ex4.gtr --batch -ex dump",
-    "compare ex4.gtr",
-    "passes ex4.gtr",
-    "doctor",
-    "fuzz --gc semispace --runs 2",
-    "grade --gc semispace",
-    "completions bash",
-];
-
-/// A folder that anyone may use, with `garter`, `ex4.gtr` and its recording in it.
-fn workplace() -> Scratch {
-    let scratch = Scratch::new();
-    std::fs::set_permissions(scratch.folder(), PermissionsExt::from_mode(0o777)).unwrap();
-    // Another process copies it, since a thread that forked while we wrote it would keep it busy.
-    assert_eq!(
-        run(Command::new("cp").args([GARTER, "demos/ex4.gtr", &scratch.path("")])).status,
-        0
-    );
-    assert_eq!(shell(&scratch, "./garter record ex4.gtr --heap 12 -o ex4.gtrace").status, 0);
-    scratch
-}
-
-fn shell(scratch: &Scratch, script: &str) -> Outcome {
-    run(Command::new("bash").args(["-o", "pipefail", "-c", script]).current_dir(scratch.folder()))
-}
-
-/// What goes before a command, to run it as someone with no privileges.
-fn as_ordinary_user(id: u32) -> String {
-    if nix::unistd::geteuid().is_root() {
-        format!("setpriv --reuid {id} --regid {id} --clear-groups")
-    } else {
-        String::new()
-    }
-}
-
-#[track_caller]
-fn assert_fails(outcome: Outcome, status: i32, words: &str) {
-    assert_eq!(outcome.status, status, "{outcome:?}");
-    assert_contains(&(outcome.stdout + &outcome.stderr), words);
-}
-
-fn assert_all_works(garter: impl Fn(&str) -> Outcome) {
-    assert_works_without_ptrace(&garter);
-    assert_contains(&garter("doctor").stdout, "can trace");
-    assert_contains(&garter("debug ex4.gtr --batch -ex continue -ex back").stdout, RESULT);
-    assert_eq!(garter("export lecture -o lecture.html").status, 0);
-}
-
-fn assert_works_without_ptrace(garter: impl Fn(&str) -> Outcome) {
-    for line in [
-        "run ex4.gtr",
-        "run -O ex4.gtr",
-        "run ex4.gtr --gc collectors/semispace.gtr",
-        "replay ex4.gtrace --batch -ex continue",
-    ] {
-        let outcome = garter(line);
-        assert_contains(&(outcome.stdout + &outcome.stderr), RESULT);
-    }
-    assert_eq!(garter("export ex4.gtrace -o ex4.pdf").status, 0);
-    assert_fails(garter("run ex4.gtr --gc broken/temporary.gtr --heap 20"), 4, "error: ");
-}
 
 #[test]
 fn an_ordinary_user_can_do_everything_but_write_where_they_may_not() {
@@ -102,44 +21,6 @@ fn an_ordinary_user_can_do_everything_but_write_where_they_may_not() {
             2,
             &format!("cannot write locked/{file}: permission denied"),
         );
-    }
-}
-
-/// Runs `script` where `small` is an empty file system with these options.
-fn with_mount(scratch: &Scratch, options: &str, script: &str) -> Outcome {
-    shell(
-        scratch,
-        &format!(
-            "mkdir -p small; unshare -rm sh -c 'mount -t tmpfs -o {options} none small && {script}'"
-        ),
-    )
-}
-
-#[test]
-fn nothing_is_run_from_the_temporary_folder() {
-    let scratch = workplace();
-    assert_all_works(|line| {
-        with_mount(
-            &scratch,
-            "noexec",
-            &format!("cp ex4.* small; cd small; TMPDIR=$PWD HOME=$PWD ../garter {line}"),
-        )
-    });
-}
-
-#[test]
-fn a_full_disk_is_reported_and_the_old_file_is_kept() {
-    let scratch = workplace();
-    for (line, file) in WRITERS {
-        let script = format!(
-            "echo old > small/{file}; ./garter {line} small/{file}; status=$?; ls -A small; cat small/*; exit $status"
-        );
-        let outcome = with_mount(&scratch, "size=4k", &script);
-        assert_eq!(outcome.stdout, format!("{file}\nold\n"), "{line}");
-        assert_fails(outcome, 2, "No space left");
-    }
-    for line in PRINTERS {
-        assert_fails(shell(&scratch, &format!("./garter {line} > /dev/full")), 2, "cannot write");
     }
 }
 
@@ -208,16 +89,6 @@ fn under_seccomp_doctor_says_so_and_the_rest_works() {
     }
 }
 
-#[test]
-fn under_qemu_doctor_says_so_and_the_rest_works() {
-    let scratch = workplace();
-    let garter = |line: &str| shell(&scratch, &format!("qemu-x86_64 ./garter {line}"));
-    assert_works_without_ptrace(garter);
-    assert_fails(garter("doctor"), 2, "under qemu-user");
-    // The machine itself runs what an emulated process starts, so the program is emulated separately.
-    assert_eq!(garter("build ex4.gtr --heap 12 -o ex4 && qemu-x86_64 ./ex4").stdout, RESULT);
-}
-
 /// From too little to start with up to plenty, every limit gives the answer or says what is short.
 #[test]
 fn low_limits_are_named() {
@@ -282,19 +153,6 @@ fn programs_without_end_stay_within_a_memory_cap() {
         ));
         assert_fails(outcome, 0, "\"step\":");
     }
-}
-
-#[test]
-fn a_closed_terminal_leaves_nothing_behind() {
-    // `script` is the terminal: when it dies, the one that it made is closed.
-    let mut pty =
-        Pty::spawn("script", &["-qc", &format!("exec {GARTER} demo ex4"), "/dev/null"], &[]);
-    pty.wait_for("step 0 of");
-    let debugger = children(pty.pid())[0];
-    let family = [children(debugger), vec![debugger]].concat();
-    pty.signal(nix::sys::signal::Signal::SIGKILL);
-    pty.exit_status();
-    assert!(family.len() > 1 && eventually(|| !family.iter().any(|&pid| is_running(pid))));
 }
 
 #[test]

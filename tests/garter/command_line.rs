@@ -1,7 +1,6 @@
 //! Flags, exit statuses and messages.
 
 use crate::support::*;
-use std::process::Command;
 
 #[test]
 fn mistakes_in_usage_are_named() {
@@ -65,19 +64,6 @@ fn doctor_passes_here() {
     let outcome = garter(["doctor"]);
     assert_eq!(outcome.status, 0);
     assert_contains(&outcome.stdout, "can trace");
-}
-
-/// A process can have only one tracer, so under `strace -f` ptrace really is refused.
-#[test]
-fn a_refusal_of_ptrace_is_explained() {
-    let under_strace = |arguments: &[&str]| {
-        run(Command::new("strace").args(["-f", "-o", "/dev/null", GARTER]).args(arguments))
-    };
-    let (doctor, debug) = (under_strace(&["doctor"]), under_strace(&["demo", "ex1", "--batch"]));
-    assert_eq!((doctor.status, debug.status), (2, 2));
-    assert_contains(&doctor.stdout, "outside strace");
-    assert_contains(&debug.stderr, "`garter run` and `garter build` work without ptrace");
-    assert_eq!(under_strace(&["run", "demos/ex1.gtr"]).stdout, "(31, 32)\n");
 }
 
 #[test]

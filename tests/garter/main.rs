@@ -1,15 +1,18 @@
 //! End-to-end tests. They run the real `garter` command, with real ptrace and a real terminal.
+//! They need no program beyond the base system; those that do are in `tests/outside/`.
 
 mod adversity;
+mod answers;
 mod checker;
 mod collectors;
 mod command_line;
-mod dwarf;
+mod compiling;
 mod exports;
 mod fuzz;
 mod generated;
 mod generator;
 mod generator_of_edges;
+mod hosts;
 mod interpreter;
 mod lecture;
 mod lessons;
@@ -21,11 +24,17 @@ mod mutants;
 mod optimiser;
 mod own_collectors;
 mod programs;
-mod pty;
 mod questions;
 mod real_files;
 mod recordings;
+mod released;
 mod screens;
-mod support;
 mod terminal;
 mod time_travel;
+
+#[path = "../support/pty.rs"]
+pub mod pty;
+#[path = "../support/mod.rs"]
+pub mod support;
+#[path = "../support/workplace.rs"]
+pub mod workplace;

@@ -140,9 +140,4 @@ fn the_examples_in_the_help_run() {
         "source garter.bash; COMP_WORDS=(garter run --gc-s) COMP_CWORD=2; _garter garter --gc-s run; echo $COMPREPLY",
     );
     assert_eq!(completed.stdout, "--gc-stress\n");
-    let page = shell("groff -k -man -Tutf8 -P-cbou garter.1");
-    assert_eq!(page.stderr, "");
-    ["GARTER FUZZ", "--time-limit", "step over a call"]
-        .into_iter()
-        .for_each(|words| assert_contains(&page.stdout, words));
 }

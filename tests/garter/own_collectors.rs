@@ -13,10 +13,6 @@ pub const RIGHT: [&str; 4] = [
     "demos/collectors/generational.gtr",
 ];
 
-fn in_folder(scratch: &Scratch, line: &str) -> Outcome {
-    run(Command::new(GARTER).args(line.split(' ')).current_dir(scratch.folder()))
-}
-
 /// The report on `program` under the right collector at `path` with one thing changed.
 fn report_with(path: &str, [old, new]: [&str; 2], program: &str) -> String {
     let (scratch, text) = (Scratch::new(), std::fs::read_to_string(path).unwrap());
@@ -24,7 +20,7 @@ fn report_with(path: &str, [old, new]: [&str; 2], program: &str) -> String {
     scratch.write("gc.gtr", text.replacen(old, new, 1));
     scratch.write("program.gtr", program);
     let [checked, ran] = ["check", "run"]
-        .map(|command| in_folder(&scratch, &format!("{command} program.gtr --gc gc.gtr")));
+        .map(|command| scratch.garter(&format!("{command} program.gtr --gc gc.gtr")));
     assert_eq!((checked.status, &checked), (4, &ran));
     assert_contains(checked.stderr.lines().nth(1).unwrap(), "--> gc.gtr:");
     checked.stderr
@@ -92,14 +88,11 @@ fn each_bug_in_the_gallery_is_caught_at_its_line() {
         assert_eq!(stops[1]["collector"]["line"], number);
 
         let (scratch, fuzz) = (Scratch::new(), format!("fuzz --gc broken/{name}.gtr"));
-        assert_eq!(in_folder(&scratch, &fuzz).status, 4);
+        assert_eq!(scratch.garter(&fuzz).status, 4);
         let saved = std::fs::read_to_string(scratch.path("fuzz-1.gtr")).unwrap();
         assert!(saved.lines().count() <= 16, "{saved}");
-        assert_eq!(
-            in_folder(&scratch, &format!("check fuzz-1.gtr --gc broken/{name}.gtr")).status,
-            4
-        );
-        assert_eq!(in_folder(&scratch, "check fuzz-1.gtr --gc semispace --heap auto").status, 0);
+        assert_eq!(scratch.garter(&format!("check fuzz-1.gtr --gc broken/{name}.gtr")).status, 4);
+        assert_eq!(scratch.garter("check fuzz-1.gtr --gc semispace --heap auto").status, 0);
     }
 }
 
@@ -233,19 +226,16 @@ fn what_is_not_a_collector_is_rejected_with_a_reason() {
     let scratch = Scratch::new();
     scratch.write("program.gtr", "1");
     scratch.write("gc.gtr", "let a = (1, 2) in\ndef init(): array(1, 0)\ndef alloc(): a[0]\ndef colect(n): lambda(x): n");
-    let outcome = in_folder(&scratch, "run program.gtr --gc gc.gtr");
+    let outcome = scratch.garter("run program.gtr --gc gc.gtr");
     assert_eq!(outcome.status, 3);
     insta::assert_snapshot!(outcome.stderr);
     assert_contains(
-        &in_folder(&scratch, "run program.gtr --gc program.gtr").stderr,
+        &scratch.garter("run program.gtr --gc program.gtr").stderr,
         "then `def`s, and nothing more",
     );
     scratch.write("gc.gtr", "def init(): 0\ndef alloc(w): if w > 1: 0\ndef collect(): 0");
-    assert_eq!(
-        in_folder(&scratch, "run program.gtr --gc gc.gtr").stderr.matches("error:").count(),
-        1
-    );
-    assert_eq!(in_folder(&scratch, "run program.gtr --gc absent.gtr").status, 2);
+    assert_eq!(scratch.garter("run program.gtr --gc gc.gtr").stderr.matches("error:").count(), 1);
+    assert_eq!(scratch.garter("run program.gtr --gc absent.gtr").status, 2);
     assert_eq!(garter(["run", "demos/ex1.gtr", "--gc", RIGHT[0], "--layout", "bare"]).status, 2);
 }
 
@@ -253,12 +243,12 @@ fn what_is_not_a_collector_is_rejected_with_a_reason() {
 fn the_starting_point_runs_and_overwrites_nothing() {
     let scratch = Scratch::new();
     scratch.write("program.gtr", "gc(); (1, (2, 3))");
-    assert_eq!(in_folder(&scratch, "new-collector mine.gtr").status, 0);
-    assert_eq!(in_folder(&scratch, "run program.gtr --gc mine.gtr").stdout, "(1, (2, 3))\n");
-    assert_eq!(in_folder(&scratch, "new-collector mine.gtr").status, 2);
+    assert_eq!(scratch.garter("new-collector mine.gtr").status, 0);
+    assert_eq!(scratch.garter("run program.gtr --gc mine.gtr").stdout, "(1, (2, 3))\n");
+    assert_eq!(scratch.garter("new-collector mine.gtr").status, 2);
     for line in ["build program.gtr", "record program.gtr", "fuzz"] {
         assert_contains(
-            &in_folder(&scratch, &format!("{line} --gc mine.gtr -o mine.gtr")).stderr,
+            &scratch.garter(&format!("{line} --gc mine.gtr -o mine.gtr")).stderr,
             "is the input itself",
         );
     }
@@ -375,8 +365,7 @@ fn a_folder_is_graded_for_people_and_for_machines() {
             "  (let n = free in while n > 0: n := n - 8 end);\n  free := free + bytes;\n",
         ),
     );
-    let outcome =
-        in_folder(&scratch, "grade suite --gc gc.gtr --json --junit marks.xml --time-limit 1");
+    let outcome = scratch.garter("grade suite --gc gc.gtr --json --junit marks.xml --time-limit 1");
     let marks: Value = serde_json::from_str(&outcome.stdout).expect(&outcome.stderr);
     assert_eq!(
         (outcome.status, column(&marks["tests"], "verdict")),
@@ -384,23 +373,17 @@ fn a_folder_is_graded_for_people_and_for_machines() {
     );
     for test in &marks["tests"].as_array().unwrap()[1..] {
         assert_eq!(
-            in_folder(
-                &scratch,
-                &format!(
+            scratch
+                .garter(&format!(
                     "replay {} --batch -ex step -ex screen",
                     test["recording"].as_str().unwrap()
-                )
-            )
-            .status,
+                ))
+                .status,
             0
         );
     }
-    let count = run(Command::new("xmllint").args([
-        "--xpath",
-        "count(//testcase/failure)",
-        &scratch.path("marks.xml"),
-    ]));
-    assert_eq!(count.stdout.trim(), "3");
+    let junit = std::fs::read_to_string(scratch.path("marks.xml")).unwrap();
+    assert_eq!(junit.matches("<failure ").count(), 3);
 }
 
 #[test]
@@ -419,7 +402,7 @@ fn a_slow_collector_is_not_taken_for_an_endless_one() {
     let dawdle = "(let w = 0 in while w < heap_words(): (let k = 40 in while k > 0: k := k - 1 end); w := w + 1 end);";
     scratch.write("gc.gtr", text.replace("phase(\"sweep\");", dawdle));
     scratch.write("program.gtr", "let a = (1, 2) in gc(); a");
-    assert_eq!(in_folder(&scratch, "run program.gtr --gc gc.gtr --heap 100000").stdout, "(1, 2)\n");
+    assert_eq!(scratch.garter("run program.gtr --gc gc.gtr --heap 100000").stdout, "(1, 2)\n");
     let stuck = format!("{dawdle} while true: (let k = 9 in while k > 0: k := k - 1 end) end;");
     let report =
         report_with(RIGHT[1], ["phase(\"sweep\");", &stuck], "// garter: --heap 9000\ngc()");

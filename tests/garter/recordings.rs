@@ -140,22 +140,6 @@ fn ranges_phases_and_instructions() {
 }
 
 #[test]
-fn format_1_still_opens() {
-    for (file, program) in [
-        ("ex4", "demos/ex4.gtr --heap 12"),
-        ("closures", "demos/closures.gtr --layout headed --heap 14"),
-    ] {
-        let replay = format!("replay tests/recordings/{file}-format-1.gtrace");
-        let said = answers(&replay, &["phase 3", "dump", "screen 200x50", "goto end", "dump"]);
-        insta::assert_snapshot!(
-            format!("format_1_{file}"),
-            format!("{}\n{}", said[1]["objects"], said[1]["frames"])
-        );
-        assert_eq!(said[4]["output"], garter(["run"].into_iter().chain(program.split(' '))).stdout);
-    }
-}
-
-#[test]
 fn an_endless_program_stops_at_the_limit() {
     let scratch = Scratch::new();
     let replay = record(
@@ -203,7 +187,7 @@ fn a_crash_or_a_full_disk_leaves_what_was_written() {
 #[test]
 fn a_newer_a_damaged_and_a_foreign_file_each_get_their_message() {
     let (scratch, sound) =
-        (Scratch::new(), std::fs::read("tests/recordings/ex4-format-1.gtrace").unwrap());
+        (Scratch::new(), std::fs::read("tests/recordings/format-1/ex4.gtrace").unwrap());
     let with = |at: usize, byte: u8| [&sound[..at], &[byte], &sound[at + 1..]].concat();
     for (bytes, message) in [
         (with(12, 2), "upgrade Garter"),
@@ -241,7 +225,7 @@ fn explore(bytes: Vec<u8>) -> Option<u64> {
 
 #[test]
 fn every_truncation_and_every_flipped_byte_is_noticed() {
-    let sound = std::fs::read("tests/recordings/ex4-format-1.gtrace").unwrap();
+    let sound = std::fs::read("tests/recordings/format-1/ex4.gtrace").unwrap();
     let records = records(&sound);
     let (first_block, end) = (records[1].end, records[records.len() - 1].start - 16);
     let is_thorough = std::env::var_os("GARTER_FUZZ_SECONDS").is_some();
@@ -341,7 +325,7 @@ fn resize_part(header: &mut [u8], old: usize, new: usize) {
 #[test]
 fn forged_recordings_cause_no_panic_within_a_memory_cap() {
     let (scratch, sound) =
-        (Scratch::new(), std::fs::read("tests/recordings/ex4-format-1.gtrace").unwrap());
+        (Scratch::new(), std::fs::read("tests/recordings/format-1/ex4.gtrace").unwrap());
     let commands = [
         "goto 20",
         "screen",

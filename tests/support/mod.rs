@@ -120,6 +120,12 @@ pub fn files_in(folder: &str) -> Vec<PathBuf> {
     paths
 }
 
+impl Default for Scratch {
+    fn default() -> Scratch {
+        Scratch::new()
+    }
+}
+
 impl Scratch {
     pub fn new() -> Scratch {
         Scratch(TempDir::new().unwrap())
@@ -139,8 +145,21 @@ impl Scratch {
         self.path(name)
     }
 
+    /// Runs `garter` in this folder.
+    pub fn garter(&self, arguments: &str) -> Outcome {
+        run(Command::new(GARTER).args(arguments.split(' ')).current_dir(self.folder()))
+    }
+
     /// What precedes the commands that debug `program`.
     pub fn debug(&self, program: &str) -> String {
         format!("debug {}", self.write("program.gtr", program))
     }
+}
+
+/// Exports `what` to the file `name`, and returns its path.
+pub fn export(scratch: &Scratch, name: &str, what: &str) -> String {
+    let output = scratch.path(name);
+    let outcome = garter(["export", "-o", &output].into_iter().chain(what.split(' ')));
+    assert_eq!(outcome.status, 0, "{what}: {}", outcome.stderr);
+    output
 }

@@ -1,0 +1,1 @@
+//! What the debugger answers must be true, however it was reached.

@@ -1,0 +1,1 @@
+//! What is read from a program's file, and what -O and the log say of it.

@@ -1,0 +1,1 @@
+//! Terminals and machines that differ from the developer's.

@@ -1,0 +1,14 @@
+//! The tests that need other programs, such as gdb, Chromium and TeX. `.ci/run` installs those, and
+//! `cargo test --test outside` runs these. One whose program is missing fails.
+
+mod documents;
+mod dwarf;
+mod exports;
+mod machines;
+
+#[path = "../support/pty.rs"]
+pub mod pty;
+#[path = "../support/mod.rs"]
+pub mod support;
+#[path = "../support/workplace.rs"]
+pub mod workplace;
