@@ -10,6 +10,8 @@ use tiny_skia::Pixmap;
 
 /// How many slides' time the last one lasts, before the animation starts again.
 const FINAL_PAUSE: u32 = 3;
+/// A GIF counts in hundredths of a second. Browsers play any delay shorter than this as ten.
+const SHORTEST_DELAY: u32 = 2;
 
 struct Gif {
     settings: Settings,
@@ -46,7 +48,8 @@ impl Exporter for Gif {
         } else {
             1
         };
-        let delay = (self.settings.milliseconds / 10 * pause).min(u16::MAX.into()) as u16;
+        let hundredths = (self.settings.milliseconds.saturating_add(5) / 10).max(SHORTEST_DELAY);
+        let delay = (hundredths * pause).min(u16::MAX.into()) as u16;
         let frame = Frame {
             delay,
             dispose: gif::DisposalMethod::Keep,

@@ -45,7 +45,9 @@ impl Exporter for Html {
         let mut elements: Vec<_> = self.elements.iter().collect();
         elements.sort_by_key(|(_, number)| **number);
         let elements: Vec<_> = elements.into_iter().map(|(element, _)| element).collect();
-        let deck = json!({ "width": self.size.0, "height": self.size.1, "pace": self.settings.milliseconds, "elements": elements, "slides": self.slides });
+        // A browser's timer takes a longer delay than this for none at all.
+        let pace = self.settings.milliseconds.min(i32::MAX as u32);
+        let deck = json!({ "width": self.size.0, "height": self.size.1, "pace": pace, "elements": elements, "slides": self.slides });
         let scheme = if self.settings.theme == ThemeName::Dark { "dark" } else { "light" };
         // The template alternates text and names. What is put in is never looked at again.
         let fill = |(index, piece): (usize, &str)| match piece {

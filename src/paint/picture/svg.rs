@@ -7,18 +7,20 @@ use tiny_skia::{Path, PathSegment};
 pub fn document(picture: &Picture, description: &str) -> String {
     let (Picture { width, height, .. }, description) =
         (picture, html_escape::encode_text(description));
+    // PowerPoint ignores the style sheet, which wins where it is understood. It ignores `textLength`
+    // too, so it gets a font that it has, and whose letters are as wide as ours.
+    let plain_font = format!(r#" font-family="Courier New, monospace" font-size="{FONT_SIZE}""#);
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" width=\"{width}\" height=\"{height}\" role=\"img\">\n\
          <title>{description}</title>\n<style>{}</style>\n{}\n</svg>\n",
         style(),
-        elements(picture).collect::<Vec<_>>().join("\n")
+        elements_with(picture, &plain_font).collect::<Vec<_>>().join("\n")
     )
 }
 
 /// One that belongs to an object says which in `data-o`, and where that object is.
 pub fn elements(picture: &Picture) -> impl Iterator<Item = String> {
-    let paper = format!(r#"<rect width="100%" height="100%" fill="{}"/>"#, picture.paper);
-    [paper].into_iter().chain(picture.figures.iter().map(element))
+    elements_with(picture, "")
 }
 
 /// CSS, with the font in it.
@@ -32,11 +34,18 @@ pub fn style() -> String {
     let faces = face("normal", include_bytes!("fonts/mono.woff2"))
         + &face("bold", include_bytes!("fonts/mono-bold.woff2"));
     format!(
-        "{faces}text{{font:{FONT_SIZE}px Garter,'DejaVu Sans Mono',monospace;white-space:pre}}.b{{font-weight:bold}}path{{stroke-linecap:round}}"
+        "{faces}text{{font:{FONT_SIZE}px Garter,'DejaVu Sans Mono',monospace;white-space:pre}}.b{{font-weight:bold}}"
     )
 }
 
-fn element(Figure { shape, colour, owner }: &Figure) -> String {
+/// `font` is attributes for each piece of text.
+fn elements_with(picture: &Picture, font: &str) -> impl Iterator<Item = String> {
+    let Picture { width, height, paper, figures } = picture;
+    let paper = format!(r#"<rect width="{width}" height="{height}" fill="{paper}"/>"#);
+    [paper].into_iter().chain(figures.iter().map(move |figure| element(figure, font)))
+}
+
+fn element(Figure { shape, colour, owner }: &Figure, font: &str) -> String {
     let owner = owner.map_or(String::new(), |(id, at)| {
         format!(r#" data-o="{id} {} {}""#, at.x as f32 * COLUMN, at.y as f32 * ROW)
     });
@@ -46,18 +55,18 @@ fn element(Figure { shape, colour, owner }: &Figure) -> String {
             let dash = dash
                 .map_or(String::new(), |[on, off]| format!(r#" stroke-dasharray="{on} {off}""#));
             format!(
-                r#"<path d="{}" fill="none" stroke="{colour}" stroke-width="{width}"{dash}{owner}/>"#,
+                r#"<path d="{}" fill="none" stroke="{colour}" stroke-width="{width}" stroke-linecap="round"{dash}{owner}/>"#,
                 data(path)
             )
         }
         Shape::Text { x, y, text, bold } => {
-            let (length, class) = (
+            let (length, weight) = (
                 text.chars().map(font::advance).sum::<f32>(),
-                if *bold { r#" class="b""# } else { "" },
+                if *bold { r#" class="b" font-weight="bold""# } else { "" },
             );
             let text = html_escape::encode_text(text);
             format!(
-                r#"<text x="{x}" y="{y:.1}" textLength="{length}" fill="{colour}"{class}{owner} xml:space="preserve">{text}</text>"#
+                r#"<text x="{x}" y="{y:.1}" textLength="{length}" fill="{colour}"{font}{weight}{owner} xml:space="preserve">{text}</text>"#
             )
         }
     }
