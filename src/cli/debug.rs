@@ -47,7 +47,7 @@ pub struct DebugOptions {
 pub fn demo(name: Option<&str>, flags: Flags, options: DebugOptions) -> Result<ExitCode> {
     let demo = match name {
         Some(name) => find_demo(name)?,
-        None if options.is_batch() || !stdout().is_terminal() => {
+        None if options.is_batch() || !stdout().is_terminal() || paint::terminal_is_dumb() => {
             refuse!(
                 "choosing a demo needs a terminal: name one, and add --batch if you have none\n{}",
                 demo_list()
@@ -55,7 +55,8 @@ pub fn demo(name: Option<&str>, flags: Flags, options: DebugOptions) -> Result<E
         }
         None => {
             let open = |demo| options.open(Input::demo(demo, flags.clone())?);
-            return tui::choose_and_run(options.view(), open, &options.commands);
+            let is_presenting = options.present || options.lesson.is_some();
+            return tui::choose_and_run(options.view(), is_presenting, open, &options.commands);
         }
     };
     debug(Input::demo(demo, flags)?, options)

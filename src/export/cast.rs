@@ -3,7 +3,6 @@
 use super::{Exporter, Settings, Slide};
 use crate::failure::{Result, cannot};
 use crate::paint;
-use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::{buffer::Buffer, layout::Rect};
 use serde_json::json;
 
@@ -18,7 +17,6 @@ struct Cast {
 }
 
 pub fn start(settings: Settings) -> Box<dyn Exporter> {
-    crossterm::style::force_color_output(true);
     Box::new(Cast { settings, shown: None, lines: Vec::new(), seconds: 0.0 })
 }
 
@@ -35,11 +33,9 @@ impl Exporter for Cast {
             bytes.extend(CLEAR_AND_HIDE_CURSOR.as_bytes());
             buffer.clone()
         });
-        paint::Terminal { theme: *theme, ascii: *ascii, true_colour: true }
+        paint::Terminal { theme: *theme, ascii: *ascii, colours: paint::Colours::Millions }
             .paint(&slide.scene, &mut buffer);
-        CrosstermBackend::new(&mut bytes)
-            .draw(before.diff(&buffer).into_iter())
-            .map_err(cannot("draw a slide"))?;
+        paint::write_changes(&before, &buffer, &mut bytes).map_err(cannot("draw a slide"))?;
         self.lines.push(json!([self.seconds, "o", String::from_utf8_lossy(&bytes)]));
         self.lines.extend(slide.marker.as_ref().map(|marker| json!([self.seconds, "m", marker])));
         (self.shown, self.seconds) =

@@ -1,7 +1,7 @@
 //! Paints a scene in character cells.
 
 use super::glyphs::{self, Arms, Stroke, Weight};
-use super::theme::{Rgb, Theme};
+use super::{Colours, theme::Theme};
 use crate::scene::{Area, Cells, Ink, Item, Outline, Point, Scene, Style, ThemeName, Wash, point};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -14,13 +14,13 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 pub struct Terminal {
     pub theme: ThemeName,
     pub ascii: bool,
-    pub true_colour: bool,
+    pub colours: Colours,
 }
 
 /// Without colours or attributes, and without spaces at the ends of lines.
 pub fn plain_text(scene: &Scene, ascii: bool) -> String {
     let mut buffer = Buffer::empty(Rect::new(0, 0, scene.size.columns, scene.size.rows));
-    Terminal { theme: ThemeName::Mono, ascii, true_colour: false }.paint(scene, &mut buffer);
+    Terminal { theme: ThemeName::Mono, ascii, colours: Colours::None }.paint(scene, &mut buffer);
     let line = |cells: &[ratatui::buffer::Cell]| {
         let (mut text, mut column) = (String::new(), 0);
         while let Some(cell) = cells.get(column) {
@@ -34,7 +34,13 @@ pub fn plain_text(scene: &Scene, ascii: bool) -> String {
 
 impl Terminal {
     pub fn paint(self, scene: &Scene, buffer: &mut Buffer) {
-        let mut canvas = Canvas { terminal: self, buffer, lines: HashMap::new() };
+        let mut canvas = Canvas {
+            terminal: self,
+            buffer,
+            lines: HashMap::new(),
+            washes: HashMap::new(),
+            styles: Vec::new(),
+        };
         canvas.blank(Area::new(
             0,
             0,
@@ -44,37 +50,35 @@ impl Terminal {
         scene.items.iter().for_each(|item| canvas.item(item));
     }
 
-    fn style(self, style: Style) -> style::Style {
-        let base = if style.bold {
-            style::Style::new().bold()
-        } else {
-            style::Style::new().remove_modifier(Modifier::BOLD)
+    /// `None` in monochrome.
+    fn theme(self) -> Option<&'static Theme> {
+        let has_colour = self.theme != ThemeName::Mono && self.colours != Colours::None;
+        has_colour.then(|| Theme::named(self.theme, self.colours))
+    }
+
+    pub(super) fn style(self, style: Style) -> style::Style {
+        let Some(theme) = self.theme() else { return self.without_colour(style) };
+        let ground = style.wash.map_or(theme.paper, |wash| theme.wash(wash));
+        let ink = theme.foreground(style, theme.paper);
+        let plain = style::Style::new().fg(self.colours.code(ink)).bg(self.colours.code(ground));
+        // The console would show bold as another colour.
+        if style.bold && self.colours != Colours::Console16 { plain.bold() } else { plain }
+    }
+
+    fn without_colour(self, style: Style) -> style::Style {
+        let is_quiet = matches!(style.ink, Ink::Dim | Ink::Faint | Ink::Future);
+        let emphasis = match style.wash {
+            Some(Wash::Current | Wash::Phase) => Modifier::REVERSED,
+            Some(Wash::Changed) => Modifier::REVERSED | Modifier::UNDERLINED,
+            Some(Wash::Error) => Modifier::REVERSED | Modifier::ITALIC,
+            Some(Wash::Waiting) => Modifier::UNDERLINED,
+            Some(Wash::Selected) => Modifier::UNDERLINED | Modifier::ITALIC,
+            // The console's dim is a grey too dark to read.
+            None if is_quiet && self.colours != Colours::Console16 => Modifier::DIM,
+            None => Modifier::empty(),
         };
-        let base = style.wash.map_or(base, |wash| base.patch(self.wash(wash)));
-        match (self.theme, style.ink) {
-            (ThemeName::Mono, Ink::Dim | Ink::Faint | Ink::Future) if style.wash.is_none() => {
-                base.dim()
-            }
-            (ThemeName::Mono, _) => base.not_dim(),
-            _ => base.fg(self.colour(Theme::named(self.theme).foreground(style))),
-        }
-    }
-
-    fn wash(self, wash: Wash) -> style::Style {
-        match (self.theme, wash) {
-            (ThemeName::Mono, Wash::Waiting | Wash::Selected) => style::Style::new().underlined(),
-            (ThemeName::Mono, _) => style::Style::new().reversed(),
-            _ => style::Style::new().bg(self.colour(Theme::named(self.theme).wash(wash))),
-        }
-    }
-
-    fn colour(self, rgb: Rgb) -> Color {
-        let [red, green, blue] = rgb.channels();
-        if self.true_colour {
-            Color::Rgb(red, green, blue)
-        } else {
-            Color::Indexed(anstyle_lossy::rgb_to_xterm(anstyle::RgbColor(red, green, blue)).0)
-        }
+        let plain = style::Style::new().fg(Color::Reset).bg(Color::Reset).add_modifier(emphasis);
+        if style.bold { plain.bold() } else { plain }
     }
 }
 
@@ -83,6 +87,10 @@ struct Canvas<'a> {
     buffer: &'a mut Buffer,
     /// The lines through each cell so far, so that the next can join them.
     lines: HashMap<Point, Arms>,
+    /// Text that has no wash of its own takes the one that it is written on.
+    washes: HashMap<Point, Wash>,
+    /// Those that have been worked out so far.
+    styles: Vec<(Style, style::Style)>,
 }
 
 impl Canvas<'_> {
@@ -90,8 +98,7 @@ impl Canvas<'_> {
         match item {
             Item::Blank(area) => self.blank(*area),
             Item::Wash(area, wash) => {
-                let style = self.terminal.wash(*wash);
-                area.points().for_each(|at| self.cell(at, |cell| _ = cell.set_style(style)));
+                area.points().for_each(|at| self.restyle(at, Style::from(Ink::Text).on(*wash)))
             }
             Item::Frame(area) => {
                 self.path(&outline(*area), Weight::Light, Stroke::Round, Ink::Title)
@@ -184,35 +191,34 @@ impl Canvas<'_> {
         } else {
             text.to_string()
         };
-        let paper = self.buffer[(at.x as u16, at.y as u16)].bg;
-        let (end, _) = self.buffer.set_stringn(
-            at.x as u16,
-            at.y as u16,
-            text,
-            usize::MAX,
-            self.terminal.style(style),
-        );
-        for x in at.x..end.into() {
-            self.lines.remove(&point(x, at.y));
-            // ratatui resets the cell that a wide character spills into.
-            self.cell(point(x, at.y), |cell| {
-                cell.bg = if cell.bg == Color::Reset { paper } else { cell.bg }
-            });
+        let unstyled = style::Style::new();
+        let (end, _) =
+            self.buffer.set_stringn(at.x as u16, at.y as u16, text, usize::MAX, unstyled);
+        for at in (at.x..end.into()).map(|x| point(x, at.y)) {
+            self.lines.remove(&at);
+            self.restyle(at, Style { wash: style.wash.or(self.washes.get(&at).copied()), ..style });
         }
     }
 
+    fn restyle(&mut self, at: Point, style: Style) {
+        self.washes.extend(style.wash.map(|wash| (at, wash)));
+        let known = self.styles.iter().find(|(known, _)| *known == style).map(|&(_, shown)| shown);
+        let shown = known.unwrap_or_else(|| self.terminal.style(style));
+        self.styles.extend(known.is_none().then_some((style, shown)));
+        self.cell(at, |cell| {
+            cell.modifier = Modifier::empty();
+            cell.set_style(shown);
+        });
+    }
+
     fn blank(&mut self, area: Area) {
-        let Terminal { theme, .. } = self.terminal;
-        let paper = if theme == ThemeName::Mono {
-            Color::Reset
-        } else {
-            self.terminal.colour(Theme::named(theme).paper)
-        };
+        let empty = self.terminal.style(Ink::Text.into());
         self.lines.retain(|&at, _| !area.contains(at));
+        self.washes.retain(|&at, _| !area.contains(at));
         for at in area.points() {
             self.cell(at, |cell| {
                 cell.reset();
-                cell.bg = paper;
+                cell.set_style(empty);
             });
         }
     }

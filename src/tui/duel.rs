@@ -6,20 +6,29 @@ use crate::compare::Duel;
 use crate::debugger::Move;
 use crate::failure::Result;
 use crate::scene::View;
-use crossterm::event::{Event, KeyCode, KeyModifiers};
+use crossterm::event::{Event, KeyCode};
 use std::process::ExitCode;
 use std::time::Duration;
 
 const ANALYSIS_POLL: Duration = Duration::from_millis(30);
 
-pub fn run_duel(mut duel: Duel, view: &View) -> Result<ExitCode> {
-    let (inputs, mut screen) = (Inputs::listen()?, Screen::open()?);
+pub fn run_duel(duel: Duel, view: &View) -> Result<ExitCode> {
+    super::on_screen(|screen, inputs| follow_keys(duel, view, screen, inputs))
+}
+
+fn follow_keys(
+    mut duel: Duel,
+    view: &View,
+    mut screen: Screen,
+    inputs: Inputs,
+) -> Result<ExitCode> {
+    inputs.quit_on(input::is_quit_key);
     loop {
         screen.show(duel.scene(screen.size()), view)?;
         let key = match inputs.next(duel.analyse().then_some(ANALYSIS_POLL)) {
-            Some(Input::Terminate(signal)) => return Ok(input::status_after(signal)),
+            Some(Input::Terminate(status)) => return Ok(status.into()),
             Some(Input::Suspend) => {
-                screen.suspend()?;
+                screen.suspend(&inputs)?;
                 continue;
             }
             Some(Input::Event(Event::Key(key))) => key,
@@ -32,10 +41,6 @@ pub fn run_duel(mut duel: Duel, view: &View) -> Result<ExitCode> {
             KeyCode::Down => duel.advance(&Move::Steps(1))?,
             KeyCode::Left | KeyCode::PageUp | KeyCode::Up => duel.retreat()?,
             KeyCode::Char(']') => duel.skip_to_collection()?,
-            KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => {
-                return Ok(ExitCode::SUCCESS);
-            }
-            KeyCode::Char('q') => return Ok(ExitCode::SUCCESS),
             _ => {}
         }
     }

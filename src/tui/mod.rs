@@ -1,67 +1,58 @@
 //! The interactive front end: reads keys and the mouse, runs commands, and draws.
 
 mod app;
+mod chooser;
 mod duel;
 mod input;
+mod leaving;
 mod prompt;
 mod screen;
+mod takeover;
 
 pub use duel::run_duel;
 
-use crate::demos::{DEMOS, Demo};
-use crate::failure::Result;
-use crate::scene::{self, Target, View, point};
+use crate::demos::Demo;
+use crate::failure::{Result, refuse};
+use crate::scene::View;
 use crate::session::Session;
 use app::App;
-use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEventKind};
-use input::{Input, Inputs};
+use input::Inputs;
 use screen::Screen;
-use std::process::ExitCode;
+use std::{ops::ControlFlow, process::ExitCode};
 
 pub fn run(session: Session, commands: &[String]) -> Result<ExitCode> {
-    let (inputs, screen) = (Inputs::listen()?, Screen::open()?);
-    App::new(session, screen, inputs).run(commands)
+    on_screen(|screen, inputs| App::new(session, screen, inputs).run(commands))
 }
 
 /// Shows the list of demos first.
 pub fn choose_and_run(
     view: View,
+    is_presenting: bool,
     open: impl Fn(&'static Demo) -> Result<Session>,
     commands: &[String],
 ) -> Result<ExitCode> {
-    let (inputs, mut screen) = (Inputs::listen()?, Screen::open()?);
-    let mut chosen: usize = 0;
-    loop {
-        screen.show(scene::chooser(screen.size(), chosen), &view)?;
-        match inputs.next(None) {
-            Some(Input::Terminate(signal)) => return Ok(input::status_after(signal)),
-            Some(Input::Suspend) => screen.suspend()?,
-            Some(Input::Event(Event::Key(key))) => match key.code {
-                KeyCode::Up | KeyCode::PageUp | KeyCode::Char('k') => {
-                    chosen = chosen.saturating_sub(1)
-                }
-                KeyCode::Down | KeyCode::PageDown | KeyCode::Char('j') => {
-                    chosen = (chosen + 1).min(DEMOS.len() - 1)
-                }
-                KeyCode::Enter | KeyCode::Right | KeyCode::Char(' ') | KeyCode::F(5) => break,
-                KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => {
-                    return Ok(ExitCode::SUCCESS);
-                }
-                KeyCode::Char('q') => return Ok(ExitCode::SUCCESS),
-                _ => {}
-            },
-            Some(Input::Event(Event::Mouse(mouse)))
-                if mouse.kind == MouseEventKind::Down(MouseButton::Left) =>
-            {
-                if let Some(Target::Choice(index)) =
-                    screen.scene().targets_at(point(mouse.column.into(), mouse.row.into())).next()
-                {
-                    chosen = index;
-                    break;
-                }
-            }
-            _ => {}
+    on_screen(|mut screen, inputs| {
+        match chooser::choose(&mut screen, &inputs, &view, is_presenting)? {
+            ControlFlow::Break(status) => Ok(status),
+            ControlFlow::Continue(demo) => App::new(open(demo)?, screen, inputs).run(commands),
         }
+    })
+}
+
+/// Every screen begins and ends here.
+fn on_screen(work: impl FnOnce(Screen, Inputs) -> Result<ExitCode>) -> Result<ExitCode> {
+    if crate::paint::terminal_is_dumb() {
+        refuse!(
+            "this needs a terminal that can move its cursor, and TERM says that this one cannot\n\
+             help: if it can, set TERM=xterm-256color; if not, `garter debug --batch -ex screen` prints plain text"
+        );
     }
-    App::new(open(&DEMOS[chosen])?, screen, inputs).run(commands)
+    let inputs = Inputs::listen()?;
+    match Screen::open().and_then(|screen| work(screen, inputs)) {
+        // A write may find that the terminal has closed before the signal says so.
+        Err(_) if takeover::has_hung_up() => {
+            Ok(input::status_after(signal_hook::consts::SIGHUP).into())
+        }
+        ended => ended,
+    }
 }

@@ -1,8 +1,9 @@
 //! The command line: editing, history and completion.
 
+use super::input::is_ctrl;
 use crate::debugger::COMMANDS;
 use crate::scene::Footer;
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use crossterm::event::{Event, KeyCode, KeyEvent};
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
 
@@ -37,7 +38,7 @@ impl Prompt {
                 return Some(command).filter(|command| !command.is_empty());
             }
             KeyCode::Esc => self.line = None,
-            KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => self.line = None,
+            _ if is_ctrl('c', key) => self.line = None,
             KeyCode::Backspace if line.value().is_empty() => self.line = None,
             KeyCode::Up | KeyCode::Down => {
                 let further = if key.code == KeyCode::Up {

@@ -1,54 +1,47 @@
-//! Takes over the terminal, and gives it back however the program ends.
+//! Shows scenes on the terminal, sending only what has changed.
 
+use super::{input::Inputs, takeover};
 use crate::failure::{Result, cannot};
-use crate::paint;
+use crate::paint::{self, Colours};
 use crate::scene::{self, Footer, Scene, Size, View};
-use crossterm::event::{
-    DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
-};
-use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
-use crossterm::{cursor, execute, style};
-use ratatui::backend::CrosstermBackend;
-use std::io::{self, BufWriter, Stdout, stdout};
-
-/// What Rust's own runtime exits with after a panic.
-const PANIC_STATUS: i32 = 101;
-/// Enough for a whole frame, so that it reaches the terminal in one piece.
-const BUFFER_BYTES: usize = 256 << 10;
+use crossterm::terminal::{self, Clear, ClearType};
+use crossterm::{cursor, queue};
+use ratatui::{buffer::Buffer, layout::Rect};
+use std::io::{self, Write, stdout};
 
 pub struct Screen {
-    terminal: ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>,
     painter: paint::Terminal,
     scene: Scene,
+    /// What the terminal shows, if that is known.
+    shown: Option<Buffer>,
 }
 
 impl Screen {
     pub fn open() -> Result<Screen> {
-        // A panic on any thread ends the process. The kernel then kills the traced programs.
-        let report = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| {
-            leave();
-            report(panic);
-            std::process::exit(PANIC_STATUS);
-        }));
-        // `NO_COLOR` only picks the first theme: asking for another one overrides it.
-        style::force_color_output(true);
-        let true_colour =
-            std::env::var("COLORTERM").is_ok_and(|kind| kind == "truecolor" || kind == "24bit");
-        let painter = paint::Terminal { theme: Default::default(), ascii: false, true_colour };
-        let backend = CrosstermBackend::new(BufWriter::with_capacity(BUFFER_BYTES, stdout()));
-        let terminal = ratatui::Terminal::new(backend).map_err(cannot("use the terminal"))?;
-        let screen = Screen { terminal, painter, scene: Scene::new(Size::default()) };
-        enter().map_err(cannot("use the terminal"))?;
+        takeover::give_back_on_panic();
+        let colours = Colours::of_terminal();
+        let painter = paint::Terminal { theme: Default::default(), ascii: false, colours };
+        let screen = Screen { painter, scene: Scene::new(Size::default()), shown: None };
+        takeover::take().map_err(cannot("use the terminal"))?;
         Ok(screen)
     }
 
+    /// A serial line, or a container's terminal before its first resize, says that a side is zero.
     pub fn size(&self) -> Size {
-        let side = |cells: u16| cells.clamp(1, Size::LONGEST_SIDE);
-        self.terminal.size().map_or(Size::default(), |size| Size {
-            columns: side(size.width),
-            rows: side(size.height),
-        })
+        let side = |told: u16, variable: &str, usual: u16| {
+            let set = || std::env::var(variable).ok()?.parse().ok().filter(|&cells| cells > 0);
+            if told > 0 { told } else { set().unwrap_or(usual) }.min(Size::LONGEST_SIDE)
+        };
+        let (columns, rows) = terminal::window_size().map_or((0, 0), |it| (it.columns, it.rows));
+        let usual = Size::default();
+        Size {
+            columns: side(columns, "COLUMNS", usual.columns),
+            rows: side(rows, "LINES", usual.rows),
+        }
+    }
+
+    pub fn has_light_theme(&self) -> bool {
+        self.painter.colours != Colours::Console16
     }
 
     /// The one on show.
@@ -65,52 +58,53 @@ impl Screen {
     pub fn repaint(&mut self, footer: Option<&Footer>) -> Result<()> {
         let mut scene = std::borrow::Cow::Borrowed(&self.scene);
         footer.into_iter().for_each(|footer| scene::redraw_footer(scene.to_mut(), footer));
-        let drawn = self.terminal.draw(|frame| {
-            self.painter.paint(&scene, frame.buffer_mut());
-            scene
-                .caret
-                .into_iter()
-                .for_each(|caret| frame.set_cursor_position((caret.x as u16, caret.y as u16)));
-        });
-        drawn.map(drop).map_err(cannot("draw on the terminal"))
+        let Size { columns, rows } = self.size();
+        let mut frame = Buffer::empty(Rect::new(0, 0, columns, rows));
+        self.painter.paint(&scene, &mut frame);
+        let sent = send(self.shown.take(), &frame, scene.caret);
+        self.shown = Some(frame);
+        sent.map_err(cannot("draw on the terminal"))
     }
 
-    /// Hands the terminal to the shell until we are continued.
-    pub fn suspend(&mut self) -> Result<()> {
-        leave();
-        signal_hook::low_level::raise(signal_hook::consts::SIGSTOP)
-            .and_then(|()| enter())
-            .map_err(cannot("resume"))?;
-        self.forget_contents()
+    /// Hands the terminal to the shell until we are continued. With no shell, it does nothing.
+    pub fn suspend(&mut self, inputs: &Inputs) -> Result<()> {
+        if !takeover::is_a_job() {
+            return Ok(());
+        }
+        takeover::give_back();
+        self.forget_contents();
+        takeover::stop_job().map_err(cannot("suspend"))?;
+        // `kill %1` continues a job so that it can end. Touching the terminal would stop it again.
+        if !takeover::is_in_foreground() && inputs.is_about_to_end() {
+            return Ok(());
+        }
+        takeover::take().map_err(cannot("resume"))
     }
 
     /// Makes the next frame be drawn in full.
-    pub fn forget_contents(&mut self) -> Result<()> {
-        let size = self.terminal.size().map_err(cannot("use the terminal"))?;
-        self.terminal.resize(size.into()).map_err(cannot("use the terminal"))
+    pub fn forget_contents(&mut self) {
+        self.shown = None;
     }
 }
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        leave();
+        takeover::give_back();
     }
 }
 
-fn enter() -> io::Result<()> {
-    terminal::enable_raw_mode()?;
-    execute!(stdout(), EnterAlternateScreen, EnableMouseCapture, EnableBracketedPaste)
-}
-
-/// A terminal that has gone away needs no restoring, so errors are of no interest.
-fn leave() {
-    let _ = execute!(
-        stdout(),
-        DisableBracketedPaste,
-        DisableMouseCapture,
-        style::ResetColor,
-        LeaveAlternateScreen,
-        cursor::Show
-    );
-    let _ = terminal::disable_raw_mode();
+fn send(shown: Option<Buffer>, frame: &Buffer, caret: Option<scene::Point>) -> io::Result<()> {
+    // Gathered first, so that the frame reaches the terminal in one piece.
+    let mut bytes = Vec::new();
+    let shown = shown.filter(|shown| shown.area == frame.area);
+    if shown.is_none() {
+        queue!(bytes, Clear(ClearType::All))?;
+    }
+    paint::write_changes(&shown.unwrap_or_else(|| Buffer::empty(frame.area)), frame, &mut bytes)?;
+    match caret {
+        Some(caret) => queue!(bytes, cursor::MoveTo(caret.x as u16, caret.y as u16), cursor::Show)?,
+        None => queue!(bytes, cursor::Hide)?,
+    }
+    let mut out = stdout().lock();
+    if takeover::is_taken() { out.write_all(&bytes).and_then(|()| out.flush()) } else { Ok(()) }
 }

@@ -102,7 +102,8 @@ fn pester(open: impl Fn(&Scratch, &str) -> String) {
             pty.send(&(0..EVENTS_IN_A_BURST).map(|_| event(&mut random, size)).collect::<String>());
             await_attention(&mut pty, &scratch.folder().join("alive.txt"));
         }
-        pty.send(&format!("{ESCAPE}{ESCAPE}q"));
+        // A presentation asks first.
+        pty.send(&format!("{ESCAPE}{ESCAPE}qy"));
         assert_eq!(pty.exit_status(), Some(0), "{demo}");
         assert!(eventually(|| pty.is_restored()));
     }

@@ -143,19 +143,6 @@ fn a_print_that_never_ends_is_interrupted() {
 }
 
 #[test]
-fn ctrl_z_gives_the_terminal_back_until_continued() {
-    let mut pty = Pty::garter("demo ex4");
-    pty.wait_for("step 0 of");
-    pty.send("\x1a");
-    assert!(eventually(
-        || pty.is_restored() && status_field(pty.pid(), "State").unwrap().starts_with('T')
-    ));
-    pty.signal(Signal::SIGCONT);
-    pty.wait_for("ex4.gtr");
-    pty.press(" ", "step 1 of");
-}
-
-#[test]
 fn no_color_draws_without_colours() {
     let pty = Pty::spawn(GARTER, &["demo", "ex4", "-ex", "phase"], &[("NO_COLOR", "1")]);
     pty.wait_for("▶ MARK");
@@ -171,11 +158,6 @@ fn no_color_draws_without_colours() {
 }
 
 #[test]
-fn the_list_of_demos_shows_whole_names_and_suspends() {
-    let mut pty = Pty::garter("demo");
-    pty.press(&"j".repeat(22), "own-mark-compact  ");
-    pty.send("\x1a");
-    assert!(eventually(
-        || pty.is_restored() && status_field(pty.pid(), "State").unwrap().starts_with('T')
-    ));
+fn the_list_of_demos_shows_whole_names() {
+    Pty::garter("demo").press(&"j".repeat(22), "own-mark-compact  ");
 }

@@ -6,7 +6,7 @@ pub mod raster;
 pub mod svg;
 pub mod tikz;
 
-use super::theme::{Rgb, Theme};
+use super::{Colours, Rgb, theme::Theme};
 use crate::scene::{Area, Cells, Ink, Item, Outline, Point, Scene, Style, ThemeName};
 use garter_tracer::ObjectId;
 use tiny_skia::{Path, PathBuilder, Rect, Transform};
@@ -55,10 +55,11 @@ enum Shape {
 impl Picture {
     pub fn of(scene: &Scene, theme: ThemeName) -> Picture {
         let mut painter = Painter {
-            theme: Theme::named(theme),
+            theme: Theme::named(theme, Colours::Millions),
             figures: Vec::new(),
             ruled: Vec::new(),
             objects: Vec::new(),
+            grounds: Vec::new(),
             owner: None,
         };
         scene.items.iter().for_each(|item| painter.item(item));
@@ -76,6 +77,8 @@ struct Painter {
     /// Rows that a line runs along. Text there breaks the line.
     ruled: Vec<Area>,
     objects: Vec<(Area, ObjectId)>,
+    /// What has been filled, back to front. Text must be legible on the colour that is behind it.
+    grounds: Vec<(Area, Rgb)>,
     owner: Option<(ObjectId, Point)>,
 }
 
@@ -93,9 +96,9 @@ impl Painter {
             _ => None,
         };
         match item {
-            Item::Blank(area) => self.fill(rounded(bounds(*area), 0.0), self.theme.paper),
+            Item::Blank(area) => self.ground(*area, rounded(bounds(*area), 0.0), self.theme.paper),
             Item::Wash(area, wash) => {
-                self.fill(rounded(bounds(*area), 3.0), self.theme.wash(*wash))
+                self.ground(*area, rounded(bounds(*area), 3.0), self.theme.wash(*wash))
             }
             Item::Frame(area) => {
                 let border = self.border(*area);
@@ -154,7 +157,7 @@ impl Painter {
             Outline::Free => (1.0, None),
         };
         if outline == Outline::Live {
-            self.fill(border.clone(), paper.towards(colour, 0.1));
+            self.ground(area, border.clone(), paper.towards(colour, 0.1));
         }
         for x in (area.x + pitch..area.right() - 1).step_by(pitch as usize) {
             let divider = curve(&[Point { x, y: area.y }, Point { x, y: area.bottom() - 1 }]);
@@ -176,6 +179,8 @@ impl Painter {
         }
         let indent = (text.len() - text.trim_start_matches(' ').len()) as f32 * COLUMN;
         if !text.trim().is_empty() {
+            let ground = self.grounds.iter().rfind(|(area, _)| area.contains(at));
+            let ground = ground.map_or(self.theme.paper, |&(_, colour)| colour);
             self.add(
                 Shape::Text {
                     x: left + indent,
@@ -183,7 +188,7 @@ impl Painter {
                     text: text.trim_matches(' ').into(),
                     bold: style.bold,
                 },
-                self.theme.foreground(style),
+                self.theme.foreground(style, ground),
             );
         }
     }
@@ -209,6 +214,11 @@ impl Painter {
             )
         }));
         self.stroke(curve(points), self.theme.ink(ink), width, dash);
+    }
+
+    fn ground(&mut self, area: Area, path: Option<Path>, colour: Rgb) {
+        self.grounds.push((area, colour));
+        self.fill(path, colour);
     }
 
     fn fill(&mut self, path: Option<Path>, colour: Rgb) {

@@ -1,7 +1,7 @@
 //! A picture on a page of a PDF.
 
 use super::{FONT_SIZE, Figure, Picture, Shape, font};
-use crate::paint::theme::Rgb;
+use crate::paint::Rgb;
 use krilla::geom::{Path, PathBuilder, Point, Rect, Transform};
 use krilla::paint::{Fill, LineCap, Stroke, StrokeDash};
 use krilla::surface::Surface;

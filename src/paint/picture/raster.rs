@@ -1,7 +1,7 @@
 //! A picture as pixels.
 
 use super::{Figure, Picture, Shape, font};
-use crate::paint::theme::Rgb;
+use crate::paint::Rgb;
 use std::collections::HashMap;
 use tiny_skia::{Color, FillRule, LineCap, Paint, Path, Pixmap, Stroke, StrokeDash, Transform};
 

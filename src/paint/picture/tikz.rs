@@ -4,7 +4,7 @@
 //! needed and no character can stop the run.
 
 use super::{COLUMN, Figure, Picture, Shape, font};
-use crate::paint::theme::Rgb;
+use crate::paint::Rgb;
 use std::fmt::Write;
 use tiny_skia::{Path, PathSegment, Point, Transform};
 

@@ -4,6 +4,7 @@ use super::{App, PACES, command_help};
 use crate::debugger::{Command, Move};
 use crate::keys::{self, Action, BINDINGS};
 use crate::scene::{Footer, Pane, Panel, ThemeName};
+use crate::tui::leaving;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use garter_tracer::{Direction, Step, Stream};
 
@@ -11,7 +12,9 @@ const KEYS_TITLE: &str = "keys · ? again for commands";
 
 impl App {
     pub(super) fn key(&mut self, key: KeyEvent) {
-        self.message = Footer::Hints;
+        if leaving::is_confirmed(&std::mem::take(&mut self.message), key) {
+            return self.execute("quit");
+        }
         if self.prompt.is_open() {
             return self.prompt.key(key).into_iter().for_each(|command| self.execute(&command));
         }
@@ -62,6 +65,7 @@ impl App {
         let view = &mut self.session.debugger.view;
         match action {
             Action::Run("frontier 0") if view.frontier.is_some() => view.frontier = None,
+            Action::Run("quit") if view.panes.is_some() => self.message = leaving::question(),
             Action::Zoom(inwards) => self.zoom(inwards > 0),
             Action::Run(command) => self.execute(command),
             Action::BreakOnLine => self.toggle_breakpoint(line),
@@ -93,8 +97,8 @@ impl App {
             Action::Output => self.show_output(),
             Action::Theme => {
                 view.theme = match view.theme {
-                    ThemeName::Dark => ThemeName::Light,
-                    ThemeName::Light => ThemeName::Mono,
+                    ThemeName::Dark if self.screen.borrow().has_light_theme() => ThemeName::Light,
+                    ThemeName::Dark | ThemeName::Light => ThemeName::Mono,
                     ThemeName::Mono => ThemeName::Dark,
                 }
             }

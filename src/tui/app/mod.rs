@@ -11,7 +11,7 @@ use crate::keys::{self, Action};
 use crate::narrate::grouped;
 use crate::scene::{Footer, Panel};
 use crate::session::Session;
-use crossterm::event::{Event, KeyCode, KeyModifiers};
+use crossterm::event::Event;
 use std::time::{Duration, Instant};
 use std::{cell::RefCell, process::ExitCode, rc::Rc};
 
@@ -128,12 +128,10 @@ impl App {
 
     fn handle(&mut self, input: Input) -> Result<()> {
         match input {
-            Input::Terminate(signal) => self.exit = Some(input::status_after(signal)),
-            Input::Suspend => self.screen.borrow_mut().suspend()?,
-            Input::Event(Event::Key(key))
-                if key.code == KeyCode::Char('l') && key.modifiers == KeyModifiers::CONTROL =>
-            {
-                self.screen.borrow_mut().forget_contents()?
+            Input::Terminate(status) => self.exit = Some(status.into()),
+            Input::Suspend => self.screen.borrow_mut().suspend(&self.inputs)?,
+            Input::Event(Event::Key(key)) if input::is_ctrl('l', key) => {
+                self.screen.borrow_mut().forget_contents()
             }
             Input::Event(Event::Key(key)) => self.key(key),
             Input::Event(Event::Mouse(mouse)) => self.mouse(mouse),
