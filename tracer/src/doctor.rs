@@ -1,6 +1,7 @@
 //! Finds out whether this machine can trace a program, and if not, why.
 
 use crate::{Budget, Error, Interrupt, Live, Position, Timeline};
+use nix::errno::Errno;
 use std::fs;
 
 pub struct Finding {
@@ -31,19 +32,30 @@ pub fn diagnose(executable: Vec<u8>) -> Vec<Finding> {
 impl Error {
     /// Likely causes on this machine, each with its cure.
     pub fn advice(&self) -> Vec<String> {
-        let errno = |cause: &std::io::Error| cause.raw_os_error().map(nix::errno::Errno::from_raw);
+        let errno = |cause: &std::io::Error| cause.raw_os_error().map(Errno::from_raw);
         let mut advice = Vec::new();
         match self {
             Error::Refused(cause) => {
-                advice.extend(refusal_causes(errno(cause) == Some(nix::errno::Errno::ENOSYS)));
+                advice.extend(refusal_causes(errno(cause) == Some(Errno::ENOSYS)));
                 advice.push("`garter run` and `garter build` work without ptrace".into());
             }
-            Error::System { cause, .. } if errno(cause) == Some(nix::errno::Errno::EAGAIN) => {
-                advice.push("the limit on processes is too low: raise `ulimit -u`".into());
+            Error::System { cause, .. } => {
+                advice.extend(errno(cause).and_then(cure).map(String::from))
             }
             _ => {}
         }
         advice
+    }
+}
+
+fn cure(errno: Errno) -> Option<&'static str> {
+    match errno {
+        Errno::EAGAIN => Some("the limit on processes is too low: raise `ulimit -u`"),
+        Errno::ENOMEM => Some("memory is short: raise `ulimit -v`, or try a smaller --heap"),
+        Errno::EPERM => {
+            Some("a seccomp filter or a security module forbids it: ask whoever runs this machine")
+        }
+        _ => None,
     }
 }
 

@@ -22,7 +22,11 @@ pub enum Stream {
 }
 
 pub fn open() -> Result<(), Refused> {
-    OUTPUT_IS_TERMINAL.store(!TRACED && system::is_terminal(1), Relaxed);
+    // The tracer maps the rings as they are written.
+    if TRACED {
+        return Ok(());
+    }
+    OUTPUT_IS_TERMINAL.store(system::is_terminal(1), Relaxed);
     STREAMS.into_iter().try_for_each(|start| system::map(start, BUFFER_BYTES))
 }
 

@@ -6,6 +6,7 @@ use core::arch::asm;
 
 const WRITE: u64 = 1;
 const MMAP: u64 = 9;
+const MUNMAP: u64 = 11;
 const RT_SIGACTION: u64 = 13;
 const IOCTL: u64 = 16;
 const MADVISE: u64 = 28;
@@ -18,9 +19,15 @@ pub const SIGSEGV: u64 = 11;
 /// Maps zeroed memory at exactly `start`. Pages cost nothing until they are touched.
 pub fn map(start: Address, bytes: u64) -> Result<(), Refused> {
     const READ_WRITE: u64 = 0x3;
-    const PRIVATE_FIXED_ANONYMOUS_NORESERVE: u64 = 0x2 | 0x10 | 0x20 | 0x4000;
-    let arguments = [start.0, bytes, READ_WRITE, PRIVATE_FIXED_ANONYMOUS_NORESERVE, u64::MAX, 0];
-    if call(MMAP, arguments) == start.0 as i64 { Ok(()) } else { Err(Refused) }
+    map_with(READ_WRITE, start, bytes)
+}
+
+/// Finds out whether there is that much address space, without being charged for any memory.
+pub fn check_room(start: Address, bytes: u64) -> Result<(), Refused> {
+    const NO_ACCESS: u64 = 0;
+    map_with(NO_ACCESS, start, bytes)?;
+    call(MUNMAP, [start.0, bytes, 0, 0, 0, 0]);
+    Ok(())
 }
 
 /// Asks for large pages, which spare a big heap most of its page faults.
@@ -67,6 +74,12 @@ pub fn exit(status: u8) -> ! {
     loop {
         call(EXIT_GROUP, [status.into(), 0, 0, 0, 0, 0]);
     }
+}
+
+fn map_with(access: u64, start: Address, bytes: u64) -> Result<(), Refused> {
+    const PRIVATE_FIXED_ANONYMOUS_NORESERVE: u64 = 0x2 | 0x10 | 0x20 | 0x4000;
+    let arguments = [start.0, bytes, access, PRIVATE_FIXED_ANONYMOUS_NORESERVE, u64::MAX, 0];
+    if call(MMAP, arguments) == start.0 as i64 { Ok(()) } else { Err(Refused) }
 }
 
 fn call(number: u64, arguments: [u64; 6]) -> i64 {

@@ -34,8 +34,10 @@ impl Runtime {
 
 /// Takes a smaller stack where address space is rationed.
 fn map_stack() -> Result<(), Refused> {
+    // The tracer maps the stack as it is used, so that a checkpoint is charged for no more.
+    let take = if TRACED { system::check_room } else { system::map };
     let mut bytes = config().stack_bytes;
-    while system::map(STACK_BOTTOM.plus_bytes(-(bytes as i64)), bytes).is_err() {
+    while take(STACK_BOTTOM.plus_bytes(-(bytes as i64)), bytes).is_err() {
         bytes /= 4;
         if bytes <= RUNTIME_STACK_BYTES {
             return Err(Refused);

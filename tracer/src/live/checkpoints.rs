@@ -4,7 +4,7 @@
 //! goes and the spacing doubles. A few more, near where the user is, make a step back quick.
 
 use super::machine::Machine;
-use crate::Step;
+use crate::{Step, process::Allowance};
 use garter_runtime::abi::memory_map::PAGE_BYTES;
 use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
@@ -29,6 +29,7 @@ pub struct Budget {
 
 pub struct Checkpoints {
     budget: Budget,
+    allowance: Allowance,
     all: BTreeMap<Step, Checkpoint>,
     /// Oldest first.
     nearby: VecDeque<Step>,
@@ -40,6 +41,8 @@ struct Checkpoint {
     /// At least as many pages as only this one holds.
     own_pages: u64,
     resident_pages: u64,
+    /// What the kernel sets aside for it, shared or not.
+    charged_pages: u64,
     fork_time: Duration,
 }
 
@@ -53,6 +56,7 @@ impl Checkpoints {
     pub fn new(budget: Budget) -> Checkpoints {
         Checkpoints {
             budget,
+            allowance: Allowance::take(),
             all: BTreeMap::new(),
             nearby: VecDeque::new(),
             spacing: FIRST_SPACING,
@@ -79,10 +83,7 @@ impl Checkpoints {
                 })
         });
         // Going over old ground must not thin out what the first pass left.
-        if due
-            && (is_new_ground
-                || before.is_none_or(|before| self.has_room_for(before.resident_pages)))
-        {
+        if due && (is_new_ground || before.is_none_or(|before| self.has_room_beside(before))) {
             self.keep(machine);
         }
     }
@@ -93,7 +94,7 @@ impl Checkpoints {
         }
         self.nearby.push_back(machine.step());
         if let Some(oldest) =
-            (self.nearby.len() > NEARBY).then(|| self.nearby.pop_front()).flatten()
+            (self.nearby.len() > self.most_nearby()).then(|| self.nearby.pop_front()).flatten()
         {
             self.remove(oldest);
         }
@@ -103,11 +104,11 @@ impl Checkpoints {
     /// The middle of the widest gap that is worth an idle moment, if the budget has room to fill it.
     pub fn widest_gap(&self) -> Option<Step> {
         let lasting = || self.all.iter().filter(|(step, _)| !self.nearby.contains(step));
-        let gaps = lasting().zip(lasting().skip(1)).map(|((from, a), (to, b))| {
-            (b.machine.age.saturating_sub(a.machine.age), *from, *to, b.resident_pages)
-        });
-        let (width, from, to, pages) = gaps.filter(|(_, from, to, _)| to - from > 1).max()?;
-        (width > LONG_GAP && self.has_room_for(pages)).then(|| from.midpoint(to))
+        let gaps = lasting()
+            .zip(lasting().skip(1))
+            .map(|((from, a), (to, b))| (b.machine.age.saturating_sub(a.machine.age), *from, *to));
+        let (width, from, to) = gaps.filter(|(_, from, to)| to - from > 1).max()?;
+        (width > LONG_GAP && self.has_room_beside(&self.all[&to])).then(|| from.midpoint(to))
     }
 
     pub fn forget_the_dead(&mut self) {
@@ -128,16 +129,17 @@ impl Checkpoints {
         let Ok((machine, footprint)) = machine.split() else { return };
         let (resident_pages, page_tables) = (footprint.resident, footprint.resident / 512);
         let own_pages = footprint.faulted.min(resident_pages) + page_tables;
+        let (charged_pages, fork_time) = (footprint.charged, began.elapsed());
         self.all.insert(
             machine.step(),
-            Checkpoint { machine, own_pages, resident_pages, fork_time: began.elapsed() },
+            Checkpoint { machine, own_pages, resident_pages, charged_pages, fork_time },
         );
         self.enforce_budget();
     }
 
     fn enforce_budget(&mut self) {
         while self.all.len() > 1
-            && (self.all.len() > self.budget.count || self.bytes() > self.budget.bytes)
+            && (self.all.len() > self.most() || self.bytes() > self.budget.bytes)
         {
             let lasting = self.all.keys().filter(|step| !self.nearby.contains(step));
             let doomed: Vec<_> = lasting.skip(1).step_by(2).copied().collect();
@@ -154,14 +156,24 @@ impl Checkpoints {
         }
     }
 
-    /// For one more checkpoint of a process this large, with one to spare.
-    fn has_room_for(&self, pages: u64) -> bool {
-        self.all.len() + NEARBY < self.budget.count
+    fn most(&self) -> usize {
+        self.budget.count.min(self.allowance.processes())
+    }
+
+    /// Where there may be only a few, most of them should be lasting ones.
+    fn most_nearby(&self) -> usize {
+        (self.most() / 3).clamp(1, NEARBY)
+    }
+
+    /// For one more checkpoint as large as `other`, with one to spare.
+    fn has_room_beside(&self, other: &Checkpoint) -> bool {
+        let pages = other.resident_pages.max(other.charged_pages);
+        self.all.len() + self.most_nearby() < self.most()
             && self.bytes() + 2 * pages * PAGE_BYTES <= self.budget.bytes
     }
 
     fn bytes(&self) -> u64 {
-        self.all.values().map(|checkpoint| checkpoint.own_pages * PAGE_BYTES).sum()
+        self.all.values().map(|it| it.own_pages.max(it.charged_pages) * PAGE_BYTES).sum()
     }
 
     /// The next one may still share the pages that this one made.

@@ -39,7 +39,6 @@ pub struct World {
     /// Stops only at the end of the run.
     pub unarmed: Plan,
     trap: Address,
-    gadget: Address,
 }
 
 /// How an [`Machine::advance`] went.
@@ -53,9 +52,9 @@ pub enum Advance {
 impl Machine {
     /// A new process at step 0.
     pub fn launch(world: Arc<World>) -> Result<Machine> {
-        let tracee = Arc::new(Tracee::launch(world.program.executable())?);
+        let tracee = Arc::new(Tracee::launch(&world.program)?);
         let armed = world.unarmed.armed.clone();
-        tracee.patch_code(&Armed::default().changes_to(&armed, &world.program))?;
+        tracee.patch(&Armed::default().changes_to(&armed, &world.program))?;
         tracee.resume(Resume::Freely, &Interrupt::default())?;
         let site =
             world.program.site_numbered(0).ok_or(Error::NoStart("it has no steps".into()))?;
@@ -104,7 +103,7 @@ impl Machine {
             .faulted
             .saturating_sub(before.faulted)
             .max(now.resident.saturating_sub(before.resident));
-        let tracee = Arc::new(self.tracee.fork(self.world.gadget, self.registers)?);
+        let tracee = Arc::new(self.tracee.fork()?);
         Ok((Machine { tracee, ..self.clone() }, Footprint { faulted, ..now }))
     }
 
@@ -172,13 +171,12 @@ impl Machine {
     fn prepare(&mut self, steps: u64, plan: &Plan, survey: bool) -> Result<Control> {
         let world = &self.world;
         if Arc::strong_count(&self.tracee) > 1 {
-            (self.tracee, self.footprint_seen.faulted) =
-                (Arc::new(self.tracee.fork(world.gadget, self.registers)?), 0);
+            (self.tracee, self.footprint_seen.faulted) = (Arc::new(self.tracee.fork()?), 0);
         }
         if !Arc::ptr_eq(&self.armed, &plan.armed) {
             let patches = self.armed.changes_to(&plan.armed, &world.program);
             if !patches.is_empty() {
-                self.tracee.patch_code(&patches)?;
+                self.tracee.patch(&patches)?;
             }
             self.armed = plan.armed.clone();
         }
@@ -194,7 +192,7 @@ impl Machine {
         for (watch, &address) in control.watches.iter_mut().zip(&plan.words) {
             // The heap may not have grown that far yet.
             for byte in [address, address.plus_bytes(7)] {
-                self.tracee.ensure_mapped(world.gadget, self.registers, byte)?;
+                self.tracee.ensure_mapped(byte)?;
             }
             *watch = Watch { address, word: 0 };
             self.tracee.read(address, bytemuck::bytes_of_mut(&mut watch.word));
@@ -251,8 +249,8 @@ impl Machine {
 
     fn read_state(&self) -> Result<State> {
         let mut state = State::zeroed();
-        let whole =
-            self.tracee.read(STATE, bytemuck::bytes_of_mut(&mut state)) == size_of::<State>();
+        let whole = self.tracee.read_mapped(STATE, bytemuck::bytes_of_mut(&mut state))?
+            == size_of::<State>();
         if whole { Ok(state) } else { Err(Error::Killed) }
     }
 }
@@ -261,7 +259,6 @@ impl World {
     pub fn new(program: Program, interrupt: Interrupt) -> Result<World> {
         Ok(World {
             trap: program.symbol(abi::STEP_TRAP_SYMBOL)?,
-            gadget: program.symbol(abi::SYSCALL_SYMBOL)?,
             unarmed: Plan::new(&program, &Default::default()),
             program: Arc::new(program),
             interrupt,

@@ -51,13 +51,9 @@ impl Live {
         let reaper = Reaper;
         let world = Arc::new(World::new(Program::load(executable)?, interrupt)?);
         let mut traveller = Traveller::new(world, Checkpoints::new(budget), progress);
-        Ok(Live {
-            here: traveller.restore(0)?,
-            scout: Scout::default(),
-            traveller,
-            notice: None,
-            _reaper: reaper,
-        })
+        let here = traveller.restore(0);
+        process::release_core();
+        Ok(Live { here: here?, scout: Scout::default(), traveller, notice: None, _reaper: reaper })
     }
 
     /// For a run whose timeline nobody will draw. It stops less often, so it is quicker.
@@ -92,6 +88,7 @@ impl Live {
                 attempt(self)
             });
         }
+        process::release_core();
         result
     }
 
@@ -236,7 +233,9 @@ impl Timeline for Live {
     }
 
     fn explore(&mut self, lookahead: Step) -> bool {
-        self.scout.work(&mut self.traveller, self.here.step(), lookahead)
+        let has_worked = self.scout.work(&mut self.traveller, self.here.step(), lookahead);
+        process::release_core();
+        has_worked
     }
 
     fn take_notice(&mut self) -> Option<String> {

@@ -25,6 +25,12 @@ impl<'a> LiveRunner<'a> {
     }
 }
 
+impl Drop for LiveRunner<'_> {
+    fn drop(&mut self) {
+        crate::process::release_core();
+    }
+}
+
 impl Runner for LiveRunner<'_> {
     fn snapshot(&self) -> Snapshot {
         self.machine.snapshot()

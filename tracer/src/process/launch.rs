@@ -1,14 +1,16 @@
-//! Starts an executable that exists only in memory, so no folder needs to be writable or executable.
+//! Starts an executable that the compiler has just made, with or without tracing it.
 
-use super::{Tracee, affinity};
-use crate::{Error, Result};
-use nix::sys::memfd::{MFdFlags, memfd_create};
+use super::nameless::{self, PROGRAM_NAME};
+use super::{OnDemand, Tracee};
+use crate::{Error, Program, Result};
+use garter_runtime::abi::SYSCALL_SYMBOL;
+use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 use nix::sys::ptrace::{self, Options};
 use nix::sys::resource::{Resource, setrlimit};
 use nix::sys::{prctl, signal::Signal};
 use nix::unistd::{Pid, setsid};
-use std::io::{self, Write};
-use std::os::{fd::AsRawFd, unix::process::CommandExt};
+use std::io;
+use std::os::unix::process::CommandExt;
 use std::{
     fs::File,
     process::{Command, Output, Stdio},
@@ -17,10 +19,14 @@ use std::{
 
 /// A command that runs `executable`, for as long as the file is open.
 pub fn executable_in_memory(executable: &[u8]) -> io::Result<(Command, File)> {
-    let mut file = File::from(memfd_create("garter-program", MFdFlags::MFD_CLOEXEC)?);
-    file.write_all(executable)?;
-    let mut command = Command::new(format!("/proc/self/fd/{}", file.as_raw_fd()));
-    command.arg0("garter-program");
+    let file = nameless::executable_file(executable)?;
+    let same_file = file.try_clone()?;
+    let mut command = Command::new(nameless::path_of(&same_file));
+    command.arg0(PROGRAM_NAME);
+    // An emulator that the kernel starts for it (binfmt_misc) opens that path after the exec.
+    let keep_open = move || Ok(fcntl(&same_file, FcntlArg::F_SETFD(FdFlag::empty())).map(drop)?);
+    // SAFETY: between fork and exec, `keep_open` only makes one system call.
+    unsafe { command.pre_exec(keep_open) };
     Ok((command, file))
 }
 
@@ -50,13 +56,14 @@ pub fn child_in_memory(
 
 impl Tracee {
     /// A process that is stopped before its first instruction.
-    pub fn launch(executable: &[u8]) -> Result<Tracee> {
+    pub fn launch(program: &Program) -> Result<Tracee> {
         /// Added to the error number from `PTRACE_TRACEME`, to tell it from one from `execve`.
         const FROM_PTRACE: i32 = 1 << 16;
 
-        affinity::claim_core();
-        let (mut command, _file) =
-            executable_in_memory(executable).map_err(Error::during("load the program"))?;
+        let gadget = program.symbol(SYSCALL_SYMBOL)?;
+        let on_demand = OnDemand { stack_bytes: program.config.stack_bytes };
+        let (mut command, _file) = executable_in_memory(program.executable())
+            .map_err(Error::during("load the program"))?;
         command.env_clear().stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         let prepare = || {
             // Its own session keeps the terminal's signals away. The death signal covers the moment
@@ -74,10 +81,11 @@ impl Tracee {
             }
             _ => Error::System { action: "start the program", cause },
         })?;
-        let tracee = Tracee(Pid::from_raw(child.id() as i32));
+        let pid = Pid::from_raw(child.id() as i32);
+        let tracee = Tracee { pid, pin: Default::default(), gadget, on_demand };
         tracee.wait()?;
         let options = Options::PTRACE_O_EXITKILL | Options::PTRACE_O_TRACEFORK;
-        ptrace::setoptions(tracee.0, options).map_err(|errno| Error::Refused(errno.into()))?;
+        ptrace::setoptions(pid, options).map_err(|errno| Error::Refused(errno.into()))?;
         Ok(tracee)
     }
 }

@@ -1,0 +1,42 @@
+//! What a process uses, as `/proc` tells it. What cannot be read counts as nothing.
+
+use nix::unistd::Pid;
+use std::fs::read_to_string;
+use std::sync::LazyLock;
+
+/// Under strict overcommit a fork is charged for all its writable memory, shared or not.
+static FORKS_ARE_CHARGED_IN_FULL: LazyLock<bool> = LazyLock::new(|| {
+    read_to_string("/proc/sys/vm/overcommit_memory").is_ok_and(|mode| mode.trim() == "2")
+});
+
+/// Memory use, in pages.
+#[derive(Clone, Copy, Default)]
+pub struct Footprint {
+    /// Touched for the first time or copied since the process was forked.
+    pub faulted: u64,
+    pub resident: u64,
+    /// What the kernel sets aside for each copy of the process.
+    pub charged: u64,
+}
+
+pub fn footprint(pid: Pid) -> Footprint {
+    let [faulted, resident] = stat(pid, [10, 24]).unwrap_or_default();
+    let charged = FORKS_ARE_CHARGED_IN_FULL.then(|| writable_pages(pid)).flatten().unwrap_or(0);
+    Footprint { faulted, resident, charged }
+}
+
+pub fn last_core(pid: Pid) -> Option<usize> {
+    stat(pid, [39]).map(|[core]| core as usize)
+}
+
+/// The fields with these numbers in proc_pid_stat(5). The third follows the name's `)`.
+fn stat<const N: usize>(pid: Pid, numbers: [usize; N]) -> Option<[u64; N]> {
+    let text = read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    let fields: Vec<_> = text.rsplit(')').next()?.split_whitespace().collect();
+    Some(numbers.map(|number| fields.get(number - 3).and_then(|it| it.parse().ok()).unwrap_or(0)))
+}
+
+/// proc_pid_statm(5) calls this `data`.
+fn writable_pages(pid: Pid) -> Option<u64> {
+    read_to_string(format!("/proc/{pid}/statm")).ok()?.split_whitespace().nth(5)?.parse().ok()
+}
