@@ -57,32 +57,33 @@ fn no_output_replaces_its_input() {
     );
 }
 
-#[test]
-fn under_seccomp_doctor_says_so_and_the_rest_works() {
-    const fn rule(code: u32, skip: u8, k: u32) -> libc::sock_filter {
-        libc::sock_filter { code: code as u16, jt: 0, jf: skip, k }
+/// Runs `garter` on a machine where each of these system calls fails with its error number.
+pub fn refusing(calls: &[(i64, i32)], scratch: &Scratch, line: &str) -> Outcome {
+    let rule = |code: u32, skip, k| libc::sock_filter { code: code as u16, jt: 0, jf: skip, k };
+    let mut rules = vec![rule(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0)];
+    for &(call, errno) in calls {
+        rules.push(rule(libc::BPF_JMP | libc::BPF_JEQ, 1, call as u32));
+        rules.push(rule(libc::BPF_RET, 0, libc::SECCOMP_RET_ERRNO | errno as u32));
     }
-    static DENY_PTRACE: [libc::sock_filter; 4] = [
-        rule(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
-        rule(libc::BPF_JMP | libc::BPF_JEQ, 1, libc::SYS_ptrace as u32),
-        rule(libc::BPF_RET, 0, libc::SECCOMP_RET_ERRNO | libc::EPERM as u32),
-        rule(libc::BPF_RET, 0, libc::SECCOMP_RET_ALLOW),
-    ];
-    let confine = || {
+    rules.push(rule(libc::BPF_RET, 0, libc::SECCOMP_RET_ALLOW));
+    let confine = move || {
         nix::sys::prctl::set_no_new_privs()?;
-        let filter = libc::sock_fprog { len: 4, filter: DENY_PTRACE.as_ptr().cast_mut() };
+        let filter = libc::sock_fprog { len: rules.len() as u16, filter: rules.as_mut_ptr() };
         // SAFETY: the kernel only reads the filter, which lives through the call.
         let result =
             unsafe { libc::prctl(libc::PR_SET_SECCOMP, libc::SECCOMP_MODE_FILTER, &filter) };
         Ok(nix::errno::Errno::result(result).map(drop)?)
     };
+    let mut command = Command::new(GARTER);
+    // SAFETY: between fork and exec, `confine` only makes two system calls.
+    unsafe { command.pre_exec(confine) };
+    run(command.args(line.split(' ')).current_dir(scratch.folder()))
+}
+
+#[test]
+fn under_seccomp_doctor_says_so_and_the_rest_works() {
     let scratch = workplace();
-    let garter = |line: &str| {
-        let mut command = Command::new(GARTER);
-        // SAFETY: between fork and exec, `confine` only makes two system calls.
-        unsafe { command.pre_exec(confine) };
-        run(command.args(line.split(' ')).current_dir(scratch.folder()))
-    };
+    let garter = |line: &str| refusing(&[(libc::SYS_ptrace, libc::EPERM)], &scratch, line);
     assert_works_without_ptrace(garter);
     for line in ["doctor", "demo ex4 --batch", "record ex4.gtr -o again.gtrace"] {
         assert_fails(garter(line), 2, "a seccomp filter is in force");

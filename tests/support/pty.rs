@@ -9,6 +9,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::process::{Child, Command};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
@@ -20,10 +21,13 @@ pub const END: &str = "\x1b[F";
 
 pub struct Pty {
     child: Child,
-    master: File,
+    /// `None` once the terminal is closed.
+    master: Option<Arc<File>>,
     slave: OwnedFd,
     modes_before: Termios,
     terminal: Arc<(Mutex<vt100::Parser>, Condvar)>,
+    has_had_escapes: Arc<AtomicBool>,
+    is_closed: Arc<AtomicBool>,
 }
 
 impl Pty {
@@ -31,10 +35,17 @@ impl Pty {
         Pty::spawn(GARTER, &arguments.split(' ').collect::<Vec<_>>(), &[])
     }
 
+    /// Runs `script` in a shell with job control, where `$0` is `garter`.
+    pub fn shell(script: &str) -> Pty {
+        Pty::spawn("bash", &["-mc", script, GARTER], &[])
+    }
+
     pub fn spawn(program: &str, arguments: &[&str], variables: &[(&str, &str)]) -> Pty {
         let pair = openpty(&window(80, 24), None).unwrap();
-        let (master, slave) =
-            (File::from(pair.master.try_clone().unwrap()), pair.slave.try_clone().unwrap());
+        let (master, slave) = (
+            Arc::new(File::from(pair.master.try_clone().unwrap())),
+            pair.slave.try_clone().unwrap(),
+        );
         drop(pair);
         let (modes_before, end) = (tcgetattr(&slave).unwrap(), || slave.try_clone().unwrap());
         // `setsid --ctty` makes the pseudo-terminal the command's own, so that it hears of resizes.
@@ -44,19 +55,36 @@ impl Pty {
             .arg(program)
             .args(arguments)
             .env_remove("NO_COLOR")
+            .env_remove("COLORTERM")
+            .env_remove("COLUMNS")
+            .env_remove("LINES")
+            .env("TERM", "xterm-256color")
             .envs(variables.iter().copied());
         let child = command.stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
 
         let terminal = Arc::new((Mutex::new(vt100::Parser::new(24, 80, 0)), Condvar::new()));
-        let (mut reader, emulator) = (master.try_clone().unwrap(), terminal.clone());
+        let (has_had_escapes, is_closed) = <(Arc<AtomicBool>, Arc<AtomicBool>)>::default();
+        let (mut reader, emulator) = (master.clone(), terminal.clone());
+        let (escapes, closed) = (has_had_escapes.clone(), is_closed.clone());
         std::thread::spawn(move || {
             let mut bytes = [0; 1 << 16];
-            while let Ok(count @ 1..) = reader.read(&mut bytes) {
+            while let Ok(count @ 1..) = reader.read(&mut bytes)
+                && !closed.load(SeqCst)
+            {
+                escapes.fetch_or(bytes[..count].contains(&0x1b), SeqCst);
                 emulator.0.lock().unwrap().process(&bytes[..count]);
                 emulator.1.notify_all();
             }
         });
-        Pty { child, master, slave, modes_before, terminal }
+        Pty {
+            child,
+            master: Some(master),
+            slave,
+            modes_before,
+            terminal,
+            has_had_escapes,
+            is_closed,
+        }
     }
 
     pub fn pid(&self) -> u32 {
@@ -64,7 +92,7 @@ impl Pty {
     }
 
     pub fn send(&mut self, keys: &str) {
-        self.master.write_all(keys.as_bytes()).unwrap();
+        self.master().write_all(keys.as_bytes()).unwrap();
     }
 
     pub fn click(&mut self, (column, row): (u16, u16)) {
@@ -80,9 +108,25 @@ impl Pty {
         self.terminal.0.lock().unwrap().screen_mut().set_size(rows.max(2), columns.max(2));
         // SAFETY: the request takes a pointer to a `winsize`, which lives through the call.
         let result = unsafe {
-            nix::libc::ioctl(self.master.as_raw_fd(), nix::libc::TIOCSWINSZ, &window(columns, rows))
+            nix::libc::ioctl(
+                self.master().as_raw_fd(),
+                nix::libc::TIOCSWINSZ,
+                &window(columns, rows),
+            )
         };
         assert_eq!(result, 0);
+    }
+
+    /// As when its window is closed, or the connection is lost.
+    pub fn close(&mut self) {
+        self.is_closed.store(true, SeqCst);
+        self.master = None;
+        // This wakes the reader, which then lets go of its end too.
+        let _ = nix::unistd::write(&self.slave, b" ");
+    }
+
+    pub fn has_had_escapes(&self) -> bool {
+        self.has_had_escapes.load(SeqCst)
     }
 
     pub fn screen(&self) -> vt100::Screen {
@@ -137,6 +181,10 @@ impl Pty {
     pub fn exit_status(&mut self) -> Option<i32> {
         assert!(eventually(|| self.child.try_wait().unwrap().is_some()), "it is still running");
         self.child.wait().unwrap().code()
+    }
+
+    fn master(&self) -> &File {
+        self.master.as_ref().expect("the terminal is open")
     }
 }
 
