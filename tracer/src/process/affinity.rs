@@ -2,8 +2,9 @@
 //! core for each turn makes a stop several times as slow. Where affinity cannot be set, tracing is
 //! only slower.
 //!
-//! Someone else may want that core too. So now and then the program gets a free turn, in which the
-//! kernel wakes it on an idle core if there is one, and the tracer follows it there.
+//! Someone else may want that core too, so the choice is reviewed now and then. The program gets a
+//! free turn, in which the kernel wakes it on an idle core, and the tracer follows it there. When no
+//! core is idle there is none to wake either, so both are left for the kernel to place.
 
 use super::usage;
 use nix::sched::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
@@ -14,7 +15,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 const THIS_THREAD: Pid = Pid::from_raw(0);
-const BETWEEN_FREE_TURNS: Duration = Duration::from_millis(100);
+const BETWEEN_REVIEWS: Duration = Duration::from_millis(100);
 
 /// The cores that the user allowed us. It is read before anything is pinned.
 static ALLOWED: LazyLock<Option<CpuSet>> = LazyLock::new(|| sched_getaffinity(THIS_THREAD).ok());
@@ -22,35 +23,61 @@ static ALLOWED: LazyLock<Option<CpuSet>> = LazyLock::new(|| sched_getaffinity(TH
 thread_local! {
     /// The core that this thread is pinned to.
     static CORE: Cell<Option<usize>> = const { Cell::new(None) };
-    static LAST_FREE_TURN: Cell<Instant> = Cell::new(Instant::now());
+    static LAST_REVIEW: Cell<Instant> = Cell::new(Instant::now());
+    static IS_CROWDED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// One more than the core that a process is pinned to, or zero if that is not known.
-#[derive(Default)]
+/// The core that a process is pinned to, or one of the two values below.
 pub struct Pin(AtomicUsize);
+
+const UNPINNED: usize = usize::MAX;
+/// A new process has whatever its parent had.
+const INHERITED: usize = usize::MAX - 1;
+
+impl Default for Pin {
+    fn default() -> Pin {
+        Pin(INHERITED.into())
+    }
+}
 
 impl Pin {
     /// `run` resumes the process and waits for it.
     pub fn take_turn<T>(&self, pid: Pid, run: impl FnOnce() -> T) -> T {
-        if LAST_FREE_TURN.get().elapsed() >= BETWEEN_FREE_TURNS {
-            return self.take_free_turn(pid, run);
+        if LAST_REVIEW.get().elapsed() >= BETWEEN_REVIEWS {
+            return self.review(pid, run);
+        }
+        if IS_CROWDED.get() {
+            self.release(pid);
+            return run();
         }
         if CORE.get().is_none() {
             claim(sched_getcpu().ok());
         }
-        if let Some(core) = CORE.get().filter(|core| self.0.swap(core + 1, Relaxed) != core + 1) {
+        if let Some(core) = CORE.get().filter(|&core| self.0.swap(core, Relaxed) != core) {
             pin(pid, core);
         }
         run()
     }
 
-    fn take_free_turn<T>(&self, pid: Pid, run: impl FnOnce() -> T) -> T {
-        unpin(pid);
-        self.0.store(0, Relaxed);
+    fn review<T>(&self, pid: Pid, run: impl FnOnce() -> T) -> T {
+        let cores =
+            |set: CpuSet| (0..CpuSet::count()).filter(|&it| set.is_set(it) == Ok(true)).count();
+        IS_CROWDED.set(usage::runnable_tasks() > ALLOWED.map(cores));
+        self.release(pid);
         let result = run();
-        claim(usage::last_core(pid));
-        LAST_FREE_TURN.set(Instant::now());
+        if IS_CROWDED.get() {
+            release_core()
+        } else {
+            claim(usage::last_core(pid))
+        }
+        LAST_REVIEW.set(Instant::now());
         result
+    }
+
+    fn release(&self, pid: Pid) {
+        if self.0.swap(UNPINNED, Relaxed) != UNPINNED {
+            unpin(pid);
+        }
     }
 }
 

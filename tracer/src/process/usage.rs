@@ -1,4 +1,4 @@
-//! What a process uses, as `/proc` tells it. What cannot be read counts as nothing.
+//! What processes use, as `/proc` tells it. What cannot be read counts as nothing.
 
 use nix::unistd::Pid;
 use std::fs::read_to_string;
@@ -27,6 +27,11 @@ pub fn footprint(pid: Pid) -> Footprint {
 
 pub fn last_core(pid: Pid) -> Option<usize> {
     stat(pid, [39]).map(|[core]| core as usize)
+}
+
+/// On the whole machine, at this moment. proc_loadavg(5) has it before a slash.
+pub fn runnable_tasks() -> Option<usize> {
+    read_to_string("/proc/loadavg").ok()?.split([' ', '/']).nth(3)?.parse().ok()
 }
 
 /// The fields with these numbers in proc_pid_stat(5). The third follows the name's `)`.
