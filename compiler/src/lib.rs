@@ -5,6 +5,7 @@
 //!                                             -O  └─ optimise ─ registers ─┘
 //! ```
 
+mod binary_files;
 mod diagnostic;
 mod dialect;
 pub mod explain;

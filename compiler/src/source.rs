@@ -1,6 +1,6 @@
 //! A program's text, made uniform, and the lines and columns in it.
 
-use crate::limits;
+use crate::{binary_files, limits};
 use garter_runtime::abi::Span;
 use std::io::{self, Read};
 use std::{fs::File, path::Path};
@@ -21,6 +21,8 @@ pub enum SourceError {
     Unreadable { path: String, cause: io::Error },
     #[error("{path} is too large: a program may have up to {} MiB", limits::SOURCE_BYTES >> 20)]
     TooLarge { path: String },
+    #[error("{path} is not a text file: {reason}")]
+    NotText { path: String, reason: &'static str },
 }
 
 /// A piece of one line, for showing a span in it.
@@ -39,12 +41,16 @@ impl Source {
         let read = File::open(path)
             .and_then(|file| file.take(limits::SOURCE_BYTES + 1).read_to_end(&mut bytes));
         let path = path.display().to_string();
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
         match read {
             Err(cause) => Err(SourceError::Unreadable { path, cause }),
+            Ok(_) if let Some(reason) = binary_files::why_not_text(&bytes, &text) => {
+                Err(SourceError::NotText { path, reason })
+            }
             Ok(length) if length as u64 > limits::SOURCE_BYTES => {
                 Err(SourceError::TooLarge { path })
             }
-            Ok(_) => Ok(Source::new(path, &encoding_rs::UTF_8.decode(&bytes).0)),
+            Ok(_) => Ok(Source::new(path, &text)),
         }
     }
 
