@@ -68,28 +68,43 @@ fn instruction(line: &str, lesson: &Path) -> Result<Instruction> {
             "write `{verb} to PLACE`, as in `{verb} to mark`, `{verb} to line 3` or `{verb} to end`"
         ),
     };
-    // A file's name may have spaces, so the flags are what follows the first ` -`.
-    let (name, flags) = rest.split_at(rest.find(" -").unwrap_or(rest.len()));
-    let open = |origin| {
+    let open = |origin: fn(&str, &Path) -> Result<Origin>| {
+        let (name, flags) = name_and_flags(rest)?;
         Ok(Instruction::Open(Recipe {
-            origin,
-            flags: Flags::parse(flags.split_whitespace())?.beside(lesson),
+            origin: origin(&name, lesson)?,
+            flags: flags.beside(lesson),
         }))
     };
     match verb {
         _ if VERBS.contains(&verb) && rest.is_empty() => {
             refuse!("`{verb}` needs something after it")
         }
-        "program" => open(Origin::File(lesson.with_file_name("").join(name.trim()))),
-        "demo" => match DEMOS.iter().find(|demo| demo.name == name.trim() && !demo.is_lesson()) {
-            Some(demo) => open(Origin::Demo(demo)),
-            None => refuse!("there is no demo program called `{name}`"),
-        },
+        "program" => open(|name, lesson| Ok(Origin::File(lesson.with_file_name("").join(name)))),
+        "demo" => open(|name, _| demo(name)),
         "title" => Ok(Instruction::Title(rest.into())),
         "say" => Ok(Instruction::Say(rest.into())),
         "ask" => Ok(Instruction::Ask(rest.into())),
         "step" => place().map(Instruction::Step),
         "skip" => place().map(Instruction::Skip),
         _ => refuse!("`{verb}` is not one of {}", VERBS.join(", ")),
+    }
+}
+
+/// A file's name may have spaces even without quotes. It then runs up to the first flag.
+fn name_and_flags(text: &str) -> Result<(String, Flags)> {
+    if text.starts_with(['"', '\'', '“'])
+        && let [name, flags @ ..] = &Flags::words_of(text)?[..]
+    {
+        return Ok((name.clone(), Flags::parse(flags.iter().map(String::as_str))?));
+    }
+    let mut gaps = text.match_indices([' ', '\t']).map(|(at, _)| at);
+    let end = gaps.find(|&at| Flags::is_start_of_flag(&text[at + 1..])).unwrap_or(text.len());
+    Ok((text[..end].trim().replace("\\ ", " "), Flags::parse_line(&text[end..])?))
+}
+
+fn demo(name: &str) -> Result<Origin> {
+    match DEMOS.iter().find(|demo| demo.name == name && !demo.is_lesson()) {
+        Some(demo) => Ok(Origin::Demo(demo)),
+        None => refuse!("there is no demo program called `{name}`"),
     }
 }

@@ -1,9 +1,11 @@
 //! The flags that every command which compiles takes, from the command line or from a comment.
 
+mod comments;
+
 use crate::failure::{Failure, Result, refuse};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, FromArgMatches};
-use garter_compiler::{ALLOCATOR_NAME, Dialect, Source, optional_passes};
+use garter_compiler::{ALLOCATOR_NAME, Dialect, optional_passes};
 use garter_runtime::abi::memory_map::MAX_HEAP_WORDS;
 use garter_runtime::abi::{Collector, Geometry, Layout, Value};
 use std::path::{Path, PathBuf};
@@ -116,6 +118,26 @@ impl Flags {
         })
     }
 
+    /// From a line of a file, in which quotes and backslashes mean what they do to a shell.
+    pub fn parse_line(line: &str) -> Result<Flags> {
+        Flags::parse(Flags::words_of(line)?.iter().map(String::as_str))
+    }
+
+    /// Slides and word processors curl the quotes.
+    pub fn words_of(line: &str) -> Result<Vec<String>> {
+        match shlex::split(&line.replace(['“', '”'], "\"")) {
+            Some(words) => Ok(words),
+            None => refuse!("a quote is not closed, or a backslash has nothing after it"),
+        }
+    }
+
+    /// Whether `text` starts like `-O` or `--heap`, perhaps with a typographic dash. A dash that
+    /// stands alone is punctuation.
+    pub fn is_start_of_flag(text: &str) -> bool {
+        let name = text.trim_start_matches(['-', '‐', '‑', '–', '—', '−']);
+        name.len() < text.len() && name.starts_with(|first: char| first.is_ascii_alphabetic())
+    }
+
     pub fn ensure_none(&self, reason: &str) -> Result<()> {
         if *self != Flags::default() {
             refuse!("compile flags do not apply here: {reason}");
@@ -138,28 +160,6 @@ impl Flags {
             input: if self.input.is_empty() { defaults.input } else { self.input },
             dialect: self.dialect.or(defaults.dialect),
         }
-    }
-
-    /// From the `garter:` lines among the comments that a program starts with.
-    pub(super) fn from_comment(source: &Source) -> Result<Flags> {
-        let mut flags = Flags::default();
-        for (number, line) in (1..).zip(source.text().lines().map(str::trim)) {
-            let comment = line.trim_start_matches(['/', '#', ';', '*']);
-            if comment.len() == line.len() && !line.is_empty() {
-                break;
-            }
-            if let Some(words) = comment.trim_start().strip_prefix("garter:") {
-                match Flags::parse(words.trim_end_matches("*/").split_whitespace()) {
-                    Ok(more) => flags = more.or(flags),
-                    Err(error) => refuse!(
-                        "{}:{number}: in the `garter:` comment: {}",
-                        source.path(),
-                        error.message()
-                    ),
-                }
-            }
-        }
-        Ok(flags)
     }
 }
 
