@@ -6,9 +6,10 @@
 //! ```
 //!
 //! Most objects die young, so a minor collection looks only at the nursery, and promotes its
-//! survivors into the reserve, which is never the smaller of the two. It must know of every old
+//! survivors into the reserve, which must be at least as large. It must know of every old
 //! field that points to a young object: the write barrier keeps those in the remembered set. When
-//! the old objects leave too little room, a major collection mark-compacts the whole heap.
+//! the old objects leave too little room, a major collection mark-compacts the whole heap. That
+//! needs no reserve, so until then the nursery has all the free words.
 
 use super::copying::Copier;
 use super::phases::Collection;
@@ -39,11 +40,11 @@ pub struct Generational {
 impl Plan for Generational {
     fn collect(&mut self, heap: &mut Heap, thorough: bool) -> Outcome<bool> {
         close_run(heap);
-        let is_cramped =
-            heap.end().words_from(nursery_start()) * 2 < self.preferred_nursery_words(heap).max(4);
+        let nursery_words = heap.end().words_from(nursery_start());
+        let lacks_reserve = nursery_start().words_from(old_end()) < nursery_words;
         let is_due = config().stress != 0
             && state!(collections).get() % STRESS_MAJOR_EVERY == STRESS_MAJOR_EVERY - 1;
-        let is_major = thorough || is_cramped || is_due;
+        let is_major = thorough || lacks_reserve || self.is_cramped(heap, nursery_words) || is_due;
         let collection = Collection::begin(heap);
         state!(spaces.is_partial).set(u64::from(!is_major));
         let old_end =
@@ -51,7 +52,11 @@ impl Plan for Generational {
         state!(spaces.active).set(old_end);
         self.open_nursery(heap);
         heap.set_used_words(old_end.words_from(HEAP));
-        collection.finish(heap);
+        if is_major {
+            collection.finish(heap)
+        } else {
+            collection.finish_inexact(heap)?
+        }
         Ok(is_major)
     }
 
@@ -144,9 +149,16 @@ impl Generational {
     }
 
     fn open_nursery(&self, heap: &mut Heap) {
-        let words = (heap.end().words_from(old_end()) / 2).min(self.preferred_nursery_words(heap));
+        let free_words = heap.end().words_from(old_end());
+        let with_reserve = (free_words / 2).min(self.preferred_nursery_words(heap));
+        let words = if self.is_cramped(heap, with_reserve) { free_words } else { with_reserve };
         set_nursery_start(HEAP.plus_words(heap.size_words() - words));
         heap.set_run(nursery_start()..heap.end());
+    }
+
+    /// Whether a nursery of this size is too small to be worth a minor collection.
+    fn is_cramped(&self, heap: &Heap, nursery_words: u64) -> bool {
+        nursery_words * 2 < self.preferred_nursery_words(heap).max(4)
     }
 
     /// Every minor collection reads the whole stack, so a deep one needs a nursery to match.

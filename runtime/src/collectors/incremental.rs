@@ -17,12 +17,15 @@ use crate::machine::step::announce;
 /// The program allocates this part of the heap between turns, up to the most words.
 const TURNS_A_HEAP: u64 = 64;
 const LONGEST_TURN_WORDS: u64 = 4096;
+/// The heap is nearly full when less than one word in this many is free.
+const NEARLY_FULL: u64 = 8;
 
 pub struct Incremental {
     free: FreeList,
     cycle: Option<Cycle>,
     /// Words in use after the last sweep.
     survivors: u64,
+    last_sweep_freed_nothing: bool,
 }
 
 struct Cycle {
@@ -31,6 +34,8 @@ struct Cycle {
     pace: u64,
     /// What the program has allocated from here up to `r15` is not black yet.
     fresh: Address,
+    /// Until it has, nothing can have died since the snapshot.
+    has_program_run: bool,
 }
 
 impl Plan for Incremental {
@@ -39,28 +44,29 @@ impl Plan for Incremental {
         let turn_words = words.max((heap.size_words() / TURNS_A_HEAP).min(LONGEST_TURN_WORDS));
         if self.cycle.is_some() {
             self.take_turn(heap, turn_words)?;
-        } else if config().stress != 0
-            || (heap.used_words() + words).saturating_sub(self.survivors) * 3
-                > (heap.size_words() - self.survivors) * 2
-        {
+        } else if config().stress != 0 || self.is_due(heap, words) {
             self.begin(heap)?;
         }
         let found = words <= heap.run_words() || self.free.take(heap, words);
         heap.call_back_after(turn_words);
-        self.cycle.iter_mut().for_each(|cycle| cycle.fresh = heap.top());
+        if let Some(cycle) = &mut self.cycle {
+            cycle.fresh = heap.top();
+            cycle.has_program_run |= found;
+        }
         Ok(found)
     }
 
     fn collect(&mut self, heap: &mut Heap, thorough: bool) -> Outcome<bool> {
-        let was_under_way = self.cycle.is_some();
-        if was_under_way {
-            self.finish(heap)?;
+        let keeps_garbage = self.cycle.as_ref().is_some_and(|cycle| cycle.has_program_run);
+        if self.cycle.is_none() {
+            self.begin(heap)?;
         }
-        if thorough || !was_under_way {
+        self.finish(heap)?;
+        if thorough && keeps_garbage {
             self.begin(heap)?;
             self.finish(heap)?;
         }
-        Ok(thorough || !was_under_way)
+        Ok(thorough || !keeps_garbage)
     }
 
     fn barrier(&mut self, heap: &mut Heap, slot: Address, old: Value) -> Outcome {
@@ -88,7 +94,20 @@ impl Plan for Incremental {
 
 impl Incremental {
     pub const fn new() -> Incremental {
-        Incremental { free: FreeList::new(), cycle: None, survivors: 0 }
+        Incremental {
+            free: FreeList::new(),
+            cycle: None,
+            survivors: 0,
+            last_sweep_freed_nothing: false,
+        }
+    }
+
+    /// Marking starts when two thirds of the room that the last sweep left is used. But a nearly full
+    /// heap that had no garbage then would be marked again and again, for less room each time.
+    fn is_due(&self, heap: &Heap, words: u64) -> bool {
+        let room = heap.size_words() - self.survivors;
+        let is_futile = self.last_sweep_freed_nothing && room * NEARLY_FULL < heap.size_words();
+        !is_futile && (heap.used_words() + words).saturating_sub(self.survivors) * 3 > room * 2
     }
 
     /// Takes the snapshot: what the roots point to now becomes grey.
@@ -101,7 +120,7 @@ impl Incremental {
         collection.enter(Phase::Mark);
         collection.pause();
         let pace = heap.used_words().div_ceil((heap.size_words() - heap.used_words()).max(1));
-        self.cycle = Some(Cycle { collection, pace, fresh: heap.top() });
+        self.cycle = Some(Cycle { collection, pace, fresh: heap.top(), has_program_run: false });
         Ok(())
     }
 
@@ -129,10 +148,11 @@ impl Incremental {
         self.free.give_back(heap);
         cycle.collection.stop_the_world(heap);
         cycle.collection.enter(Phase::Sweep);
+        let used_before = heap.used_words();
         self.free.sweep(heap);
         self.survivors = heap.used_words();
-        cycle.collection.finish(heap);
-        Ok(())
+        self.last_sweep_freed_nothing = self.survivors == used_before;
+        cycle.collection.finish_inexact(heap)
     }
 }
 

@@ -24,14 +24,19 @@ impl Plan for MarkSweep {
         self.free.give_back(heap);
         let collection = Collection::begin(heap);
         collection.enter(Phase::Mark);
-        if collector() == Collector::Conservative {
+        let is_conservative = collector() == Collector::Conservative;
+        if is_conservative {
             self.mark_conservatively(heap)?;
         } else {
             marking::mark(&mut heap.worklist)?;
         }
         collection.enter(Phase::Sweep);
         self.free.sweep(heap);
-        collection.finish(heap);
+        if is_conservative {
+            collection.finish_inexact(heap)?
+        } else {
+            collection.finish(heap)
+        }
         Ok(true)
     }
 

@@ -8,6 +8,7 @@ mod free_list;
 mod generational;
 mod immix;
 mod incremental;
+mod log;
 mod mark_compact;
 mod mark_sweep;
 mod marking;

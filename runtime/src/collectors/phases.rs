@@ -1,12 +1,12 @@
 //! Counts, times and logs collections, and announces their phases.
 
+use super::{Outcome, log};
 use crate::abi::memory_map::{MILESTONE_COUNT, MILESTONES};
 use crate::abi::{Address, Event, Milestone, Phase};
 use crate::heap::Heap;
 use crate::machine::TRACED;
 use crate::machine::memory::{Variable, config, state};
 use crate::machine::step::{announce, next_step};
-use crate::machine::stream::Stream;
 use crate::machine::system;
 
 /// A collection that is under way.
@@ -61,22 +61,22 @@ impl Collection {
     }
 
     pub fn finish(self, heap: &Heap) {
+        self.end();
+        if config().log != 0 {
+            log::after_exact(heap);
+        }
+    }
+
+    /// In place of [`Collection::finish`], where garbage may have survived.
+    pub fn finish_inexact(self, heap: &mut Heap) -> Outcome {
+        self.end();
+        if config().log != 0 { log::after_inexact(heap) } else { Ok(()) }
+    }
+
+    fn end(self) {
         self.enter(Phase::Done);
         state!(phase).set(0);
         self.pause();
-        if config().log != 0 {
-            let (number, before, after) =
-                (state!(collections).get(), state!(spaces.used_before).get(), heap.used_words());
-            let kind = if state!(spaces.is_partial).get() != 0 { " (minor)" } else { "" };
-            Stream::Output.flush();
-            writeln!(
-                Stream::Error,
-                "gc {number}{kind}: {before} words in use, {after} live, {} freed, heap of {}",
-                before.saturating_sub(after),
-                heap.size_words()
-            );
-            Stream::Error.flush();
-        }
     }
 }
 
