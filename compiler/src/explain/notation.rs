@@ -99,7 +99,7 @@ impl Notation<'_> {
                 });
                 format!("new {kind}({})", fields.collect::<Vec<_>>().join(", "))
             }
-            Op::Call(Call { target, closure, arguments, is_tail }) => {
+            Op::Call(Call { target, closure, arguments, is_tail, .. }) => {
                 let callee = target
                     .map(|it| self.name(it))
                     .into_iter()
@@ -112,6 +112,9 @@ impl Notation<'_> {
                     arguments.join(", ")
                 )
             }
+            Op::OpenRounds => "open rounds".into(),
+            Op::PushRound(_) => format!("push round {all}").trim_end().into(),
+            Op::CloseRounds => "close rounds".into(),
             Op::Runtime(service, _) => format!("{}({all})", service.symbol()),
             Op::Step(step, _) => format!("# step {:?} {all}", step.kind),
         }

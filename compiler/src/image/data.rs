@@ -5,7 +5,7 @@ use crate::x86::Listing;
 use crate::{Options, Source};
 use bytemuck::Pod;
 use garter_runtime::abi::memory_map::PROGRAM_DATA;
-use garter_runtime::abi::{CallSite, Config, Entry, OwnCollector, Place, Slice, Span};
+use garter_runtime::abi::{CallSite, Caller, Config, Entry, OwnCollector, Place, Slice, Span};
 use rustc_hash::FxHashMap;
 
 /// Recursion this deep must work, whatever the function.
@@ -25,11 +25,12 @@ pub fn build(program: &Program, listing: &Listing, source: &Source, options: &Op
         source,
         all: Vec::new(),
         indices: FxHashMap::default(),
+        callers: FxHashMap::default(),
         names: FxHashMap::default(),
     };
     for (function, placed) in program.functions.iter().zip(&listing.functions) {
-        (places.indices, places.source) =
-            (FxHashMap::default(), program.source_of(function, source));
+        (places.indices, places.callers) = Default::default();
+        places.source = program.source_of(function, source);
         for call in &placed.calls {
             let place = places.add(function, call.frame, call.span, &mut data);
             let (runs, registers) = (&call.roots.runs, call.roots.registers);
@@ -91,8 +92,9 @@ pub fn build(program: &Program, listing: &Listing, source: &Source, options: &Op
 struct Places<'a> {
     source: &'a Source,
     all: Vec<Place>,
-    /// Within the current function.
+    /// These two are within the current function.
     indices: FxHashMap<(ScopeId, Span), u32>,
+    callers: FxHashMap<ScopeId, Caller>,
     names: FxHashMap<&'a str, Slice>,
 }
 
@@ -102,12 +104,35 @@ impl<'a> Places<'a> {
         if let Some(&index) = self.indices.get(&(frame, span)) {
             return index;
         }
+        let index = self.push(function, frame, span, data);
+        self.indices.insert((frame, span), index);
+        index
+    }
+
+    fn caller(&mut self, function: &'a Function, frame: ScopeId, data: &mut Data) -> Caller {
+        if let Some(&caller) = self.callers.get(&frame) {
+            return caller;
+        }
+        let own = function.frame_of(frame);
+        let caller = match function.frames_around(frame).nth(1).zip(own.call) {
+            None => Caller::NextFrame,
+            Some((outer, call)) if own.rounds.is_empty() => {
+                Caller::Inlined(self.add(function, outer, call, data))
+            }
+            // The first push adds the places that it needs before its own, so these are adjacent.
+            Some((outer, _)) => {
+                let pushed: Vec<_> =
+                    own.rounds.iter().map(|&call| self.push(function, outer, call, data)).collect();
+                Caller::Rounds { first: pushed[0], are_mixed: pushed.len() > 1 }
+            }
+        };
+        self.callers.insert(frame, caller);
+        caller
+    }
+
+    fn push(&mut self, function: &'a Function, frame: ScopeId, span: Span, data: &mut Data) -> u32 {
         let (own, excerpt) = (function.frame_of(frame), self.source.excerpt(span));
-        let inlined_at =
-            function.scopes[frame].parent.zip(own.call).map_or(u32::MAX, |(outer, call)| {
-                self.add(function, function.scopes[outer].frame, call, data)
-            });
-        self.indices.insert((frame, span), self.all.len() as u32);
+        let caller = self.caller(function, frame, data);
         self.all.push(Place {
             function_name: *self
                 .names
@@ -119,7 +144,7 @@ impl<'a> Places<'a> {
             excerpt: excerpt.text,
             indent: excerpt.indent_cells,
             underline: excerpt.underline_cells,
-            inlined_at,
+            inlined_at: caller.code(),
         });
         self.all.len() as u32 - 1
     }

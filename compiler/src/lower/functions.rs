@@ -194,7 +194,8 @@ impl<'a, 'b> Lowering<'a, 'b> {
         if known.is_some() && known == self.own_id {
             self.tick(true, span);
         }
-        self.builder.emit(Op::Call(Call { target, closure, arguments, is_tail: false }), span)
+        let call = Call { target, closure, arguments, is_in_tail_position: false, is_tail: false };
+        self.builder.emit(Op::Call(call), span)
     }
 
     /// So that a breakpoint on the line comes before the call, not after all that it does.

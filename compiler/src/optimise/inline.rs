@@ -6,7 +6,7 @@
 use super::Context;
 use crate::Options;
 use crate::ssa::*;
-use la_arena::{ArenaMap, Idx};
+use la_arena::ArenaMap;
 
 /// Sizes, in instructions. The first is always inlined.
 const SMALL: usize = 40;
@@ -107,13 +107,20 @@ fn expand<'a>(caller: &mut Function, mut choose: impl FnMut(&Call) -> Option<&'a
                 caller.blocks[id].instructions.push(instruction);
                 continue;
             };
-            let scope = adopt_scopes(caller, callee, &instruction);
+            let frame = Frame { call: Some(instruction.span), ..callee.own_frame().clone() };
+            let scope = caller.adopt_scopes(callee, instruction.scope, frame);
             let body = caller.copy_body(callee, call.inputs(), scope);
             let block = &mut caller.blocks[id];
             let exit = std::mem::replace(&mut block.exit, Exit::Jump(body[0], Vec::new()));
             let exit_scope = std::mem::replace(&mut block.exit_scope, instruction.scope);
             id = caller.add_block(instruction.result.into_iter().collect(), exit, exit_scope);
             for copy in body {
+                for inner in &mut caller.blocks[copy].instructions {
+                    if let Op::Call(inner) = &mut inner.op {
+                        // As a tail call it would now give up the caller's frame too.
+                        inner.is_in_tail_position &= call.is_in_tail_position;
+                    }
+                }
                 if let Exit::Return(value) = caller.blocks[copy].exit {
                     caller.blocks[copy].exit = Exit::Jump(id, vec![value]);
                 }
@@ -121,25 +128,4 @@ fn expand<'a>(caller: &mut Function, mut choose: impl FnMut(&Call) -> Option<&'a
         }
     }
     caller.reorder();
-}
-
-/// Hangs a copy of the callee's scopes under the call's, and returns the way from each to its copy.
-fn adopt_scopes(
-    caller: &mut Function,
-    callee: &Function,
-    call: &Instruction,
-) -> impl Fn(ScopeId) -> ScopeId + use<> {
-    let first = caller.scopes.len() as u32;
-    let copy_of = move |scope: ScopeId| Idx::from_raw((first + scope.into_raw().into_u32()).into());
-    for scope in callee.scopes.values() {
-        let (parent, kind) = match scope.parent {
-            Some(parent) => (copy_of(parent), scope.kind.clone()),
-            None => (
-                call.scope,
-                ScopeKind::Frame(Frame { call: Some(call.span), ..callee.own_frame().clone() }),
-            ),
-        };
-        Scope::open(&mut caller.scopes, Some(parent), kind);
-    }
-    copy_of
 }

@@ -124,6 +124,7 @@ pub fn optimise(
     options: &Options,
     mut observe: impl FnMut(&Pass, &Program),
 ) {
+    program.functions.iter_mut().for_each(tail_calls::find_tail_positions);
     for &pass in PIPELINE.iter().copied().flatten() {
         if pass.is_required || options.optimises_with(pass.name) {
             pass.run_on(program, options);

@@ -3,12 +3,18 @@
 //! `(x, f(y))` is built first, with a hole for the call's result, and the next round fills the hole.
 //! The body is there twice: as it was, for the first object, and as a loop that knows the first
 //! object and the latest one. Every way out of the loop fills the last hole and returns the first.
+//!
+//! These calls are not tail calls, so each round takes a little stack for the call that it stands
+//! for. A backtrace lists the calls from that, and an endless recursion still overflows the stack.
 
 use super::{Context, tail_calls};
 use crate::ssa::*;
-use garter_runtime::abi::{Shape, StepKind};
+use crate::{Options, Purpose};
+use garter_runtime::abi::{Shape, Span};
 
 const LARGEST_FUNCTION: usize = 300;
+/// An endless recursion makes an object for each round, and must fill the stack long before the heap.
+const LARGEST_OBJECT_WORDS: u64 = 5;
 
 /// The kind of object that a function wraps round a call to itself.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,48 +28,51 @@ struct Site {
     hole: Hole,
     call: usize,
     construct: usize,
+    call_span: Span,
 }
 
 pub fn run(function: &mut Function, context: &Context) {
     let blocks = || function.blocks_in_order().map(|(_, block)| block);
-    let holes: Vec<_> = blocks().filter_map(|block| Some(site(block, context.id)?.hole)).collect();
+    let sites: Vec<_> = blocks().filter_map(|block| site(block, context.id)).collect();
     let is_own = |call: &&Call| call.target == Some(context.id);
     let tail_calls =
         blocks().filter_map(|block| Some(tail_calls::tail_call(block)?.1)).filter(is_own);
     // Recursion over a tree needs its stack anyway, and is quicker left to `unroll`.
-    let is_linear = function.calls().filter(is_own).count() == holes.len() + tail_calls.count();
-    // The objects now exist while the recursion runs, and a fixed heap might not hold both.
-    if holes.is_empty()
-        || !is_linear
-        || context.options.heap_words.is_some()
-        || function.size() > LARGEST_FUNCTION
+    let is_linear = function.calls().filter(is_own).count() == sites.len() + tail_calls.count();
+    if let Some(&Site { hole, .. }) = sites.first()
+        && is_linear
+        && suits(context.options)
+        && hole.shape.words() <= LARGEST_OBJECT_WORDS
+        && function.size() <= LARGEST_FUNCTION
     {
-        return;
+        let calls = sites.iter().filter(|site| site.hole == hole).map(|site| site.call_span);
+        make_loop(function, context.id, hole, calls.collect());
     }
-    let (hole, original) = (holes[0], function.clone());
-    let span = function.own_frame().heading;
-    let mut parameters: Vec<_> =
-        original.inputs().map(|input| function.define(original.values[input].span)).collect();
-    let body =
-        function
-            .copy_body(&original, parameters.iter().copied().map(Operand::Value), |scope| scope);
-    let [first, latest] = [(); 2].map(|()| function.define(span));
-    parameters.extend([first, latest]);
-    function.blocks[body[0]].parameters = parameters;
+}
 
-    let rewriter = Rewriter { id: context.id, hole, header: body[0] };
-    function.edit_blocks(|_, block| _ = rewriter.build_first(block, None));
-    let [first, latest] = [first, latest].map(Operand::Value);
-    for id in body {
-        let block = &mut function.blocks[id];
-        if let Some(object) = rewriter.build_first(block, Some(first)) {
-            rewriter.fill(block, latest, object);
-        } else if !tail_calls::loop_back(block, context.id, rewriter.header, &[first, latest])
-            && let Exit::Return(value) = block.exit
-        {
-            rewriter.fill(block, latest, value);
-            block.exit = Exit::Return(first);
-        }
+/// The objects now exist while the recursion runs. A fixed heap might not hold both, and under
+/// stress every round would collect. The debugger needs a real frame for each call's variables.
+fn suits(options: &Options) -> bool {
+    options.heap_words.is_none() && !options.gc_stress && options.purpose != Purpose::Trace
+}
+
+fn make_loop(function: &mut Function, id: FunctionId, hole: Hole, calls: Vec<Span>) {
+    let original = function.clone();
+    let (heading, outermost) = (original.own_frame().heading, original.outermost_scope());
+    let frame =
+        Frame { call: Some(calls[0]), rounds: calls.clone(), ..original.own_frame().clone() };
+    let copy_of = function.adopt_scopes(&original, outermost, frame);
+    let inputs: Vec<_> =
+        original.inputs().map(|input| function.define(original.values[input].span)).collect();
+    let body = function.copy_body(&original, inputs.iter().copied().map(Operand::Value), &copy_of);
+    let carried = [(); 2].map(|()| function.define(heading));
+    function.blocks[body[0]].parameters = [&inputs[..], &carried].concat();
+
+    let rewriter =
+        Rewriter { id, hole, calls, header: body[0], heading, scope: copy_of(outermost) };
+    function.edit_blocks(|_, block| rewriter.enter_loop(block));
+    for block in body {
+        rewriter.continue_loop(&mut function.blocks[block], carried.map(Operand::Value));
     }
     function.reorder();
 }
@@ -76,62 +85,86 @@ fn site(block: &Block, function: FunctionId) -> Option<Site> {
     else {
         return None;
     };
-    let result = block.instructions[call].result;
+    let Instruction { result, span: call_span, .. } = block.instructions[call];
     let mut indices =
         (0..object.fields.len()).filter(|&index| object.fields[index].value() == result);
     let hole = Hole { shape: object.shape, index: indices.next()? };
-    (*target == Some(function) && indices.next().is_none()).then_some(Site {
-        hole,
-        call,
-        construct,
-    })
+    let site = Site { hole, call, construct, call_span };
+    (*target == Some(function) && indices.next().is_none()).then_some(site)
 }
 
 struct Rewriter {
     id: FunctionId,
     hole: Hole,
+    /// Those that become rounds of the loop.
+    calls: Vec<Span>,
+    /// It takes the inputs, the first object and the latest one.
     header: BlockId,
+    heading: Span,
+    /// The loop's outermost.
+    scope: ScopeId,
+}
+
+/// A call that has been taken out of its block, and the object that was built in its place.
+struct Round {
+    call: Call,
+    index: usize,
+    object: Operand,
 }
 
 impl Rewriter {
-    /// If `block` ends in a site, builds its object and goes round the loop. Returns the object.
-    fn build_first(&self, block: &mut Block, first: Option<Operand>) -> Option<Operand> {
+    fn enter_loop(&self, block: &mut Block) {
+        if let Some(round @ Round { object: first, .. }) = self.build_first(block) {
+            self.append(block, Op::OpenRounds);
+            self.go_round(block, round, first);
+        }
+    }
+
+    fn continue_loop(&self, block: &mut Block, carried @ [first, latest]: [Operand; 2]) {
+        if let Some(round) = self.build_first(block) {
+            self.fill(block, latest, round.object);
+            self.go_round(block, round, first);
+        } else if !tail_calls::loop_back(block, self.id, self.header, &carried)
+            && let Exit::Return(value) = block.exit
+        {
+            self.fill(block, latest, value);
+            self.append(block, Op::CloseRounds);
+            block.exit = Exit::Return(first);
+        }
+    }
+
+    /// If `block` ends in a site, makes it end with the object, which has a hole in place of the call.
+    fn build_first(&self, block: &mut Block) -> Option<Round> {
         let site = site(block, self.id).filter(|site| site.hole == self.hole)?;
-        let mut built = block.instructions.split_off(site.construct);
+        let index = self.calls.iter().position(|&call| call == site.call_span)?;
+        let mut built = block.instructions.drain(site.construct..).next()?;
         let call = block.instructions.drain(site.call..).next()?;
-        let is_its_step = |next: &Instruction| {
-            matches!(next.op, Op::Step(Step { kind: StepKind::Allocate, .. }, _))
-        };
-        built.truncate(1 + usize::from(built.get(1).is_some_and(is_its_step)));
-        let (Op::Construct(object), Op::Call(call)) = (&mut built[0].op, call.op) else {
+        let (Op::Construct(object), Op::Call(call)) = (&mut built.op, call.op) else {
             return None;
         };
         (object.fields[self.hole.index], object.hole) = (Operand::NIL, Some(self.hole.index));
-        let object = Operand::Value(built[0].result?);
-        block.exit_scope = built[0].scope;
-        block.instructions.extend(built);
-        block.exit = Exit::Jump(
-            self.header,
-            call.inputs().chain([first.unwrap_or(object), object]).collect(),
-        );
-        Some(object)
+        let object = Operand::Value(built.result?);
+        block.exit_scope = built.scope;
+        block.instructions.push(built);
+        Some(Round { call, index, object })
+    }
+
+    fn go_round(&self, block: &mut Block, round: Round, first: Operand) {
+        // If the stack overflows, it does so in the callee, as it would without this pass.
+        block.exit_scope = self.scope;
+        let index = (self.calls.len() > 1).then(|| Operand::count(round.index));
+        self.append(block, Op::PushRound(index));
+        let arguments = round.call.inputs().chain([first, round.object]);
+        block.exit = Exit::Jump(self.header, arguments.collect());
     }
 
     fn fill(&self, block: &mut Block, latest: Operand, value: Operand) {
-        let last = block.instructions.last().cloned();
-        let (span, scope) =
-            (last.as_ref().map(|last| last.span).unwrap_or_default(), block.exit_scope);
-        let store =
-            Op::Store(Field::fixed(latest, self.hole.shape, self.hole.index), value, Stored::First);
-        // A traced program shows every store as a step.
-        let step = last.and_then(|last| match last.op {
-            Op::Step(step, _) => Some(Op::Step(
-                Step { kind: StepKind::Store, starts_line: false, ..step },
-                Some(value),
-            )),
-            _ => None,
-        });
-        let ops = [store].into_iter().chain(step);
-        block.instructions.extend(ops.map(|op| Instruction { op, result: None, span, scope }));
+        let hole = Field::fixed(latest, self.hole.shape, self.hole.index);
+        self.append(block, Op::Store(hole, value, Stored::First));
+    }
+
+    fn append(&self, block: &mut Block, op: Op) {
+        let (span, scope) = (self.heading, block.exit_scope);
+        block.instructions.push(Instruction { op, result: None, span, scope });
     }
 }

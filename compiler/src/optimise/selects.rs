@@ -64,7 +64,7 @@ impl Merger<'_> {
             let count = early.take_while(|each| self.is_harmless(&each.op, head)).count();
             self.code.extend(arm.instructions.drain(..count));
         }
-        let [first, second] = arms;
+        let (speculated, [first, second]) = (self.code.len(), arms);
         if first.instructions.len() != second.instructions.len()
             || !first.exit.targets().eq(second.exit.targets())
         {
@@ -83,7 +83,17 @@ impl Merger<'_> {
         exit.operands_mut()
             .zip(second.exit.operands())
             .for_each(|(own, &other)| self.pick(own, other));
+        self.gather_selects(speculated);
         (self.selects.len() <= MOST_SELECTS).then_some(exit)
+    }
+
+    /// Moves up to `start` each select that needs nothing after it. Neighbours share one comparison.
+    fn gather_selects(&mut self, start: usize) {
+        let results: Vec<_> = self.code[start..].iter().filter_map(|each| each.result).collect();
+        let is_ready = |operand: &Operand| operand.value().is_none_or(|it| !results.contains(&it));
+        self.code[start..].sort_by_key(|each| {
+            !(matches!(each.op, Op::Select(..)) && each.op.operands().all(is_ready))
+        });
     }
 
     /// What made a load safe may be this very branch, unless the object was read as a pair before it.
@@ -136,7 +146,8 @@ impl Merger<'_> {
     }
 }
 
-/// The same but for their operands, and unable to fail, since an error must name its own place.
+/// The same but for their operands, and unable to fail in different places, since an error must
+/// name its own.
 fn are_alike(first: &Op, second: &Op) -> bool {
     match (first, second) {
         (Op::Construct(a), Op::Construct(b)) => {
@@ -145,6 +156,7 @@ fn are_alike(first: &Op, second: &Op) -> bool {
         (Op::Store(a, _, how), Op::Store(b, _, same)) => {
             how == same && a.is_in_bounds && b.is_in_bounds && (a.kind, a.tag) == (b.kind, b.tag)
         }
+        (Op::OpenRounds, Op::OpenRounds) | (Op::PushRound(_), Op::PushRound(_)) => true,
         _ => false,
     }
 }

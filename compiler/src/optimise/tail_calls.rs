@@ -1,7 +1,37 @@
 //! A call whose result is returned at once needs no frame to come back to.
+//!
+//! The source decides which calls those are. Other passes may leave nothing between a call and a
+//! return, as in `f(x) + 0`, but such a call keeps its caller's frame. A backtrace must list that
+//! frame, and an endless recursion through it must overflow the stack.
 
 use super::Context;
 use crate::ssa::*;
+use rustc_hash::FxHashSet;
+
+/// For a function as it was lowered, in which a join comes after all that leads to it.
+pub fn find_tail_positions(function: &mut Function) {
+    // The right side of `&&` or `||` is a tail position too, once `types` has removed its check.
+    let is_work = |op: &Op| {
+        !matches!(op, Op::CloseScope(_) | Op::Step(..) | Op::Check(Requirement::Boolean, _))
+    };
+    let mut returns_its_parameter = FxHashSet::default();
+    for &id in function.order.iter().rev() {
+        let block = &mut function.blocks[id];
+        let result = match &block.exit {
+            Exit::Return(result) => result.value(),
+            Exit::Jump(join, given) if returns_its_parameter.contains(join) => given[0].value(),
+            _ => None,
+        };
+        let Some(result) = result else { continue };
+        match block.instructions.iter_mut().rfind(|each| is_work(&each.op)) {
+            Some(Instruction { op: Op::Call(call), result: own, .. }) => {
+                call.is_in_tail_position = *own == Some(result)
+            }
+            None if block.parameters == [result] => _ = returns_its_parameter.insert(id),
+            _ => {}
+        }
+    }
+}
 
 /// The old entry becomes the loop's header, and takes the old parameters.
 pub fn make_loops(function: &mut Function, context: &Context) {
@@ -57,5 +87,8 @@ pub fn returned(block: &Block) -> Option<usize> {
 
 pub fn tail_call(block: &Block) -> Option<(usize, &Call)> {
     let index = returned(block)?;
-    if let Op::Call(call) = &block.instructions[index].op { Some((index, call)) } else { None }
+    match &block.instructions[index].op {
+        Op::Call(call) if call.is_in_tail_position => Some((index, call)),
+        _ => None,
+    }
 }

@@ -73,6 +73,7 @@ pub fn allocate(function: &Function, options: &Options) -> Allocation {
     let (slots, size_bytes, moves, roots) = Default::default();
     let mut allocation = Allocation { labels, intervals, pieces, slots, size_bytes, moves, roots };
     slots::assign(&mut allocation);
+    allocation.size_bytes = allocation.size_bytes.max(slots::least_frame_bytes(function));
     allocation.moves = moves::plan(function, &allocation, &live_in);
     allocation.roots = slots::stack_maps(function, &allocation);
     if options.verifies {

@@ -4,7 +4,7 @@ use super::{Allocation, Position};
 use crate::frame::{Point, Roots, Slot};
 use crate::location::register_number;
 use crate::ssa::{Function, Op};
-use garter_runtime::abi::RootRun;
+use garter_runtime::abi::{CALL_BYTES, RootRun};
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
@@ -31,6 +31,18 @@ pub fn assign(allocation: &mut Allocation) {
         allocation.slots.insert(value, Slot(-depth_bytes));
         taken.push(Reverse((end, depth_bytes)));
     }
+}
+
+/// Inlined calls take some stack, as real ones do. Otherwise an endless recursion that was unrolled
+/// would go many times as deep before it overflowed, and might fill the heap first.
+pub fn least_frame_bytes(function: &Function) -> i32 {
+    // So that a long chain of helpers does not make every frame of its caller large.
+    const MOST_COUNTED: usize = 12;
+    let calls =
+        function.instructions().filter(|each| matches!(&each.op, Op::Call(call) if !call.is_tail));
+    let inlined =
+        calls.map(|call| function.frames_around(call.scope).skip(1).take(MOST_COUNTED).count());
+    inlined.max().unwrap_or(0) as i32 * CALL_BYTES
 }
 
 /// A place that starts or stops holding a live value.

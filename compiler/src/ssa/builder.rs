@@ -26,7 +26,7 @@ struct Arrival {
 impl Builder {
     pub fn new(name: &str, heading: Span, names_variables: bool) -> Builder {
         let (parameters, closure, received, values, blocks, mut scopes, order) = Default::default();
-        let frame = Frame { name: name.into(), heading, call: None };
+        let frame = Frame { name: name.into(), heading, call: None, rounds: Vec::new() };
         let scope = Scope::open(&mut scopes, None, ScopeKind::Frame(frame));
         let mut function = Function {
             parameters,

@@ -124,6 +124,13 @@ pub enum Op {
     /// Builds an object in reserved room.
     Construct(Object),
     Call(Call),
+    /// Starts a loop that stands for a recursion.
+    OpenRounds,
+    /// Takes some stack for a call that goes round that loop, and so may overflow it. If the loop has
+    /// several such calls, the operand is an index into [`Frame::rounds`].
+    PushRound(Option<Operand>),
+    /// Takes all of the loop's rounds off the stack.
+    CloseRounds,
     Runtime(Service, Vec<Operand>),
     Step(Step, Option<Operand>),
 }
@@ -203,6 +210,8 @@ pub struct Call {
     pub target: Option<FunctionId>,
     pub closure: Option<Operand>,
     pub arguments: Vec<Operand>,
+    /// The source does nothing with its result but return it. Only the optimiser works this out.
+    pub is_in_tail_position: bool,
     /// The callee takes over this frame, so control does not come back.
     pub is_tail: bool,
 }
@@ -276,7 +285,16 @@ impl Op {
         use Op::*;
         !matches!(
             self,
-            CloseScope(_) | Set(..) | Name(..) | Check(..) | Store(..) | Reserve(_) | Step(..)
+            CloseScope(_)
+                | Set(..)
+                | Name(..)
+                | Check(..)
+                | Store(..)
+                | Reserve(_)
+                | PushRound(_)
+                | OpenRounds
+                | CloseRounds
+                | Step(..)
         )
     }
 

@@ -9,6 +9,7 @@ macro_rules! operands {
             pub fn $read(&$($mut)? self) -> impl Iterator<Item = &$($mut)? Operand> {
                 let none = Default::default;
                 let (few, many): ([_; 3], &$($mut)? [Operand]) = match self {
+                    Op::OpenRounds | Op::CloseRounds => ([None, None, None], none()),
                     Op::Bind(_, only)
                     | Op::Get(only)
                     | Op::Copy(only)
@@ -31,7 +32,9 @@ macro_rules! operands {
                         let mut compared = test.$read();
                         ([compared.next(), compared.next(), None], choices)
                     }
-                    Op::Name(_, value) | Op::Step(_, value) => ([value.into(), None, None], none()),
+                    Op::Name(_, value) | Op::Step(_, value) | Op::PushRound(value) => {
+                        ([value.into(), None, None], none())
+                    }
                     Op::CloseScope(all)
                     | Op::Construct(Object { fields: all, .. })
                     | Op::Runtime(_, all) => ([None, None, None], all),

@@ -31,6 +31,8 @@ pub struct Frame {
     pub heading: Span,
     /// The call that it stands in for.
     pub call: Option<Span>,
+    /// If it is the body of a loop that stands for a recursion: the calls that go round that loop.
+    pub rounds: Vec<Span>,
 }
 
 #[derive(Clone)]
@@ -86,6 +88,30 @@ impl Function {
 
     pub fn own_frame(&self) -> &Frame {
         self.frame_of(self.outermost_scope())
+    }
+
+    /// The frames that `scope` is in, from the innermost to the function's own.
+    pub fn frames_around(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        let outer = |&frame: &ScopeId| Some(self.scopes[self.scopes[frame].parent?].frame);
+        std::iter::successors(Some(self.scopes[scope].frame), outer)
+    }
+
+    /// Hangs a copy of `callee`'s scopes under `parent`, with `frame` as the outermost of them.
+    /// Returns the way from each scope to its copy.
+    pub fn adopt_scopes(
+        &mut self,
+        callee: &Function,
+        parent: ScopeId,
+        frame: Frame,
+    ) -> impl Fn(ScopeId) -> ScopeId + use<> {
+        let first = Scope::open(&mut self.scopes, Some(parent), ScopeKind::Frame(frame));
+        let offset = first.into_raw().into_u32();
+        let copy_of =
+            move |scope: ScopeId| Idx::from_raw((offset + scope.into_raw().into_u32()).into());
+        for scope in callee.scopes.values().skip(1) {
+            Scope::open(&mut self.scopes, scope.parent.map(copy_of), scope.kind.clone());
+        }
+        copy_of
     }
 }
 

@@ -1,7 +1,7 @@
 //! Stores into objects, and the write barriers that tell a collector of them.
 
 use super::Emitter;
-use super::assembler::{at, global, op};
+use super::assembler::{Label, at, global, op};
 use crate::frame::Roots;
 use crate::location::Location;
 use crate::ssa::{Field, Operand, Stored};
@@ -12,17 +12,18 @@ use iced_x86::Register::{DL, RAX, RCX, RDX};
 impl Emitter<'_> {
     /// A step and a barrier both want the field's address in `rcx`, and what it held in `rdx`.
     pub(super) fn store_field(&mut self, field: Field, value: Operand, stored: Stored) {
-        let barrier = self.runtime.barrier.filter(|&barrier| match stored {
-            Stored::Anything => true,
-            Stored::NoPointer => barrier == Barrier::Snapshot,
-            Stored::First => barrier == Barrier::Generational,
-        });
+        if stored == Stored::First {
+            return self.fill_hole(field, value);
+        }
+        let is_needed =
+            |&barrier: &Barrier| stored == Stored::Anything || barrier == Barrier::Snapshot;
+        let barrier = self.runtime.barrier.filter(is_needed);
         let mut address = self.field_address(field);
         if self.runtime.traced || barrier.is_some() || !self.is_optimised() {
             self.point_rcx_at(address);
             address = at(RCX, 0);
         }
-        if self.runtime.traced || barrier.is_some() && stored != Stored::First {
+        if self.runtime.traced || barrier.is_some() {
             op!(self.asm, Mov_r64_rm64, RDX, address);
         }
         if !self.is_optimised() {
@@ -34,21 +35,13 @@ impl Emitter<'_> {
         op!(self.asm, Mov_rm64_r64, address, value);
 
         let (done, floor) = (self.asm.label(), global(State::BARRIER_FLOOR));
-        // The barrier never collects, so it needs no stack map.
-        let slow = self.defer(self.start, move |this| {
-            this.call_runtime(Service::Barrier, Roots::default());
-            this.asm.jump(done);
-        });
-        match (barrier, stored) {
-            (Barrier::Snapshot, _) => {
+        let slow = self.defer(self.start, move |this| this.call_barrier(done));
+        match barrier {
+            Barrier::Snapshot => {
                 op!(self.asm, Cmp_r64_rm64, value, floor);
                 self.asm.branch(Code::Jae_rel32_64, slow);
             }
-            (Barrier::Generational, Stored::First) => {
-                op!(self.asm, Cmp_r64_rm64, RCX, floor);
-                self.asm.branch(Code::Jb_rel32_64, slow);
-            }
-            (Barrier::Generational, _) => {
+            Barrier::Generational => {
                 op!(self.asm, Cmp_r64_rm64, value, floor);
                 self.asm.branch(Code::Jb_rel32_64, done);
                 op!(self.asm, Cmp_r64_rm64, RCX, floor);
@@ -61,5 +54,26 @@ impl Emitter<'_> {
             }
         }
         self.asm.bind(done);
+    }
+
+    /// Nothing is overwritten, so the only question is whether the object has become old meanwhile.
+    fn fill_hole(&mut self, field: Field, value: Operand) {
+        let address = self.field_address(field);
+        self.store(address, self.locate(value), RAX);
+        if self.runtime.barrier == Some(Barrier::Generational) {
+            let done = self.asm.label();
+            op!(self.asm, Cmp_r64_rm64, address.base, global(State::BARRIER_FLOOR));
+            self.detour_if(Code::Jb_rel32_64, move |this| {
+                this.point_rcx_at(address);
+                this.call_barrier(done);
+            });
+            self.asm.bind(done);
+        }
+    }
+
+    /// The barrier never collects, so it needs no stack map.
+    fn call_barrier(&mut self, done: Label) {
+        self.call_runtime(Service::Barrier, Roots::default());
+        self.asm.jump(done);
     }
 }

@@ -86,8 +86,12 @@ impl Emitter<'_> {
     }
 
     pub(super) fn select(&mut self, test: Test, choices: [Operand; 2]) {
-        let (mut holds, [mut chosen, mut otherwise]) =
-            (self.test(test), choices.map(|it| self.locate(it)));
+        let flags = match self.flags_left.take() {
+            Some((same, flags)) if same == test => flags,
+            _ => self.test(test),
+        };
+        self.flags_left = Some((test, flags));
+        let (mut holds, [mut chosen, mut otherwise]) = (flags, choices.map(|it| self.locate(it)));
         if chosen == Location::Register(self.destination) {
             (holds, chosen, otherwise) = (holds.negated(), otherwise, chosen);
         }

@@ -84,7 +84,7 @@ impl<'a> Emitter<'a> {
 
     /// Up to the exit.
     fn body(&mut self, block: &'a Block) {
-        self.in_rax = None;
+        (self.in_rax, self.flags_left) = (None, None);
         self.reach_point();
         if self.point == 0 {
             self.notes.prologue_end = self.asm.here();

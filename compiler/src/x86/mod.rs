@@ -6,6 +6,7 @@
 //! [rbp + 8]        return address
 //! [rbp]            the caller's rbp
 //! [rbp - 8 …]      variables and temporaries
+//! [rsp …]          with -O: the rounds of any loop that stands for a recursion
 //! ```
 //!
 //! `rax`, `rcx` and `rdx` are scratch, and a result that has no register of its own is computed into
@@ -21,6 +22,7 @@ mod division;
 mod listing;
 mod objects;
 mod operands;
+mod rounds;
 mod steps;
 
 pub use listing::{Addresses, FunctionListing, Listing};
@@ -29,8 +31,9 @@ use crate::frame::{self, Frame, Point};
 use crate::location::Location;
 use crate::registers::Allocation;
 use crate::runtime_image::RuntimeImage;
-use crate::ssa::{BlockId, Function, Instruction, Op, Operand, Program, ScopeId, ValueId};
+use crate::ssa::{BlockId, Function, Instruction, Op, Operand, Program, ScopeId, Test, ValueId};
 use assembler::{Assembler, Label};
+use checks::Flags;
 use garter_runtime::abi::{Detour, Fault, Layout, Span, Temporary};
 use iced_x86::Code;
 use iced_x86::Register::{self, RAX};
@@ -74,6 +77,7 @@ pub fn emit(
             start: 0,
             destination: RAX,
             in_rax: None,
+            flags_left: None,
             defined_at: ArenaMap::default(),
             detours: Vec::new(),
         };
@@ -101,6 +105,8 @@ struct Emitter<'a> {
     scope: ScopeId,
     start: u32,
     destination: Register,
+    /// By the instruction before, if that was a select. Moves leave the flags alone.
+    flags_left: Option<(Test, Flags)>,
     /// This and the next are only for a [`Frame`].
     in_rax: Option<ValueId>,
     /// Where each temporary that is still needed got its value.
@@ -159,9 +165,13 @@ impl<'a> Emitter<'a> {
             Op::Reserve(words) => self.reserve(*words),
             Op::Construct(object) => self.construct(object),
             Op::Call(call) => self.call(call),
+            Op::OpenRounds => self.open_rounds(),
+            Op::PushRound(index) => self.push_round(*index),
+            Op::CloseRounds => self.close_rounds(),
             Op::Runtime(service, arguments) => self.service(*service, arguments),
             Op::Step(step, value) => self.step(*step, *value),
         }
+        self.flags_left.take_if(|_| !matches!(op, Op::Select(..)));
         self.leave_point(op.operands());
         self.define(*result, !matches!(op, Op::Bind(..)));
     }

@@ -1,6 +1,13 @@
 //! What the compiler tells the runtime about a program. All of it lies in the program's data.
 
-use super::{Address, Geometry};
+use super::memory_map::{ARGUMENTS, STATE};
+use super::{Address, Geometry, State};
+
+/// The least stack that a call takes, even when `-O` has inlined it or made it a round of a loop.
+pub const CALL_BYTES: i32 = 16;
+/// Points to the word above the rounds of the innermost such loop, which does the same for the next.
+pub const LATEST_LOOP: Address = ARGUMENTS.plus_bytes(-8);
+const _: () = assert!(STATE.0 + size_of::<State>() as u64 <= LATEST_LOOP.0);
 
 coded! {
     /// How values are written.
@@ -87,9 +94,25 @@ record! {
         /// Terminal cells before the underline, and in it.
         pub indent: u32,
         pub underline: u32,
-        /// If the function was inlined, the index of the place of that call, and otherwise `u32::MAX`.
+        /// A [`Caller::code`].
         pub inlined_at: u32,
     }
+}
+
+/// Where to find the call of the function that a [`Place`] is in. An index is into [`Config::places`].
+#[derive(Clone, Copy)]
+pub enum Caller {
+    /// It was a real call.
+    NextFrame,
+    /// The function was inlined at this place.
+    Inlined(u32),
+    /// The function's calls to itself were made into a loop, and each round has taken [`CALL_BYTES`].
+    Rounds {
+        /// The place of the first of those calls. The places of any others follow it.
+        first: u32,
+        /// There are others, so each round starts with a number that says which call it is.
+        are_mixed: bool,
+    },
 }
 
 record! {
@@ -105,6 +128,31 @@ impl Config {
     /// The size that `--heap` gave, in words.
     pub const fn fixed_heap(&self) -> Option<u64> {
         if self.fixed_heap_words == u64::MAX { None } else { Some(self.fixed_heap_words) }
+    }
+}
+
+impl Caller {
+    const ROUNDS: u32 = 2 << 30;
+    const MIXED_ROUNDS: u32 = 3 << 30;
+
+    pub const fn code(self) -> u32 {
+        match self {
+            Caller::NextFrame => u32::MAX,
+            Caller::Inlined(index) => index,
+            Caller::Rounds { first, are_mixed: false } => Caller::ROUNDS + first,
+            Caller::Rounds { first, are_mixed: true } => Caller::MIXED_ROUNDS + first,
+        }
+    }
+
+    pub const fn from_code(code: u32) -> Caller {
+        match code {
+            u32::MAX => Caller::NextFrame,
+            Caller::MIXED_ROUNDS.. => {
+                Caller::Rounds { first: code - Caller::MIXED_ROUNDS, are_mixed: true }
+            }
+            Caller::ROUNDS.. => Caller::Rounds { first: code - Caller::ROUNDS, are_mixed: false },
+            _ => Caller::Inlined(code),
+        }
     }
 }
 

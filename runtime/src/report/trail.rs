@@ -1,9 +1,9 @@
 //! Where an error happened: its line of source, and the calls that led there.
 
 use super::Count;
-use crate::abi::{Place, Slice};
+use crate::abi::{Address, CALL_BYTES, Caller, LATEST_LOOP, Place, Slice};
 use crate::heap::roots::{self, Frame};
-use crate::machine::memory::{config, table};
+use crate::machine::memory::{Variable, config, slot, state, table};
 use crate::machine::stream::Stream::Error;
 use core::fmt::{self, Display, Write};
 
@@ -52,12 +52,56 @@ pub fn backtrace() {
     }
 }
 
-/// The calls that are under way, innermost first, with those that were inlined.
+/// The calls that are under way, innermost first, with those that were inlined or made into loops.
 pub fn calls() -> impl Iterator<Item = &'static Place> {
-    let outer = |inner: &&Place| table(config().places).get(inner.inlined_at as usize);
-    roots::collector_frames()
-        .chain(roots::frames())
-        .flat_map(move |frame| core::iter::successors(Some(place(frame)), outer))
+    Calls {
+        frames: roots::collector_frames().chain(roots::frames()),
+        next: Caller::NextFrame,
+        round: Address(0),
+        next_frames_end: state!(entry_rsp).get().plus_words(1),
+        end_of_rounds: Variable::at(LATEST_LOOP).get(),
+    }
+}
+
+struct Calls<Frames> {
+    frames: Frames,
+    next: Caller,
+    /// A frame's rounds are at its low end, just above its callee's return address.
+    round: Address,
+    next_frames_end: Address,
+    end_of_rounds: Address,
+}
+
+impl<Frames: Iterator<Item = Frame>> Iterator for Calls<Frames> {
+    type Item = &'static Place;
+
+    fn next(&mut self) -> Option<&'static Place> {
+        let place_at = |index: u32| table::<Place>(config().places).get(index as usize);
+        loop {
+            match self.next {
+                Caller::NextFrame => {
+                    let frame = self.frames.next()?;
+                    self.next = Caller::Inlined(frame.call.place);
+                    self.round = self.next_frames_end;
+                    self.next_frames_end = frame.rbp.plus_words(2);
+                }
+                Caller::Inlined(index) => {
+                    self.next = Caller::from_code(place_at(index)?.inlined_at);
+                    return place_at(index);
+                }
+                Caller::Rounds { first, are_mixed } if self.round < self.end_of_rounds => {
+                    let which = if are_mixed { slot(self.round).get().as_number()? } else { 0 };
+                    self.round = self.round.plus_bytes(CALL_BYTES.into());
+                    return place_at(first + which as u32);
+                }
+                Caller::Rounds { first, .. } => {
+                    self.next = Caller::from_code(place_at(first)?.inlined_at);
+                    self.round = self.end_of_rounds.plus_words(1);
+                    self.end_of_rounds = Variable::at(self.end_of_rounds).get();
+                }
+            }
+        }
+    }
 }
 
 fn place(frame: Frame) -> &'static Place {
