@@ -32,7 +32,8 @@ pub fn write_record(out: &mut dyn Write, kind: Kind, payload: &[u8]) -> io::Resu
     Ok((RECORD_HEADER_BYTES + payload.len()) as u64)
 }
 
-/// Where each whole record's payload lies. A last one that is cut short is left out.
+/// Where each whole record's payload lies. A last one that is cut short is left out, and so is
+/// one of a kind that a later release has added.
 pub fn records(file: &[u8]) -> Result<Vec<(Kind, Range<usize>)>> {
     let word = |at: usize| Some(u32::from_le_bytes(*file.get(at..)?.first_chunk()?));
     if !file.starts_with(MAGIC) && (file.is_empty() || !MAGIC.starts_with(file)) {
@@ -59,10 +60,10 @@ pub fn records(file: &[u8]) -> Result<Vec<(Kind, Range<usize>)>> {
         let is_sound = crc32fast::hash(&file[at..at + 12]) == own_checksum;
         let kind =
             [Kind::Program, Kind::Block, Kind::End].into_iter().find(|known| *known as u32 == kind);
-        match (kind.filter(|_| is_sound), file.get(payload.clone())) {
-            (Some(_), None) => break,
-            (Some(kind), Some(bytes)) if crc32fast::hash(bytes) == checksum => {
-                records.push((kind, payload.clone()))
+        match file.get(payload.clone()) {
+            None if is_sound => break,
+            Some(bytes) if is_sound && crc32fast::hash(bytes) == checksum => {
+                records.extend(kind.map(|kind| (kind, payload.clone())))
             }
             // A crash can leave a file longer than what reached the disk.
             _ if file.last() == Some(&0)
