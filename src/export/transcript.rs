@@ -6,7 +6,7 @@ use crate::narrate::{Names, address, counted, grouped, harmless};
 use garter_tracer::{Program, Snapshot, Status};
 use std::sync::Arc;
 
-/// The most objects, and the most slots or fields of each thing, that are spelt out.
+/// The most objects, and the most slots or fields of each thing, that are spelt out. The rest are counted.
 const LISTED: usize = 24;
 
 struct Transcript {
@@ -62,20 +62,22 @@ impl Exporter for Transcript {
 fn describe(snapshot: &Snapshot, is_question: bool) -> String {
     let (names, program) = (Names(snapshot), &snapshot.program);
     let mut lines = Vec::new();
-    for frame in snapshot.frames().take(LISTED).filter(|_| !is_question) {
-        let slots = frame.slots(program).into_iter().take(LISTED).map(|slot| {
+    let mut frames = snapshot.frames().take_while(|_| !is_question);
+    for frame in frames.by_ref().take(LISTED) {
+        let slots = listed(frame.slots(program).into_iter(), "slot", |slot| {
             format!("{} is {}", slot.holder.name(program), names.word_at(slot.address))
         });
-        let slots = Some(slots.collect::<Vec<_>>().join(", ")).filter(|slots| !slots.is_empty());
+        let slots = Some(slots.join(", ")).filter(|slots| !slots.is_empty());
         lines.push(format!(
             "Frame {}: {}.",
             program.function(frame.function).name,
             slots.unwrap_or("no roots".into())
         ));
     }
-    for object in snapshot.objects().take(LISTED) {
-        let fields: Vec<_> =
-            object.fields().take(LISTED).map(|field| names.word_at(field)).collect();
+    lines.extend(more(frames, "frame").map(|more| format!("And {more}.")));
+    let mut objects = snapshot.objects();
+    for object in objects.by_ref().take(LISTED) {
+        let fields = listed(object.fields(), "field", |field| names.word_at(field));
         let mut line = format!(
             "At {}, {} holds {}",
             address(object.address),
@@ -91,6 +93,23 @@ fn describe(snapshot: &Snapshot, is_question: bool) -> String {
         );
         lines.push(line + ".");
     }
+    lines.extend(more(objects, "object").map(|more| format!("And {more}.")));
     lines.push(format!("r15 is at {}.", address(snapshot.top())));
     lines.iter().map(|line| format!("  {line}\n")).collect()
+}
+
+fn listed<T>(
+    mut items: impl Iterator<Item = T>,
+    noun: &str,
+    spell: impl Fn(T) -> String,
+) -> Vec<String> {
+    let mut list: Vec<_> = items.by_ref().take(LISTED).map(spell).collect();
+    list.extend(more(items, noun));
+    list
+}
+
+/// As in `3 more objects`, if there are any.
+fn more(rest: impl Iterator, noun: &str) -> Option<String> {
+    let count = rest.count() as u64;
+    (count > 0).then(|| counted(count, &format!("more {noun}")))
 }

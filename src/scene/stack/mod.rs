@@ -267,6 +267,9 @@ impl Drawing<'_, '_> {
             x = self.pen.text(x, y, &self.word(slot), Style { bold: false, ..style });
             x = self.pen.text(x, y, after, Ink::Dim) + 1;
         }
+        if slots.len() > MOST_SLOTS {
+            self.pen.text(x, y, "…", Ink::Dim);
+        }
         if slots.is_empty() && !self.in_collector {
             self.pen.text(x, y, "no roots", Ink::Faint);
         }
