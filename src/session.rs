@@ -3,7 +3,8 @@
 use crate::debugger::{Command, Debugger, Move, Reply};
 use crate::export::Format;
 use crate::failure::Result;
-use crate::lesson::Tour;
+use crate::lesson::{MOST_SLIDES, Tour};
+use crate::narrate::grouped;
 use garter_tracer::Direction;
 
 pub struct Session {
@@ -13,7 +14,15 @@ pub struct Session {
 
 impl Session {
     pub fn new(mut debugger: Debugger, mut tour: Option<Tour>) -> Result<Session> {
-        tour.iter_mut().try_for_each(|tour| tour.show(&mut debugger, 0))?;
+        if let Some(tour) = &mut tour {
+            tour.show(&mut debugger, 0)?;
+            debugger.check_passed_collections();
+            debugger.await_verdict().into_iter().for_each(|fault| debugger.notify(fault));
+            if tour.is_cut_short {
+                let limit = grouped(MOST_SLIDES as u64);
+                debugger.notify(format!("This lesson stops at the limit of {limit} slides."));
+            }
+        }
         Ok(Session { debugger, tour })
     }
 
@@ -43,6 +52,7 @@ impl Session {
                         current.saturating_sub(count)
                     },
                 )?;
+                debugger.check_passed_collections();
                 Ok(Reply::Position(None))
             }
             (command, _) => debugger.perform(command),

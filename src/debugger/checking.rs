@@ -1,66 +1,177 @@
-//! Checks the collections that a move has passed, when that will not keep the user waiting.
+//! Keeps track of the collections that the user has passed, and tells them of any that was wrong.
+//!
+//! Checking is many times slower than running, so no move waits for it: a [`SecondRun`] does it.
 
-use crate::failure::Result;
-use crate::narrate;
-use garter_runtime::abi::memory_map::STACK_BOTTOM;
-use garter_tracer::{Position, Snapshot, Step, Timeline};
+use super::Debugger;
+use super::movement::joined;
+use super::second_run::{Finding, Rerun, SecondRun, is_collecting, not_checked};
+use crate::narrate::grouped;
+use crate::scene::Panel;
+use garter_tracer::{Snapshot, Step};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
-/// A move that passes more than any of these is left to `garter check`.
-const MOST_COLLECTIONS: u64 = 64;
-const MOST_STEPS: Step = 100_000;
-/// Of heap and stack, summed over the collections.
-const MOST_WORDS: u64 = 1 << 18;
+/// How long to listen for the second run before looking at the keyboard again.
+const MOMENT: Duration = Duration::from_millis(4);
+/// A check that is over sooner than this is not worth a word on the screen.
+const NOTICEABLE: Duration = Duration::from_millis(300);
 
-/// How far a run had got before a move.
-pub struct Checked {
-    /// Before any collection that was under way.
+pub struct Checker {
+    /// While this is locked, the second run leaves the processor to the user's move.
+    pub right_of_way: Arc<Mutex<()>>,
+    /// The user has interrupted, and does not want to wait until they move again.
+    pub is_put_off: bool,
+    rerun: Rerun,
+    second_run: Option<SecondRun>,
+    /// Where the user was last.
+    visited: Step,
+    /// How far the second run has been asked to go, and how far it has gone.
+    asked: Settled,
+    checked_to: Step,
+    /// In order of step. They are told again whenever the user passes them again.
+    faults: Vec<(Step, String)>,
+    awaited: Option<Passage>,
+}
+
+/// Steps that the user has passed, and has had no verdict on.
+#[derive(Clone, Copy)]
+struct Passage {
+    after: Step,
+    last: Step,
+    since: Instant,
+}
+
+/// A step before any collection that is under way, and how many are finished by then.
+#[derive(Clone, Copy)]
+struct Settled {
     step: Step,
-    finished: u64,
+    collections: u64,
 }
 
-impl super::Debugger {
-    /// If the run has just ended through the fault of the user's own collector, says where that lies.
-    pub(super) fn accuse(&mut self) -> Result<Option<String>> {
-        let failure = self.snapshot();
-        if !failure.blames_own_collector() {
-            return Ok(None);
+impl Debugger {
+    /// To be called when the user has moved, by whatever means.
+    pub fn check_passed_collections(&mut self) {
+        // Between two steps, the runtime's count of collections may be ahead of its phase.
+        let here = self.snapshot();
+        let at_step = (here.position().instruction > 0 && here.in_runtime())
+            .then(|| self.timeline.snapshot_at(here.position().step).ok());
+        self.checker.pass(&at_step.flatten().unwrap_or(here));
+    }
+
+    /// Waits for the sentence about the first wrong collection that the user has passed.
+    pub fn await_verdict(&mut self) -> Option<String> {
+        let interrupt = self.interrupt();
+        loop {
+            let fault = self.checker.listen(MOMENT);
+            if self.checker.awaited.is_none() {
+                return fault;
+            }
+            if self.checker.is_put_off || interrupt.is_raised() {
+                interrupt.clear();
+                self.checker.is_put_off = true;
+                let step = grouped(self.checker.checked_to);
+                return Some(format!("The collections after step {step} are not checked yet."));
+            }
         }
-        if self.accusation.is_none() {
-            let accusation =
-                narrate::accusation(&garter_tracer::blame(self.timeline.as_mut())?, &failure);
-            self.bookmarks.insert("blame".into(), accusation.step);
-            self.accusation = Some(accusation.sentence());
+    }
+
+    /// A note that is printed cannot be added to later, so it waits for the verdict.
+    pub(super) fn with_verdict(&mut self, note: Option<String>) -> Option<String> {
+        joined(note, self.await_verdict())
+    }
+
+    /// Puts the verdict on the screen, if it has come. False if none was awaited.
+    pub(super) fn show_verdict(&mut self) -> bool {
+        let was_awaited = self.checker.awaited.is_some();
+        if let Some(fault) = self.checker.listen(MOMENT) {
+            // A panel would cover what the lecturer has written.
+            if self.view.caption.is_some() || self.view.title.is_some() || self.view.quiz.is_some()
+            {
+                self.notify(fault);
+            } else {
+                self.view.panel = Some(Panel::of_text("note", &fault));
+            }
         }
-        Ok(self.accusation.clone())
+        was_awaited
     }
 }
 
-impl Checked {
-    pub fn up_to(snapshot: &Snapshot) -> Checked {
-        let is_under_way = snapshot.phase().is_some() && !snapshot.ends_collection();
+impl Checker {
+    pub fn new(rerun: Rerun, start: &Snapshot) -> Checker {
+        let asked = Settled::at(start);
+        Checker {
+            right_of_way: Arc::default(),
+            is_put_off: false,
+            rerun,
+            second_run: None,
+            visited: asked.step,
+            asked,
+            checked_to: asked.step,
+            faults: Vec::new(),
+            awaited: None,
+        }
+    }
+
+    pub fn is_behind(&self) -> bool {
+        self.awaited.is_some_and(|passage| passage.since.elapsed() > NOTICEABLE)
+    }
+
+    fn pass(&mut self, snapshot: &Snapshot) {
+        // The runtime checks a collector of the user's own by itself, and ends the run at a fault.
+        if snapshot.program.own.is_some() {
+            return;
+        }
+        let (here, settled) = (snapshot.position().step, Settled::at(snapshot));
+        let mut after = std::mem::replace(&mut self.visited, here);
+        if settled.collections > self.asked.collections {
+            after = after.min(self.asked.step);
+            self.ask(settled);
+        }
+        if after < here {
+            let fresh = Passage { after, last: here, since: Instant::now() };
+            let passage = self.awaited.get_or_insert(fresh);
+            (passage.after, passage.last) = (passage.after.min(after), passage.last.max(here));
+        }
+        self.is_put_off = false;
+    }
+
+    fn ask(&mut self, settled: Settled) {
+        self.asked = settled;
+        let start = || SecondRun::start(self.rerun.clone(), self.right_of_way.clone());
+        match self.second_run.take().map_or_else(start, Ok) {
+            Ok(run) => self.second_run.insert(run).check_to(settled.step),
+            Err(cause) => {
+                self.faults.push((settled.step, not_checked(settled.step, cause)));
+                self.checked_to = settled.step;
+            }
+        }
+    }
+
+    /// The first fault in the awaited passage, if that is known within `patience`.
+    fn listen(&mut self, patience: Duration) -> Option<String> {
+        let Passage { after, last, .. } = self.awaited?;
+        loop {
+            let first = self.faults.get(self.faults.partition_point(|(step, _)| *step <= after));
+            let fault = first.filter(|(step, _)| *step <= last);
+            if fault.is_some() || self.checked_to >= last.min(self.asked.step) {
+                self.awaited = None;
+                return fault.map(|(_, sentence)| sentence.clone());
+            }
+            match self.second_run.as_ref()?.next_finding(patience)? {
+                Finding::Fault(step, sentence) => self.faults.push((step, sentence)),
+                Finding::CheckedTo(step) => self.checked_to = step,
+            }
+        }
+    }
+}
+
+impl Settled {
+    fn at(snapshot: &Snapshot) -> Settled {
+        let is_under_way = is_collecting(snapshot);
         let began = snapshot.moment.state.trace.collection_step;
-        Checked {
+        Settled {
             step: if is_under_way { began.saturating_sub(1) } else { snapshot.position().step },
-            finished: snapshot.collections().saturating_sub(is_under_way.into()),
+            collections: snapshot.collections().saturating_sub(is_under_way.into()),
         }
-    }
-
-    /// The sentence for the first wrong collection between then and now. The timeline stays where it is.
-    pub fn fault_since(&self, timeline: &mut dyn Timeline) -> Result<Option<String>> {
-        let snapshot = timeline.snapshot();
-        let (here, passed) =
-            (snapshot.position(), Checked::up_to(&snapshot).finished.saturating_sub(self.finished));
-        let is_quick = passed <= MOST_COLLECTIONS
-            && passed * (snapshot.heap_words() + STACK_BOTTOM.words_from(snapshot.stack_pointer()))
-                <= MOST_WORDS
-            && here.step.saturating_sub(self.step) <= MOST_STEPS;
-        drop(snapshot);
-        if passed == 0 || !is_quick || timeline.program().own.is_some() {
-            return Ok(None);
-        }
-        timeline.seek(Position::at(self.step))?;
-        let conviction = garter_tracer::check_run(timeline, here.step);
-        timeline.seek(here)?;
-        Ok(conviction?.as_ref().map(narrate::fault))
     }
 }

@@ -43,6 +43,8 @@ pub enum Move {
     Finish,
     Phase(u64),
     Continue(u64),
+    /// To the first step, which in a recording need not be step 0.
+    ToStart,
     To(Step),
     ToBookmark(String),
 }
@@ -84,8 +86,8 @@ pub const COMMANDS: &[Entry] = entries! {
     ["where", "bt"] "" "say where the program is" => |_| Ok(Command::Where);
     ["dump"] "" "list the frames and the objects" => |_| Ok(Command::Dump);
     ["screen"] "[COLUMNSxROWS]" "print the frame as plain text" => screen;
-    ["screenshot"] "FILE" "save the frame in any export format" => |path| Ok(Command::Screenshot(path.into()));
-    ["record"] "[FILE]" "write the whole run to a .gtrace file" => |path| Ok(Command::Record(optional(path).map(PathBuf::from)));
+    ["screenshot"] "FILE" "save the frame in any export format" => |path| Ok(Command::Screenshot(unquoted(path)?.into()));
+    ["record"] "[FILE]" "write the whole run to a .gtrace file" => |path| Ok(Command::Record(optional(&unquoted(path)?).map(PathBuf::from)));
     ["quiz"] "garbage|live|NAME|0x21" "ask the class; the next click answers" => |topic| Ok(Command::Quiz(topic.into()));
     ["set"] "NAME VALUE" "heap, gc, layout, input; theme, garbage, zoom" => set;
     ["reload"] "" "read the file again and restart" => |_| Ok(Command::Reload);
@@ -137,6 +139,22 @@ pub fn first_word(text: &str) -> (&str, &str) {
     (word, rest.trim())
 }
 
+/// A path or a value, as a shell would read it if it has quotes or an escaped space. Otherwise it
+/// is all of `text`, so that a space or an apostrophe needs no quotes.
+pub fn unquoted(text: &str) -> Result<String> {
+    if !(text.starts_with('\'')
+        || text.contains('"')
+        || text.contains("\\ ")
+        || text.contains("/'"))
+    {
+        return Ok(text.into());
+    }
+    match shlex::split(text) {
+        Some(words) => Ok(words.join(" ")),
+        None => refuse!("a quotation mark is not closed in {text}"),
+    }
+}
+
 fn forward(movement: Move) -> Result<Command> {
     Ok(Command::Move(movement, Forward))
 }
@@ -166,7 +184,7 @@ fn bookmark(name: &str) -> Result<Command> {
 
 pub(super) fn destination(place: &str) -> Move {
     match place {
-        "start" => Move::To(0),
+        "start" => Move::ToStart,
         "end" => Move::To(Step::MAX),
         _ => number(place).map_or_else(|| Move::ToBookmark(place.into()), Move::To),
     }
@@ -180,6 +198,6 @@ fn screen(argument: &str) -> Result<Command> {
 fn set(argument: &str) -> Result<Command> {
     match first_word(argument) {
         (name, "") => refuse!("usage: set {name} VALUE"),
-        (name, value) => Ok(Command::Set(name.into(), value.into())),
+        (name, value) => Ok(Command::Set(name.into(), unquoted(value)?)),
     }
 }

@@ -8,12 +8,10 @@ use crate::narrate::{self};
 use garter_compiler::tree::{Arithmetic, Comparison, ExprId, ExprKind, Primitive, Tree};
 use garter_runtime::abi::memory_map::HEAP;
 use garter_runtime::abi::{Address, Kind, Value, WORD_BYTES};
-use garter_tracer::{Frame, Program, Sighting, Snapshot, Variable};
+use garter_tracer::{Frame, Sighting, Snapshot, Variable};
 use std::fmt;
 
 const LONGEST_EXPRESSION_BYTES: usize = 1000;
-/// How far down the stack a name is looked for.
-pub const SEARCHED_FRAMES: usize = 10_000;
 pub const WHY_OPTIMISED_OUT: &str = "the code keeps it nowhere, or only in pieces";
 const FUNCTIONS: [&str; 5] = ["isNum", "isBool", "isTuple", "length", "peek"];
 
@@ -30,6 +28,14 @@ pub enum Mistake {
     Other(String),
 }
 
+/// Where a name is looked for.
+#[derive(Clone, Copy)]
+enum Reach {
+    /// In the running function, and if that is a collector's, in the one that waits for it.
+    Innermost,
+    WholeStack,
+}
+
 type Evaluated<T> = std::result::Result<T, Mistake>;
 
 /// The variable called `name` in the innermost frame that has one, and where its value is.
@@ -37,19 +43,16 @@ pub fn find_variable<'a>(
     snapshot: &'a Snapshot,
     name: &str,
 ) -> Option<(Frame, &'a Variable, Sighting)> {
-    find_within(snapshot, name, SEARCHED_FRAMES)
+    find_within(snapshot, name, Reach::WholeStack)
 }
 
-/// The heap word that `text` names: an address, or a field such as `l[1]`.
-pub fn word_address(text: &str, snapshot: &Snapshot) -> Result<Address> {
-    let expression = Expression::parse(text)?;
-    let evaluator = Evaluator { expression: &expression, snapshot, frames: SEARCHED_FRAMES };
-    let address = match &expression.tree.nodes.exprs[expression.tree.root()].kind {
-        ExprKind::Primitive(Primitive::Index, operands) => {
-            evaluator.field(operands[0], operands[1])?
-        }
-        _ => address_of(evaluator.value(expression.tree.root())?, snapshot)?,
-    };
+/// The heap word that `expression` names: an address, or a field such as `l[1]`.
+pub fn word_address(expression: &Expression, snapshot: &Snapshot) -> Result<Address> {
+    let evaluator = Evaluator { expression, snapshot, reach: Reach::WholeStack };
+    if let Some([tuple, index]) = expression.as_field() {
+        return Ok(evaluator.field(tuple, index)?);
+    }
+    let address = address_of(expression.value(snapshot)?, snapshot)?;
     let heap_words = snapshot.program.config.fixed_heap();
     if heap_words.is_some_and(|words| address >= HEAP.plus_words(words)) {
         refuse!("{} is past the end of the heap", narrate::address(address));
@@ -60,7 +63,7 @@ pub fn word_address(text: &str, snapshot: &Snapshot) -> Result<Address> {
 /// Where `text` points, or the word that many bytes into the heap.
 pub fn target_address(text: &str, snapshot: &Snapshot) -> Result<Address> {
     let expression = Expression::parse(text)?;
-    let value = expression.value(snapshot, SEARCHED_FRAMES)?;
+    let value = expression.value(snapshot)?;
     if value.as_number().is_some() && !text.starts_with(|first: char| first.is_ascii_digit()) {
         refuse!("{text} is the number {}, which is no object", snapshot.show(value, 40));
     }
@@ -94,42 +97,44 @@ impl Expression {
         })
     }
 
-    /// Catches a misspelling now, which would otherwise be a condition that never holds.
-    pub fn check_names(&self, program: &Program) -> Result<()> {
-        let variables = || program.variables().map(|variable| variable.name.as_str());
-        for name in self.names() {
-            let mut known =
-                variables().flat_map(|variable| [variable].into_iter().chain(variable.split('-')));
-            if !known.any(|known| known == name)
-                && !FUNCTIONS
-                    .iter()
-                    .chain(&["rax", "r15"])
-                    .any(|known| known.eq_ignore_ascii_case(name))
-            {
-                let hint = garter_compiler::nearest(name, variables());
-                refuse!(
-                    "the program has no variable `{name}`{}",
-                    hint.map_or(String::new(), |meant| format!(": did you mean `{meant}`?"))
-                );
+    /// Its names, without those of the debugger's own functions where they are called.
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        let exprs = &self.tree.nodes.exprs;
+        let is_called = |span| {
+            exprs.values().any(
+                |it| matches!(it.kind, ExprKind::Call { callee, .. } if exprs[callee].span == span),
+            )
+        };
+        let is_function = |name: &str| FUNCTIONS.iter().any(|it| it.eq_ignore_ascii_case(name));
+        exprs.values().filter_map(move |expr| match &expr.kind {
+            ExprKind::Name(name) if !(is_function(&name.text) && is_called(expr.span)) => {
+                Some(&name.text[..])
             }
+            _ => None,
+        })
+    }
+
+    /// The tuple and the index, if it is a field.
+    pub fn as_field(&self) -> Option<[ExprId; 2]> {
+        match &self.tree.nodes.exprs[self.tree.root()].kind {
+            ExprKind::Primitive(Primitive::Index, operands) => Some([operands[0], operands[1]]),
+            _ => None,
         }
-        Ok(())
     }
 
     pub fn holds(&self, snapshot: &Snapshot) -> Evaluated<bool> {
-        Evaluator { expression: self, snapshot, frames: 1 }.truth(self.tree.root())
+        Evaluator { expression: self, snapshot, reach: Reach::Innermost }.truth(self.tree.root())
     }
 
-    pub fn value(&self, snapshot: &Snapshot, frames: usize) -> Evaluated<Value> {
-        Evaluator { expression: self, snapshot, frames }.value(self.tree.root())
+    pub fn value(&self, snapshot: &Snapshot) -> Evaluated<Value> {
+        Evaluator { expression: self, snapshot, reach: Reach::WholeStack }.value(self.tree.root())
     }
 }
 
 struct Evaluator<'a> {
     expression: &'a Expression,
     snapshot: &'a Snapshot,
-    /// How many frames a name is looked for in.
-    frames: usize,
+    reach: Reach,
 }
 
 impl Evaluator<'_> {
@@ -137,7 +142,7 @@ impl Evaluator<'_> {
         let expr = &self.expression.tree.nodes.exprs[id];
         let written = &self.expression.readable[expr.span.range()];
         // This comes first because in some syntaxes `a-b` is one name.
-        match find_within(self.snapshot, written, self.frames) {
+        match find_within(self.snapshot, written, self.reach) {
             Some((.., Sighting::At(address))) => return self.read(address),
             Some((.., Sighting::Constant(constant))) => return Ok(constant),
             Some(_) => return Err(Mistake::OptimisedOut(written.into())),
@@ -263,11 +268,19 @@ impl Evaluator<'_> {
 fn find_within<'a>(
     snapshot: &'a Snapshot,
     name: &str,
-    frames: usize,
+    reach: Reach,
 ) -> Option<(Frame, &'a Variable, Sighting)> {
-    snapshot.all_frames().take(frames).find_map(|frame| {
+    let find = |frame| {
         snapshot.variable(frame, name).map(|(variable, sighting)| (frame, variable, sighting))
-    })
+    };
+    match reach {
+        Reach::Innermost => {
+            snapshot.collector_frames().take(1).chain(snapshot.frames().take(1)).find_map(find)
+        }
+        // A deep stack is slow to walk, and most text that is tried is no variable's name.
+        Reach::WholeStack if !snapshot.program.variables().any(|it| it.name == name) => None,
+        Reach::WholeStack => snapshot.all_frames().find_map(find),
+    }
 }
 
 fn unsupported() -> Mistake {

@@ -1,16 +1,20 @@
 //! One debugging session and its commands: the engine under both the TUI and batch mode.
 
 mod analyst;
+mod assignments;
 mod breakpoints;
 mod checking;
 mod command;
 mod evaluate;
+mod field;
 mod movement;
 mod print;
 mod questions;
 mod quiz;
 mod recording;
 mod reply;
+mod scope;
+mod second_run;
 mod targets;
 
 pub use command::{COMMANDS, Command, Move};
@@ -21,21 +25,24 @@ pub use reply::Reply;
 use crate::failure::{Result, cannot, refuse};
 use crate::recipe::{Flags, Recipe};
 use crate::scene::{self, Listing, Scene, Stage, View};
-use crate::{files, paint};
+use crate::{files, narrate, paint};
 use analyst::Analyst;
 use breakpoints::Breakpoints;
+use checking::Checker;
 use garter_compiler::{Dialect, Purpose, Source};
-use garter_runtime::abi::{Event, EventKind};
+use garter_runtime::abi::{Address, Event, EventKind};
 use garter_tracer::{
     Budget, Direction, Happening, Interrupt, Live, Progress, Replay, SiteKind, Snapshot, Step,
     Timeline, Triggers,
 };
+use second_run::Rerun;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// Any more is left unread, as if the file ended there.
 const MOST_RECORDING_BYTES: u64 = 2 << 30;
@@ -43,6 +50,8 @@ const MOST_RECORDING_BYTES: u64 = 2 << 30;
 const STILL_LOOKAHEAD: Step = 10_000_000;
 /// How far ahead the debugger looks while it has nothing else to do.
 const IDLE_LOOKAHEAD: Step = 2_000_000_000;
+/// The run that is checked goes back only to describe a fault, so it keeps few checkpoints.
+const CHECKING_CHECKPOINTS: usize = 4;
 
 pub struct Debugger {
     pub view: View,
@@ -50,12 +59,14 @@ pub struct Debugger {
     launcher: Launcher,
     /// Before the timeline, so that its snapshots are dropped first.
     analyst: Analyst,
+    checker: Checker,
     timeline: Box<dyn Timeline>,
     listing: Listing,
     breakpoints: Breakpoints,
     bookmarks: BTreeMap<String, Step>,
     /// Worked out once, since a run has only one end.
     accusation: Option<String>,
+    notice: Option<String>,
 }
 
 enum Input {
@@ -73,8 +84,8 @@ struct Launcher {
 impl Debugger {
     pub fn launch(recipe: Recipe, budget: Budget, view: View) -> Result<Debugger> {
         let launcher = Launcher::new(budget);
-        let timeline = launcher.launch(&recipe, &recipe.read()?)?;
-        Ok(Debugger::new(Input::Program(recipe), launcher, timeline, view))
+        let (timeline, rerun) = launcher.launch(&recipe, &recipe.read()?)?;
+        Ok(Debugger::new(Input::Program(recipe), launcher, timeline, rerun, view))
     }
 
     pub fn replay(path: &Path, view: View) -> Result<Debugger> {
@@ -83,11 +94,20 @@ impl Debugger {
             .and_then(|opened| opened.take(MOST_RECORDING_BYTES).read_to_end(&mut file));
         read.map_err(cannot(format_args!("read {}", path.display())))?;
         let replay = Replay::open(file, launcher.interrupt.clone(), launcher.reporter());
-        let timeline = Box::new(replay.map_err(cannot(format_args!("open {}", path.display())))?);
-        Ok(Debugger::new(Input::Recording(path.into()), launcher, timeline, view))
+        let replay = replay.map_err(cannot(format_args!("open {}", path.display())))?;
+        let copy = replay.copier();
+        let rerun: Rerun =
+            Arc::new(move |interrupt, progress| Ok(Box::new(copy(interrupt, progress))));
+        Ok(Debugger::new(Input::Recording(path.into()), launcher, Box::new(replay), rerun, view))
     }
 
-    fn new(input: Input, launcher: Launcher, timeline: Box<dyn Timeline>, view: View) -> Debugger {
+    fn new(
+        input: Input,
+        launcher: Launcher,
+        timeline: Box<dyn Timeline>,
+        rerun: Rerun,
+        view: View,
+    ) -> Debugger {
         let (listing, (analyst, breakpoints, bookmarks)) =
             (Listing::of(timeline.program()), Default::default());
         Debugger {
@@ -95,11 +115,13 @@ impl Debugger {
             input,
             launcher,
             analyst,
+            checker: Checker::new(rerun, &timeline.snapshot()),
             timeline,
             listing,
             breakpoints,
             bookmarks,
             accusation: None,
+            notice: None,
         }
     }
 
@@ -119,6 +141,20 @@ impl Debugger {
 
     pub fn snapshot(&self) -> Snapshot {
         self.timeline.snapshot()
+    }
+
+    /// The finest positions that the run has.
+    pub fn grain(&self) -> garter_tracer::Grain {
+        self.timeline.grain()
+    }
+
+    /// Where the selected word is now. `None` if its object is not in the heap.
+    pub fn selected_word(&self) -> Option<Address> {
+        let (selected, snapshot) = (self.view.selected?, self.snapshot());
+        selected.word(&snapshot, None).or_else(|| {
+            let (id, index) = selected.within?;
+            Some(snapshot.find(id, selected.address)?.address.plus_words(index))
+        })
     }
 
     pub fn source(&self) -> &Source {
@@ -166,14 +202,21 @@ impl Debugger {
         *self.launcher.progress.borrow_mut() = Box::new(report);
     }
 
+    /// For something that the user should hear, which is no command's answer.
+    pub fn notify(&mut self, notice: String) {
+        self.notice = movement::joined(self.notice.take(), Some(notice));
+    }
+
     pub fn take_notice(&mut self) -> Option<String> {
-        self.timeline.take_notice()
+        movement::joined(self.timeline.take_notice(), self.notice.take())
     }
 
     /// Does a little of the work that can wait. False if there is none.
     pub fn idle(&mut self) -> bool {
+        let is_checking = self.show_verdict();
         self.analyst.work(self.timeline.as_mut(), &self.view)
             || self.timeline.explore(IDLE_LOOKAHEAD)
+            || is_checking
     }
 
     /// Whether a frame would show more if it were drawn again shortly.
@@ -195,6 +238,7 @@ impl Debugger {
                 .accusation
                 .as_deref()
                 .filter(|_| self.snapshot().blames_own_collector()),
+            is_checking: self.checker.is_behind(),
             overview: self.timeline.overview(),
             breakpoint_lines: &self.breakpoints.lines(self.shown_source().0.start() != 0),
             bookmarks: &self.bookmarks,
@@ -256,11 +300,29 @@ impl Debugger {
         }
     }
 
+    /// If the run has just ended through the fault of the user's own collector, says where that lies.
+    fn accuse(&mut self) -> Result<Option<String>> {
+        let failure = self.snapshot();
+        if !failure.blames_own_collector() {
+            return Ok(None);
+        }
+        if self.accusation.is_none() {
+            let accusation =
+                narrate::accusation(&self.look_elsewhere(garter_tracer::blame)?, &failure);
+            self.bookmarks.insert("blame".into(), accusation.step);
+            self.accusation = Some(accusation.sentence());
+        }
+        Ok(self.accusation.clone())
+    }
+
     fn set(&mut self, name: &str, value: &str) -> Result<Reply> {
         match name {
             "heap" | "gc" | "layout" | "input" | "dialect" => {
+                // Only inputs come several at a time. A collector's path may have spaces.
+                let values =
+                    if name == "input" { value.split_whitespace().collect() } else { vec![value] };
                 let flags: Vec<_> =
-                    value.split_whitespace().map(|word| format!("--{name}={word}")).collect();
+                    values.iter().map(|value| format!("--{name}={value}")).collect();
                 let changed = Flags::parse(flags.iter().map(String::as_str))?;
                 let old = self.recipe()?.clone();
                 let recipe = Recipe { flags: changed.or(old.flags), origin: old.origin };
@@ -288,8 +350,9 @@ impl Debugger {
 
     /// If the program no longer compiles, the session carries on as it was.
     fn restart(&mut self, recipe: Recipe, source: &Source) -> Result<Reply> {
-        let timeline = self.launcher.launch(&recipe, source)?;
-        self.analyst = Analyst::default();
+        let (timeline, rerun) = self.launcher.launch(&recipe, source)?;
+        (self.analyst, self.checker) =
+            (Analyst::default(), Checker::new(rerun, &timeline.snapshot()));
         (self.listing, self.timeline, self.input) =
             (Listing::of(timeline.program()), timeline, Input::Program(recipe));
         (self.bookmarks, self.accusation) = Default::default();
@@ -334,14 +397,17 @@ impl Launcher {
         }
     }
 
-    fn launch(&self, recipe: &Recipe, source: &Source) -> Result<Box<dyn Timeline>> {
+    fn launch(&self, recipe: &Recipe, source: &Source) -> Result<(Box<dyn Timeline>, Rerun)> {
         let executable = recipe.compile(source, Purpose::Trace)?;
-        Ok(Box::new(Live::launch(
-            executable,
-            self.budget,
-            self.interrupt.clone(),
-            self.reporter(),
-        )?))
+        let live =
+            Live::launch(executable.clone(), self.budget, self.interrupt.clone(), self.reporter())?;
+        let budget = Budget { count: CHECKING_CHECKPOINTS, bytes: self.budget.bytes / 8 };
+        let rerun: Rerun = Arc::new(move |interrupt, progress| {
+            Ok(Box::new(
+                Live::launch(executable.clone(), budget, interrupt, progress)?.without_samples(),
+            ))
+        });
+        Ok((Box::new(live), rerun))
     }
 
     fn reporter(&self) -> Progress {

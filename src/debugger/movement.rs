@@ -1,11 +1,18 @@
 //! Each way of moving, as a seek or a search on the timeline.
 
-use super::checking::Checked;
+use super::assignments::SeenValues;
 use super::{Debugger, Move, Reply};
 use crate::failure::{Result, refuse};
+use crate::narrate::grouped;
 use garter_runtime::abi::{EventKind, StepKind};
 use garter_tracer::Direction::{self, Backward, Forward};
-use garter_tracer::{Frame, Position, SiteKind, Status, Step, Triggers};
+use garter_tracer::{
+    Error, Frame, Grain, Position, SiteKind, Snapshot, Status, Step, Timeline, Triggers,
+};
+use std::{cell::Cell, rc::Rc};
+
+/// A step that takes too long is abandoned while an interrupt lasts, so a way back can fail for ever.
+const MOST_TRIES_TO_RETURN: usize = 20;
 
 impl Debugger {
     pub(super) fn go(&mut self, movement: Move, direction: Direction) -> Result<Reply> {
@@ -14,18 +21,19 @@ impl Debugger {
         {
             return Ok(reply);
         }
-        let (before, checked) = (self.snapshot().position(), Checked::up_to(&self.snapshot()));
+        let before = self.snapshot().position();
         self.view.follow_the_action();
-        let travelled = self.travel(movement, direction);
-        let (note, fault) = match travelled.and_then(|note| {
-            Ok((
-                note,
-                checked
-                    .fault_since(&mut *self.timeline)?
-                    .or(self.accuse()?.map(|it| format!("{it} `goto blame` goes there."))),
-            ))
-        }) {
-            Err(failure) if failure.is_interruption() => (Some("Interrupted.".into()), None),
+        let right_of_way = self.checker.right_of_way.clone();
+        let moving = right_of_way.lock();
+        let remarks =
+            self.travel(movement.clone(), direction).and_then(|note| Ok((note, self.accuse()?)));
+        drop(moving);
+        self.check_passed_collections();
+        let (note, accusation) = match remarks {
+            Err(failure) if failure.is_interruption() => {
+                self.checker.is_put_off = true;
+                (Some("Interrupted.".into()), None)
+            }
             remarks => remarks?,
         };
         let snapshot = self.snapshot();
@@ -33,16 +41,15 @@ impl Debugger {
         let is_last_recorded = overview.complete && before.step == overview.frontier;
         let edge = match direction {
             _ if snapshot.position() != before => None,
+            _ if matches!(movement, Move::To(_)) && note.is_some() => None,
             Forward if snapshot.status() != Status::Stopped || is_last_recorded => {
                 Some("This is the last step.")
             }
             Backward if before.step == overview.first => Some("This is the first step."),
             _ => None,
         };
-        let notes = [edge.map(String::from).or(note), fault];
-        Ok(Reply::Position(
-            notes.into_iter().flatten().reduce(|note, fault| format!("{note} {fault}")),
-        ))
+        let accusation = accusation.map(|it| format!("{it} `goto blame` goes there."));
+        Ok(Reply::Position(joined(edge.map(String::from).or(note), accusation)))
     }
 
     pub fn seek(&mut self, position: Position) -> Result<()> {
@@ -51,15 +58,38 @@ impl Debugger {
         self.accuse().map(drop)
     }
 
-    /// After a look elsewhere, even one that was interrupted.
-    pub(super) fn return_to(&mut self, origin: Position) -> Result<()> {
-        let was_interrupted = self.launcher.interrupt.is_raised();
-        self.launcher.interrupt.clear();
-        self.timeline.seek(origin)?;
-        if was_interrupted {
-            self.launcher.interrupt.raise();
+    /// Lets `look` move the timeline, and then comes back, even if it was interrupted.
+    pub(super) fn look_elsewhere<T>(
+        &mut self,
+        look: impl FnOnce(&mut dyn Timeline) -> garter_tracer::Result<T>,
+    ) -> Result<T> {
+        let origin = self.snapshot().position();
+        let seen = look(self.timeline.as_mut());
+        self.return_to(origin)?;
+        Ok(seen?)
+    }
+
+    /// An interrupt waits until this is over. The TUI raises one again and again while its key is
+    /// unread, so it is put aside each time that the timeline is about to look at it.
+    fn return_to(&mut self, origin: Position) -> Result<()> {
+        let (interrupt, postponed) = (self.interrupt(), Rc::new(Cell::new(false)));
+        let put_aside = {
+            let (interrupt, postponed) = (interrupt.clone(), postponed.clone());
+            move |_| {
+                if interrupt.is_raised() {
+                    interrupt.clear();
+                    postponed.set(true);
+                }
+            }
+        };
+        let usual = self.launcher.progress.replace(Box::new(put_aside));
+        let mut tries = (0..MOST_TRIES_TO_RETURN).map(|_| self.timeline.seek(origin));
+        let returned = tries.find(|tried| !matches!(tried, Err(Error::Interrupted)));
+        *self.launcher.progress.borrow_mut() = usual;
+        if postponed.get() {
+            interrupt.raise();
         }
-        Ok(())
+        Ok(returned.unwrap_or(Err(Error::Interrupted))?)
     }
 
     /// `place` is a step's number, `start`, `end`, or the next stop of `break PLACE` (`line N` for a line).
@@ -72,11 +102,13 @@ impl Debugger {
         };
         self.seek(Position::at(step))?;
         match self.snapshot().position().step {
-            last if last < step && place != "end" => {
+            _ if ["start", "end"].contains(&place) => {}
+            last if last < step && last == self.timeline.overview().frontier => {
                 refuse!("there is no step {step}: the last is {last}")
             }
-            _ => Ok(()),
+            _ => self.missed(step).into_iter().for_each(|notice| self.notify(notice)),
         }
+        Ok(())
     }
 
     /// As [`Debugger::go_to_place`], without going there.
@@ -93,9 +125,31 @@ impl Debugger {
 
     fn step_named(&self, place: &str) -> Option<Step> {
         match super::command::destination(place.trim_start_matches("step ")) {
+            Move::ToStart => Some(0),
             Move::To(step) => Some(step),
             _ => None,
         }
+    }
+
+    /// Says why a seek for `wanted` has ended at another step, if it has.
+    fn missed(&self, wanted: Step) -> Option<String> {
+        let snapshot = self.snapshot();
+        let here = snapshot.position().step;
+        if here == wanted || wanted == Step::MAX {
+            return None;
+        }
+        let instead = match here {
+            _ if here > wanted => "the first that was",
+            _ if here == self.timeline.overview().frontier => "the last that was",
+            _ => "the nearest before it",
+        };
+        let (wanted, here) = (grouped(wanted), grouped(here));
+        Some(match snapshot.status() {
+            Status::Stopped => {
+                format!("Step {wanted} was not recorded: this is step {here}, {instead}.")
+            }
+            _ => format!("There is no step {wanted}. This is the last step."),
+        })
     }
 
     fn run_to(&mut self, specification: &str) -> Result<()> {
@@ -135,12 +189,18 @@ impl Debugger {
         let step = match movement {
             Move::Clicks(count) => return self.travel(Move::Steps(count), direction),
             Move::Steps(0) => return Ok(None),
-            Move::Steps(count) if direction == Forward => here.step.saturating_add(count),
+            Move::Steps(count) if direction == Forward => {
+                return self.step_on_to(here.step.saturating_add(count)).map(|()| None);
+            }
             // From between two steps, the first step back is to the one just passed.
             Move::Steps(count) => {
                 (here.step + u64::from(here.instruction > 0)).saturating_sub(count)
             }
-            Move::To(step) => step,
+            Move::ToStart => 0,
+            Move::To(step) => {
+                self.timeline.seek(Position::at(step))?;
+                return Ok(self.missed(step));
+            }
             Move::ToBookmark(name) => match self.bookmarks.get(&name) {
                 Some(&step) => step,
                 None => refuse!("`{name}` is not a step number, `start`, `end` or a bookmark"),
@@ -162,6 +222,17 @@ impl Debugger {
         };
         self.timeline.seek(Position::at(step))?;
         Ok(None)
+    }
+
+    /// Where `step` was not recorded, goes on to the next that was, so that stepping always moves.
+    fn step_on_to(&mut self, step: Step) -> Result<()> {
+        self.timeline.seek(Position::at(step))?;
+        if self.timeline.grain() == Grain::Phase && self.snapshot().position().step < step {
+            let sites = self.timeline.program().sites_where(|_| true);
+            let triggers = Triggers { sites, ..Triggers::default() };
+            self.timeline.search(Forward, Step::MAX, &triggers, &mut |_| true)?;
+        }
+        Ok(())
     }
 
     /// Stops early when a move has something to say, or gets nowhere.
@@ -251,20 +322,42 @@ impl Debugger {
 
     /// Runs until `goal` or a breakpoint triggers, and names the breakpoint.
     fn run_until(&mut self, direction: Direction, goal: Triggers) -> Result<Option<String>> {
-        let wanted = goal.filtered.clone();
-        let triggers = self.breakpoints.add_to(goal, self.timeline.program());
-        while self.timeline.search(direction, edge(direction), &triggers, &mut |snapshot| {
-            self.breakpoints.hit_at(snapshot).is_some()
-        })? {
-            // A watched word arms every site, and those also stop for the goal's frame.
-            let note = self.explain_stop()?;
-            if note.is_some() || wanted.is_empty() || wanted.contains(&self.snapshot().moment.site)
-            {
+        loop {
+            let origin = self.snapshot().position();
+            let search =
+                self.breakpoints.search(goal.clone(), self.timeline.as_mut(), direction)?;
+            let (limit, mut values) =
+                (search.limit.unwrap_or(edge(direction)), SeenValues::default());
+            let found =
+                self.timeline.search(direction, limit, &search.triggers, &mut |snapshot| {
+                    self.breakpoints.may_stop_at(snapshot, &mut values)
+                })?;
+            let here = self.snapshot().moment;
+            if !found && (search.limit.is_none() || here.position == origin) {
+                return Ok(None);
+            }
+            // A watch also stops the search where its object only moves, and in the goal's callers.
+            let note = self.explain_stop(&search, direction)?;
+            let in_frame = goal.frame_floor.is_some_and(|floor| here.registers.rbp >= floor);
+            if note.is_some() || in_frame && goal.filtered.contains(&here.site) {
                 return Ok(note);
             }
         }
-        Ok(None)
     }
+}
+
+/// Goes to the end of the collection that is under way. False if the run ends first.
+pub fn finish_collection(timeline: &mut dyn Timeline) -> garter_tracer::Result<bool> {
+    let guarded = timeline
+        .program()
+        .sites_where(|site| matches!(site.kind, SiteKind::Event(EventKind::Begin)));
+    let triggers = Triggers { guarded, ..Triggers::default() };
+    timeline.search(Forward, Step::MAX, &triggers, &mut Snapshot::ends_collection)
+}
+
+/// Two remarks as one.
+pub fn joined(first: Option<String>, second: Option<String>) -> Option<String> {
+    first.into_iter().chain(second).reduce(|first, second| format!("{first} {second}"))
 }
 
 fn edge(direction: Direction) -> Step {

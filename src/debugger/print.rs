@@ -5,7 +5,7 @@ use super::{Debugger, Reply};
 use crate::failure::Result;
 use crate::narrate::{self, Names};
 use garter_runtime::abi::{Header, Phase};
-use garter_tracer::{Frame, HeapGraph, Sighting, Variable};
+use garter_tracer::{Frame, HeapGraph, Sighting, Snapshot, Variable};
 use serde_json::json;
 
 const PRINTED_BYTES: usize = 1 << 20;
@@ -32,19 +32,10 @@ impl Debugger {
                 json,
             });
         }
-        // Halfway through a collection, a variable means what it did before. An address means what is there.
-        let (expression, truth) = (Expression::parse(text)?, HeapGraph::position_for(&now));
-        let is_collectors = |(frame, variable, _): (Frame, &Variable, _)| {
-            now.program.function(frame.function).is_collectors || variable.fixed_address().is_some()
-        };
-        let by_meaning = truth != now.position()
-            && !text.contains("0x")
-            && !text.contains("r15")
-            && !expression
-                .names()
-                .any(|name| name == "peek" || find_variable(&now, name).is_some_and(is_collectors));
-        let subject = if by_meaning { self.timeline.snapshot_at(truth.step)? } else { now.clone() };
-        let value = expression.value(&subject, SEARCHED_FRAMES)?;
+        let expression = Expression::parse(text)?;
+        let subject = self.subject_of(&expression)?;
+        let (value, by_meaning) =
+            (expression.value(&subject)?, subject.position() != now.position());
         let is_header = Header(value.0).kind().is_some();
         let shown = if is_header {
             Names(&now).collector_word(value)
@@ -87,5 +78,22 @@ impl Debugger {
         let mut json = json!({ "value": shown });
         warning.into_iter().for_each(|warning| json["warning"] = warning.into());
         Ok(Reply::Answer { text: said, json })
+    }
+
+    /// The state that `expression` is about. Halfway through a collection, a variable means what it
+    /// did before. An address means what is there.
+    pub(super) fn subject_of(&mut self, expression: &Expression) -> Result<Snapshot> {
+        let now = self.snapshot();
+        let truth = HeapGraph::position_for(&now);
+        let is_collectors = |(frame, variable, _): (Frame, &Variable, _)| {
+            now.program.function(frame.function).is_collectors || variable.fixed_address().is_some()
+        };
+        let by_meaning = truth != now.position()
+            && !expression.text.contains("0x")
+            && !expression.text.contains("r15")
+            && !expression
+                .names()
+                .any(|name| name == "peek" || find_variable(&now, name).is_some_and(is_collectors));
+        Ok(if by_meaning { self.timeline.snapshot_at(truth.step)? } else { now })
     }
 }

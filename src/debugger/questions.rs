@@ -1,16 +1,19 @@
 //! The commands that ask about the heap: `why`, `history`, `profile` and `frontier`.
 
+use super::movement::joined;
 use super::{Debugger, Reply, evaluate};
 use crate::failure::{Result, refuse};
-use crate::narrate::{self, Names, address, grouped};
+use crate::narrate::{self, Names, address, counted, grouped};
 use crate::scene::Selection;
 use garter_runtime::abi::Address;
+use garter_runtime::abi::memory_map::HEAP;
 use garter_tracer::{Grain, HeapGraph, History, Incident, Link, Object, ObjectId, Step, Usage};
 use serde_json::json;
 use std::collections::BTreeMap;
 
-/// The most moves, lines or rounds that an answer lists.
+/// The most moves, lines or rounds that an answer lists. It says how many it leaves out.
 const LISTED: usize = 40;
+const QUOTED_CHARACTERS: usize = 28;
 
 impl Debugger {
     pub(super) fn why(&mut self, target: Option<&str>) -> Result<Reply> {
@@ -49,10 +52,9 @@ impl Debugger {
         if self.timeline.grain() == Grain::Phase {
             refuse!("a history needs every step, and this recording has only the phases");
         }
-        let (object, origin) = (self.choose_object(target)?, self.snapshot().position());
-        let history = History::trace(self.timeline.as_mut(), object);
-        self.return_to(origin)?;
-        let History { born, is_older, moves, unreachable, freed, searched_to } = history?;
+        let object = self.choose_object(target)?;
+        let History { born, is_older, moves, unreachable, freed, searched_to } =
+            self.look_elsewhere(|timeline| History::trace(timeline, object))?;
 
         let mut entries = vec![(
             "born".to_string(),
@@ -91,10 +93,15 @@ impl Debugger {
             format!("step {}, where the search stopped", grouped(step))
         });
         let closing = match (unreachable, freed) {
-            (_, Some(_)) => String::new(),
-            (Some(_), None) => format!("It is still not freed at {until}."),
-            (None, None) => format!("It is still reachable at {until}."),
+            (_, Some(_)) => None,
+            (Some(_), None) => Some(format!("It is still not freed at {until}.")),
+            (None, None) => Some(format!("It is still reachable at {until}.")),
         };
+        let omission = (moves.len() > LISTED).then(|| {
+            let (all, omitted) = (grouped(moves.len() as u64), grouped((moves.len() - LISTED) as u64));
+            format!("Of its {all} moves, the list leaves out {omitted} before the last; --json has them all.")
+        });
+        let closing = joined(omission, closing).unwrap_or_default();
         let incident = |incident: Incident| json!({ "step": incident.step, "line": incident.line, "collection": incident.collections, "address": offset(incident.address) });
         let moved = |(from, moved): &(Address, Incident)| json!({ "step": moved.step, "collection": moved.collections, "from": offset(*from), "to": offset(moved.address) });
         let json = json!({
@@ -136,11 +143,24 @@ impl Debugger {
             format!("{:>12} {:>11} {:>13}  line", "live words", "objects", "garbage words");
         for (line, [live, garbage]) in lines.iter().take(LISTED) {
             let code = program.text(source.line_span(*line)).trim();
+            let cut = if code.chars().count() > QUOTED_CHARACTERS { "…" } else { "" };
             text += &format!(
-                "\n{:>12} {:>11} {:>13}  {line}: {code:.28}",
+                "\n{:>12} {:>11} {:>13}  {line}: {code:.QUOTED_CHARACTERS$}{cut}",
                 grouped(live.words),
                 grouped(live.objects),
                 grouped(garbage.words)
+            );
+        }
+        if let Some(rest @ [_, ..]) = lines.get(LISTED..) {
+            let sum = |part: fn(&[Usage; 2]) -> u64| {
+                grouped(rest.iter().map(|(_, usage)| part(usage)).sum())
+            };
+            text += &format!(
+                "\n{:>12} {:>11} {:>13}  … and {}",
+                sum(|[live, _]| live.words),
+                sum(|[live, _]| live.objects),
+                sum(|[_, garbage]| garbage.words),
+                counted(rest.len() as u64, "more line")
             );
         }
         let rows = lines.iter().map(|(line, [live, garbage])| {
@@ -152,14 +172,22 @@ impl Debugger {
         })
     }
 
-    /// Shows the search after `round` rounds. With none given, it shows the start and lists them all.
+    /// Shows the search after `round` rounds. With none given, it shows the start, and lists
+    /// the first rounds and the last, which alone says what is garbage.
     pub(super) fn frontier(&mut self, round: Option<u64>) -> Result<Reply> {
         let graph = self.analyst.wait(self.timeline.as_mut(), &self.view)?.graph;
         let first = round.unwrap_or(0).min(graph.round_count().into()) as u32;
         self.view.frontier = Some(first);
-        let rounds = (first..=graph.round_count()).take(if round.is_some() { 1 } else { LISTED });
+        let last = if round.is_some() { first } else { graph.round_count() };
+        let omitted = (last - first).saturating_sub(LISTED as u32);
         let (mut lines, mut rows) = (Vec::new(), Vec::new());
-        for round in rounds {
+        for round in (first..last).take(LISTED).chain([last]) {
+            if round == last && omitted > 0 {
+                lines.push(format!(
+                    "… {} left out: `frontier N` shows round N.",
+                    counted(omitted.into(), "more round")
+                ));
+            }
             let [p, r] = [true, false].map(|in_p| {
                 graph
                     .frontier(round, in_p)
@@ -169,13 +197,19 @@ impl Debugger {
             });
             let [p_size, r_size] = graph.frontier_sizes(round);
             lines.push(narrate::frontier(&graph, round));
-            rows.push(
-                json!({ "round": round, "p": p, "r": r, "p_size": p_size, "r_size": r_size }),
-            );
+            rows.push(json!({
+                "round": round,
+                "p": p,
+                "r": r,
+                "p_size": p_size,
+                "r_size": r_size,
+                "p_omitted": p_size.saturating_sub(p.len() as u64),
+                "r_omitted": r_size.saturating_sub(r.len() as u64),
+            }));
         }
         Ok(Reply::Shown {
             text: lines.join("\n"),
-            json: json!({ "rounds": graph.round_count(), "frontiers": rows }),
+            json: json!({ "rounds": graph.round_count(), "frontiers": rows, "omitted": omitted }),
         })
     }
 
@@ -199,18 +233,13 @@ impl Debugger {
         }
         let at = match (named, target) {
             (Some(id), _) => {
-                let graph = self.analyst.wait(self.timeline.as_mut(), &self.view)?.graph;
-                let Some(object) =
-                    graph.find(id).and_then(|known| snapshot.locate(id, known.address))
-                else {
+                let Some(object) = snapshot.find(id, HEAP) else {
                     refuse!("{id} is not in the heap at this step")
                 };
                 object.address
             }
             (None, Some(text)) => evaluate::target_address(text, &snapshot)?,
-            (None, None) => match self.view.selected.and_then(|selected| {
-                selected.word(&snapshot, self.analyst.current(&snapshot).as_deref())
-            }) {
+            (None, None) => match self.selected_word() {
                 Some(word) => word,
                 None => refuse!(
                     "say which object, as in `why 0x21`, `why l` or `why A`, or select one with Tab"

@@ -1,11 +1,12 @@
 //! Questions for a class, made from the real state. Wrong choices are the usual mistakes.
 
+use super::movement::finish_collection;
 use super::{Debugger, Reply, evaluate};
 use crate::failure::{Result, refuse};
 use crate::narrate::{self, Names, address};
 use crate::scene::{Quiz, Secret};
-use garter_runtime::abi::{EventKind, Phase, Value};
-use garter_tracer::{Direction, Object, SiteKind, Snapshot, Step, Triggers};
+use garter_runtime::abi::{Phase, Value};
+use garter_tracer::{Object, Snapshot};
 
 const CHOICES: usize = 4;
 /// More objects than this make no question that a class could answer.
@@ -153,7 +154,7 @@ impl Debugger {
 
     fn about_address(&mut self, pointer: &str) -> Result<Draft> {
         let now = self.snapshot();
-        let value = evaluate::Expression::parse(pointer)?.value(&now, 0)?;
+        let value = evaluate::Expression::parse(pointer)?.value(&now)?;
         let Some(object) = value
             .heap_target()
             .and_then(|target| now.object_at(target))
@@ -195,23 +196,12 @@ impl Debugger {
     }
 
     fn collection_end(&mut self) -> Result<Snapshot> {
-        let origin = self.snapshot().position();
-        let guarded = self
-            .timeline
-            .program()
-            .sites_where(|site| matches!(site.kind, SiteKind::Event(EventKind::Begin)));
-        let is_done = &mut |snapshot: &Snapshot| snapshot.ends_collection();
-        let found = self.timeline.search(
-            Direction::Forward,
-            Step::MAX,
-            &Triggers { guarded, ..Triggers::default() },
-            is_done,
-        );
-        let end = self.snapshot();
-        self.return_to(origin)?;
-        if !found? {
-            refuse!("the recording ends before this collection does");
+        let end = self.look_elsewhere(|timeline| {
+            Ok(finish_collection(timeline)?.then(|| timeline.snapshot()))
+        })?;
+        match end {
+            Some(end) => Ok(end),
+            None => refuse!("the recording ends before this collection does"),
         }
-        Ok(end)
     }
 }

@@ -4,11 +4,12 @@ use super::Debugger;
 use crate::failure::Result;
 use crate::narrate::{self, Names};
 use garter_runtime::abi::Address;
-use garter_runtime::abi::memory_map::HEAP;
+use garter_runtime::abi::memory_map::{HEAP, STREAM_BYTES};
 use garter_tracer::{HeapGraph, Holder, Snapshot, Status, Step, Stream};
 use serde::Serialize;
 use serde_json::json;
 use std::fmt::Write;
+use std::num::NonZeroU64;
 
 pub enum Reply {
     /// The position is the answer, with why a move stopped there if that is not obvious.
@@ -67,6 +68,9 @@ pub struct Dump {
     rip: String,
     heap_words: u64,
     output: String,
+    /// From the start of a long output, of which only the end is kept.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    omitted_output_bytes: Option<NonZeroU64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     state: Vec<SlotDump>,
     frames: Vec<FrameDump>,
@@ -118,9 +122,10 @@ impl Reply {
 
 impl Debugger {
     /// One line.
-    pub fn json(&self, reply: Reply) -> String {
+    pub fn json(&mut self, reply: Reply) -> String {
         let line = match reply {
             Reply::Position(note) | Reply::Restarted(note) => {
+                let note = self.with_verdict(note);
                 serde_json::to_string(&Place::of(&self.snapshot(), note))
             }
             Reply::Answer { json, .. } | Reply::Shown { json, .. } | Reply::Steps { json, .. } => {
@@ -135,6 +140,7 @@ impl Debugger {
     pub fn text(&mut self, reply: Reply) -> String {
         match reply {
             Reply::Position(note) | Reply::Restarted(note) => {
+                let note = self.with_verdict(note);
                 let graph = self
                     .analyst
                     .if_quick(self.timeline.as_mut(), &self.view)
@@ -275,6 +281,9 @@ impl Dump {
             rip: format!("{:#x}", snapshot.moment.registers.rip.0),
             heap_words: snapshot.heap_words(),
             output: snapshot.text_since(Stream::Output, 0),
+            omitted_output_bytes: NonZeroU64::new(
+                snapshot.written_bytes(Stream::Output).saturating_sub(STREAM_BYTES),
+            ),
             state: snapshot
                 .collector_state()
                 .map(|(name, word)| SlotDump {

@@ -1,6 +1,8 @@
 //! What follows `break` or `watch`, as the step sites that it stands for and a test to make at them.
 
-use super::evaluate::{self};
+use super::command::unquoted;
+use super::evaluate::{self, Expression};
+use super::field::Field;
 use crate::failure::{Result, refuse};
 use crate::narrate::{self, Names};
 use crate::scene::Listing;
@@ -30,6 +32,7 @@ pub enum Test {
     Phase(String),
     /// Not tied to a site: any step may change it.
     Word(Address),
+    Field(Field),
     /// In one call's `frame`, or in any.
     Variable {
         name: String,
@@ -45,6 +48,14 @@ impl Target {
 }
 
 impl Test {
+    pub fn watched_words(&self) -> usize {
+        match self {
+            Test::Word(_) => 1,
+            Test::Field(_) => Field::WATCHED_WORDS,
+            _ => 0,
+        }
+    }
+
     pub fn holds(&self, snapshot: &Snapshot) -> bool {
         match (self, snapshot.happening()) {
             (Test::Line(line), _) => snapshot.line().is_some_and(|here| here.number == *line),
@@ -69,7 +80,7 @@ impl Test {
                     Happening::Event(_) => false,
                 }
             }
-            (Test::None | Test::CollectorLine(_) | Test::Word(_), _) => false,
+            (Test::None | Test::CollectorLine(_) | Test::Word(_) | Test::Field(_), _) => false,
         }
     }
 }
@@ -91,6 +102,9 @@ pub fn change(snapshot: &Snapshot) -> String {
 }
 
 pub fn break_target(place: &str, program: &Program, listing: &Listing) -> Result<Target> {
+    // A file's own name may have quotation marks in it.
+    let is_plain = listing.sources().any(|source| place.starts_with(source.path()));
+    let place = &*if is_plain { place.into() } else { unquoted(place)? };
     let (file, line) =
         place.rsplit_once(':').map_or((None, place), |(file, line)| (Some(file), line));
     let is_named = |source: &&Source| {
@@ -207,20 +221,23 @@ fn line_target(wanted: u32, program: &Program, source: &Source) -> Result<Target
     Ok(Target { description: format!("line {line}"), sites, tested, test: Test::Line(line) })
 }
 
-pub fn watch_target(text: &str, snapshot: &Snapshot, listing: &Listing) -> Result<Target> {
+/// A field goes with its object. An address stays where it is.
+pub fn word_target(expression: &Expression, snapshot: &Snapshot) -> Result<Target> {
+    let address = evaluate::word_address(expression, snapshot)?;
+    let (description, test) = match expression.as_field().and(snapshot.object_around(address)) {
+        Some(object) => {
+            (expression.text.clone(), Test::Field(Field::of(snapshot, object, address)))
+        }
+        None => (format!("cell {}", narrate::address(address)), Test::Word(address)),
+    };
+    Ok(Target { description, test, ..Target::default() })
+}
+
+pub fn variable_target(text: &str, snapshot: &Snapshot, listing: &Listing) -> Target {
     let program = &snapshot.program;
-    if !program.variables().any(|variable| variable.name == text) {
-        let address = evaluate::word_address(text, snapshot)?;
-        let description = format!("cell {}", narrate::address(address));
-        return Ok(Target { description, test: Test::Word(address), ..Target::default() });
-    }
     let in_scope = evaluate::find_variable(snapshot, text);
     if let Some(address) = in_scope.and_then(|(_, variable, _)| variable.fixed_address()) {
-        return Ok(Target {
-            description: text.into(),
-            test: Test::Word(address),
-            ..Target::default()
-        });
+        return Target { description: text.into(), test: Test::Word(address), ..Target::default() };
     }
     // A shared variable is changed from other frames than its own, and outlives it.
     let home =
@@ -244,14 +261,14 @@ pub fn watch_target(text: &str, snapshot: &Snapshot, listing: &Listing) -> Resul
         SiteKind::Event(kind) => kind == EventKind::Redirect,
     });
     let frame = home.map(|home| home.rbp);
-    Ok(Target {
+    Target {
         description: text.into(),
         sites: Vec::new(),
         tested,
         test: Test::Variable { name: text.into(), frame },
-    })
+    }
 }
 
-fn events(program: &Program, kinds: &[EventKind]) -> Vec<SiteId> {
+pub fn events(program: &Program, kinds: &[EventKind]) -> Vec<SiteId> {
     program.sites_where(|site| matches!(site.kind, SiteKind::Event(kind) if kinds.contains(&kind)))
 }

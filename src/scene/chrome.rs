@@ -35,6 +35,9 @@ pub fn header(pen: &mut Pen, stage: &Stage) {
         end = pen.text_before(end, y, " · ", Ink::Dim);
         end = pen.text_before(end, y, &state, ink.bold());
     }
+    if stage.is_checking {
+        end = pen.text_before(end, y, "checking collections… · ", Ink::Dim);
+    }
 
     pen.area = Area::new(x, y, end - x - 2, pen.area.height);
     let file = Path::new(&program.path).file_name().unwrap_or_default().to_string_lossy();

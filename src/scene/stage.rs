@@ -20,6 +20,8 @@ pub struct Stage<'a> {
     pub inspection: Option<&'a Inspection>,
     /// If the run has ended here through the fault of the user's own collector.
     pub accusation: Option<&'a str>,
+    /// Some of the collections that the user has passed are still being checked.
+    pub is_checking: bool,
     pub overview: &'a Overview,
     pub breakpoint_lines: &'a [u32],
     pub bookmarks: &'a BTreeMap<String, Step>,

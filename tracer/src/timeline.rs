@@ -34,7 +34,8 @@ pub trait Timeline {
     /// drop it first where speed matters.
     fn snapshot(&self) -> Snapshot;
 
-    /// Goes to `position`, or to the last step if the run ends first.
+    /// Goes to `position`, or to the last step if the run ends first. A recording that lacks it goes
+    /// to the nearest state before it, or else to its first.
     fn seek(&mut self, position: Position) -> Result<()>;
 
     /// The state at `step` (or at the last, if sooner), without going there.

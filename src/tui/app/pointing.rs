@@ -32,14 +32,7 @@ impl App {
                         self.perform(seek(step));
                     }
                     Target::Line(line) => self.toggle_breakpoint(line),
-                    Target::Cell(cell)
-                        if self
-                            .session
-                            .debugger
-                            .view
-                            .selected
-                            .is_none_or(|selected| selected.address != cell) =>
-                    {
+                    Target::Cell(cell) if self.session.debugger.selected_word() != Some(cell) => {
                         self.select(cell)
                     }
                     Target::Region(word) => {
@@ -116,12 +109,8 @@ impl App {
             .scene()
             .panes()
             .find_map(|pane| if let Pane::Heap(first, _) = pane { Some(first) } else { None });
-        let current = self
-            .session
-            .debugger
-            .view
-            .selected
-            .and_then(|selected| snapshot.object_around(selected.address));
+        let current =
+            self.session.debugger.selected_word().and_then(|word| snapshot.object_around(word));
         let end = HEAP.plus_words(snapshot.extent_words());
         let next = match current {
             Some(current) if direction < 0 => snapshot

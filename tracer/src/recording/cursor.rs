@@ -11,6 +11,7 @@ use std::{ops::Range, sync::Arc};
 
 const MOST_STATES_BYTES: usize = 8 << 20;
 
+#[derive(Clone)]
 pub struct Block {
     pub first: Position,
     pub last: Position,

@@ -70,6 +70,24 @@ impl Replay {
         Ok(Replay { program, archive, blocks, grain, overview, here, interrupt, progress, notice })
     }
 
+    /// Makes more timelines over this recording, on any thread, each starting where this one is.
+    pub fn copier(&self) -> impl Fn(Interrupt, Progress) -> Replay + Send + Sync + use<> {
+        let (program, archive, blocks) =
+            (self.program.clone(), self.archive.clone(), self.blocks.clone());
+        let (grain, overview, here) = (self.grain, self.overview.clone(), self.here.clone());
+        move |interrupt, progress| Replay {
+            program: program.clone(),
+            archive: archive.clone(),
+            blocks: blocks.clone(),
+            grain,
+            overview: overview.clone(),
+            here: here.clone(),
+            interrupt,
+            progress,
+            notice: None,
+        }
+    }
+
     /// The last state at or before `position`, or else the very first.
     fn cursor_at(&self, position: Position) -> Result<Cursor> {
         let block = self.blocks.partition_point(|block| block.first <= position).saturating_sub(1);
@@ -166,13 +184,8 @@ impl Timeline for Replay {
         self.here.snapshot()
     }
 
-    /// Where `position` was not recorded, it goes on to the next state that was.
     fn seek(&mut self, position: Position) -> Result<()> {
-        let mut cursor = self.cursor_at(position)?;
-        if cursor.position() < position && self.here.position() < position {
-            self.step_on(&mut cursor)?;
-        }
-        self.arrive(cursor)
+        self.arrive(self.cursor_at(position)?)
     }
 
     fn snapshot_at(&mut self, step: Step) -> Result<Snapshot> {
@@ -219,6 +232,10 @@ impl Timeline for Replay {
         if direction == Direction::Forward {
             let mut cursor = self.here.clone();
             let found = self.scan(&mut cursor, Position::at(limit), true, triggers, guard);
+            // The scan passes a limit that was not recorded, and the next must not miss that state.
+            if cursor.position() > Position::at(limit).max(origin) {
+                cursor = self.cursor_at(Position::at(limit).max(origin))?;
+            }
             return self.arrive(cursor).and(found).map(|found| found.is_some());
         }
         let before = |position: Position| {

@@ -1,0 +1,73 @@
+//! Which names a breakpoint's condition can use. Any other would be a condition that never holds.
+
+use super::evaluate::Expression;
+use super::targets::{Target, Test};
+use crate::failure::{Result, refuse};
+use garter_runtime::abi::{Address, Service};
+use garter_tracer::{Disassembler, Program, SiteKind};
+use std::collections::BTreeSet;
+
+pub fn check_names(condition: &Expression, target: &Target, program: &Program) -> Result<()> {
+    let visible: BTreeSet<_> = names_at(target, program).collect();
+    // In some syntaxes `a-b` is one name, which an expression reads as two.
+    let is_part = |variable: &str, name| variable.split('-').any(|part| part == name);
+    let is_register = |name: &str| ["rax", "r15"].iter().any(|it| it.eq_ignore_ascii_case(name));
+    let mut names = condition.variables().filter(|name| !is_register(name));
+    let Some(name) = names.find(|name| !visible.iter().any(|it| is_part(it, *name))) else {
+        return Ok(());
+    };
+    let known = || program.variables().map(|variable| variable.name.as_str());
+    if !known().any(|variable| is_part(variable, name)) {
+        let hint = garter_compiler::nearest(name, known());
+        let hint = hint.map_or(String::new(), |meant| format!(": did you mean `{meant}`?"));
+        refuse!("the program has no variable `{name}`{hint}");
+    }
+    let others = match Vec::from_iter(visible).join(", ") {
+        list if list.is_empty() => "no variable is".into(),
+        list => format!("a condition there can use {list}"),
+    };
+    refuse!("`{name}` is never in scope on {}: {others}", target.description)
+}
+
+/// Those in scope at any of the steps that `target` stops at.
+fn names_at<'a>(target: &Target, program: &'a Program) -> impl Iterator<Item = &'a str> {
+    let sites = || target.sites.iter().chain(&target.tested).map(|&site| program.site(site));
+    let steps = sites().filter(|site| matches!(site.kind, SiteKind::Step(..)));
+    let mut places: Vec<_> = steps.map(|site| site.pc()).collect();
+    let in_collector = sites().any(|site| match site.kind {
+        SiteKind::Step(_, step) => program.is_collectors(step.span),
+        SiteKind::Event(_) => true,
+    });
+    if in_collector {
+        let is_on_line = |pc: &Address| match target.test {
+            Test::Line(wanted) => program.line_at(*pc).is_some_and(|line| line.number == wanted),
+            _ => true,
+        };
+        places.extend(calls_into_collection(program).into_iter().filter(is_on_line));
+    }
+    let variables = places.into_iter().flat_map(|pc| program.variables_at(pc));
+    variables.map(|variable| variable.name.as_str())
+}
+
+/// Where the program waits while a collector runs, and where a collector of the user's own may
+/// wait while a phase begins.
+fn calls_into_collection(program: &Program) -> Vec<Address> {
+    let services = [
+        Service::Reserve,
+        Service::Collect,
+        Service::StartOwn,
+        Service::OnStore,
+        Service::EnterCollect,
+        Service::LeaveCollect,
+        Service::Phase,
+        Service::Poke,
+        Service::SetRoot,
+    ]
+    .map(Service::symbol);
+    let disassembler = Disassembler::default();
+    let hosts = program.functions.iter().filter(|function| function.inlined.is_none());
+    let code = hosts.flat_map(|function| disassembler.function(program, function.extent().start));
+    code.filter(|instruction| services.contains(&instruction.operands.as_str()))
+        .map(|instruction| instruction.address)
+        .collect()
+}
