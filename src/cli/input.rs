@@ -3,7 +3,7 @@
 use crate::debugger::Debugger;
 use crate::demos::{self, Demo};
 use crate::failure::{Result, refuse};
-use crate::lesson::{Script, Tour};
+use crate::lesson::{Detail, Part, Script, Tour};
 use crate::recipe::{Flags, Origin, Recipe};
 use crate::scene::View;
 use garter_compiler::Source;
@@ -47,11 +47,38 @@ impl Input {
         self,
         lesson: Option<&Path>,
         budget: Budget,
-        mut view: View,
+        view: View,
     ) -> Result<(Debugger, Option<Tour>)> {
+        let (mut debugger, script) = self.load(lesson, budget, view)?;
+        let whole =
+            |script| Tour::of_script(&mut debugger, &script, Part::WHOLE, Detail::EVERY_STEP);
+        let tour = script.map(whole).transpose()?;
+        Ok((debugger, tour))
+    }
+
+    /// As [`Input::open`], with the lesson not yet followed.
+    pub fn load(
+        self,
+        lesson: Option<&Path>,
+        budget: Budget,
+        mut view: View,
+    ) -> Result<(Debugger, Option<Script>)> {
         let mut script = lesson.map(|path| Script::parse(&Source::read(path)?)).transpose()?;
+        match (&self, &script) {
+            (Input::Lesson(own), Some(_)) => {
+                refuse!(
+                    "--lesson is for a program or a recording, and {} is a lesson itself",
+                    own.path
+                )
+            }
+            (_, Some(script)) if script.first_program().is_some() => refuse!(
+                "{} names its own programs, so it cannot go with another: give it by itself, without --lesson",
+                script.path
+            ),
+            _ => {}
+        }
         view.conceal_garbage |= script.is_some();
-        let mut debugger = match self {
+        let debugger = match self {
             Input::Recording(path) => Debugger::replay(&path, view)?,
             Input::Program(recipe) => {
                 view.conceal_garbage |= matches!(recipe.origin, Origin::Demo(demo) if demo.is_quiz);
@@ -70,8 +97,7 @@ impl Input {
                 Debugger::launch(recipe, budget, View { conceal_garbage: true, ..view })?
             }
         };
-        let tour = script.map(|script| Tour::of_script(&mut debugger, &script)).transpose()?;
-        Ok((debugger, tour))
+        Ok((debugger, script))
     }
 
     fn lesson(source: &Source, flags: &Flags) -> Result<Input> {

@@ -4,7 +4,7 @@ use super::input::Input;
 use crate::debugger::{Debugger, MOST_MIB, MOST_STATES};
 use crate::export::{Format, Settings};
 use crate::failure::{Result, refuse};
-use crate::lesson::{MOST_SLIDES, Tour};
+use crate::lesson::{Detail, MOST_SLIDES, Part, Script, Tour};
 use crate::narrate::{counted, grouped, harmless};
 use crate::recipe::one_of;
 use crate::scene::{PaneName, Size, ThemeName, View, pane_names};
@@ -13,6 +13,10 @@ use garter_tracer::{Budget, Grain, Request, Step};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::Write;
 use std::{path::PathBuf, process::ExitCode};
+
+const USUAL_SIZE: Size = Size { columns: 94, rows: 26 };
+const USUAL_PANES: [PaneName; 3] = [PaneName::SOURCE, PaneName::STACK, PaneName::HEAP];
+const USUAL_PACE_MILLISECONDS: u32 = 1500;
 
 /// A PLACE is a step's number, `start`, `end`, `line N`, or anything that `break` takes.
 #[derive(Args)]
@@ -56,7 +60,7 @@ pub struct ExportOptions {
     #[arg(short, long, value_name = "OUT", help = format!("Where to write it: {}", Format::extensions()))]
     output: PathBuf,
     /// Follow the captions, stops and quizzes in this file
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "by", "step", "quiz"])]
+    #[arg(long, value_name = "FILE")]
     lesson: Option<PathBuf>,
     /// Ask the class what is garbage, and more, in each of the first collections
     #[arg(long)]
@@ -64,26 +68,34 @@ pub struct ExportOptions {
     /// Only this one place [default for .svg and .png with no range: end]
     #[arg(long, visible_alias = "at", value_name = "PLACE", conflicts_with_all = ["from", "to", "by"])]
     step: Option<String>,
-    /// Colours
-    #[arg(long, value_enum, default_value = "light")]
-    theme: ThemeName,
-    /// What to draw
-    #[arg(long, value_parser = one_of(pane_names(), |pane| Some(pane.0)), value_delimiter = ',', default_value = "source,stack,heap")]
-    panes: Vec<PaneName>,
-    /// The grid that a slide is laid out on; a smaller one makes larger text
-    #[arg(long, value_name = "COLUMNSxROWS", default_value = "94x26")]
-    size: Size,
+    /// Colours [default: light]
+    #[arg(long, value_enum)]
+    theme: Option<ThemeName>,
+    /// What to draw [default: source,stack,heap]
+    #[arg(long, value_parser = one_of(pane_names(), |pane| Some(pane.0)), value_delimiter = ',')]
+    panes: Option<Vec<PaneName>>,
+    /// The grid that a slide is laid out on; a smaller one makes larger text [default: 94x26]
+    #[arg(long, value_name = "COLUMNSxROWS")]
+    size: Option<Size>,
     /// For .pdf: three slides to an A4 page, in grey
     #[arg(long)]
     handout: bool,
-    /// For .gif, .cast and .html: how long a slide lasts
-    #[arg(long, value_name = "MILLISECONDS", default_value_t = 1500)]
-    pace: u32,
+    /// For .gif, .cast and .html: how long a slide lasts [default: 1500]
+    #[arg(long, value_name = "MILLISECONDS")]
+    pace: Option<u32>,
     #[command(flatten)]
     range: Range,
 }
 
 pub fn record(input: Input, options: RecordOptions) -> Result<ExitCode> {
+    match &input {
+        Input::Program(_) => {}
+        Input::Lesson(script) => refuse!(
+            "{} is a lesson, and a recording is of one run: record a program, or export the lesson",
+            script.path
+        ),
+        Input::Recording(path) => refuse!("{} is a recording already", path.display()),
+    }
     let (mut debugger, _) = input.open(None, Budget::default(), View::default())?;
     let bar = watch(&mut debugger)?;
     let (from, to) = options.range.steps(&mut debugger)?;
@@ -101,26 +113,32 @@ pub fn record(input: Input, options: RecordOptions) -> Result<ExitCode> {
 
 pub fn export(input: Input, options: ExportOptions) -> Result<ExitCode> {
     let format = Format::of(&options.output)?;
-    if options.handout && format.extension != "pdf" {
-        refuse!("--handout is for .pdf");
-    }
-    let theme = if options.handout { ThemeName::Mono } else { options.theme };
+    options.ensure_all_apply(format)?;
+    let theme =
+        options.theme.unwrap_or(if options.handout { ThemeName::Mono } else { ThemeName::Light });
     let view = View {
-        size: options.size,
+        size: options.size.unwrap_or(USUAL_SIZE),
         theme,
-        panes: Some(options.panes.clone()),
+        panes: Some(options.panes.clone().unwrap_or(USUAL_PANES.into())),
         conceal_garbage: options.quiz,
         ..View::default()
     };
-    let (mut debugger, tour) = input.open(options.lesson.as_deref(), Budget::default(), view)?;
+    let (mut debugger, script) = input.load(options.lesson.as_deref(), Budget::default(), view)?;
     debugger.ensure_not_input(&options.output)?;
     options
         .lesson
         .iter()
         .try_for_each(|lesson| crate::files::ensure_distinct(lesson, &options.output))?;
-    debugger.take_notice().into_iter().for_each(|notice| _ = tell(&notice));
+    if matches!(options.range.by, Some(By::Step)) && debugger.grain() == Grain::Phase {
+        refuse!("--by step needs every step, and this recording has only the phases");
+    }
     let bar = watch(&mut debugger)?;
-    let mut tour = tour.map_or_else(|| options.tour(&mut debugger, format), Ok)?;
+    let tour = match &script {
+        Some(script) => options.tour_of_lesson(&mut debugger, script),
+        None => options.tour(&mut debugger, format),
+    };
+    debugger.take_notice().into_iter().for_each(|notice| _ = bar.suspend(|| tell(&notice)));
+    let mut tour = tour?;
 
     let (title, slide_count) = (
         harmless(&options.output.file_stem().unwrap_or_default().to_string_lossy()),
@@ -133,7 +151,7 @@ pub fn export(input: Input, options: ExportOptions) -> Result<ExitCode> {
         ascii: false,
         is_handout: options.handout,
         slide_count,
-        milliseconds: options.pace,
+        milliseconds: options.pace.unwrap_or(USUAL_PACE_MILLISECONDS),
     };
     debugger.on_progress(|_| {});
     bar.set_style(
@@ -158,6 +176,41 @@ pub fn export(input: Input, options: ExportOptions) -> Result<ExitCode> {
 }
 
 impl ExportOptions {
+    /// A flag that would change nothing is a mistake that the user should hear of.
+    fn ensure_all_apply(&self, format: &Format) -> Result<()> {
+        if self.handout && format.extension != "pdf" {
+            refuse!("--handout is for .pdf");
+        }
+        if self.handout && self.theme.is_some_and(|theme| theme != ThemeName::Mono) {
+            refuse!("--theme does not apply to --handout, which is in grey");
+        }
+        if self.pace.is_some() && !["gif", "cast", "html"].contains(&format.extension) {
+            refuse!("--pace is for .gif, .cast and .html, whose slides play by themselves");
+        }
+        let looks = [
+            ("--theme", self.theme.is_some()),
+            ("--panes", self.panes.is_some()),
+            ("--size", self.size.is_some()),
+        ];
+        match looks.into_iter().find(|&(_, is_given)| is_given && format.extension == "txt") {
+            Some((flag, _)) => refuse!("{flag} does not apply to .txt, which has no pictures"),
+            None => Ok(()),
+        }
+    }
+
+    fn detail(&self) -> Detail {
+        Detail { grain: self.range.grain(), with_quizzes: self.quiz }
+    }
+
+    fn tour_of_lesson(&self, debugger: &mut Debugger, script: &Script) -> Result<Tour> {
+        if let Some(place) = &self.step {
+            return Tour::of_place(debugger, script, place, self.detail());
+        }
+        let part =
+            Part::between(debugger, script, self.range.from.as_deref(), self.range.to.as_deref())?;
+        Tour::of_script(debugger, script, part, self.detail())
+    }
+
     fn tour(&self, debugger: &mut Debugger, format: &Format) -> Result<Tour> {
         let Range { from, to, by } = &self.range;
         let is_series = from.is_some()
@@ -171,7 +224,7 @@ impl ExportOptions {
             }
             None => self.range.steps(debugger)?.1,
         };
-        Tour::of_range(debugger, last, self.range.grain(), self.quiz)
+        Tour::of_range(debugger, last, self.detail())
     }
 }
 

@@ -3,8 +3,10 @@
 //! A lesson names its places by line, function and phase, not by step number, so it still fits
 //! when the program is edited or recorded again.
 
+mod part;
 mod script;
 
+pub use part::Part;
 pub use script::Script;
 
 use crate::debugger::{Command, Debugger, Move};
@@ -12,6 +14,7 @@ use crate::failure::{Result, refuse};
 use crate::recipe::Recipe;
 use garter_runtime::abi::Phase;
 use garter_tracer::{Direction, Grain, Position, Status, Step};
+use part::Place;
 use script::Instruction;
 
 /// No lecture has more, and an endless program must stop somewhere.
@@ -31,6 +34,13 @@ pub struct Tour {
     pub is_cut_short: bool,
 }
 
+/// How many slides are made on the way from one place to another.
+#[derive(Clone, Copy)]
+pub struct Detail {
+    pub grain: Grain,
+    pub with_quizzes: bool,
+}
+
 #[derive(Clone, Default)]
 struct Slide {
     chapter: usize,
@@ -43,31 +53,46 @@ struct Slide {
 
 impl Tour {
     /// From where `debugger` is up to step `last`.
-    pub fn of_range(
-        debugger: &mut Debugger,
-        last: Step,
-        grain: Grain,
-        with_quizzes: bool,
-    ) -> Result<Tour> {
+    pub fn of_range(debugger: &mut Debugger, last: Step, detail: Detail) -> Result<Tour> {
         let mut tour = Tour { chapters: vec![None], ..Tour::default() };
-        tour.add_here(debugger, with_quizzes)?;
-        tour.walk(debugger, last, grain, with_quizzes)?;
+        tour.add_here(debugger, detail.with_quizzes)?;
+        tour.walk(debugger, last, detail)?;
         Ok(tour)
     }
 
-    pub fn of_script(debugger: &mut Debugger, script: &Script) -> Result<Tour> {
-        let mut tour = Tour { chapters: vec![None], ..Tour::default() };
-        for (line, instruction) in &script.instructions {
-            match tour.follow(debugger, instruction) {
-                Err(crate::failure::Failure::Usage(message)) => {
-                    refuse!("{}:{line}: {message}", script.path)
-                }
-                followed => followed?,
-            }
-        }
+    pub fn of_script(
+        debugger: &mut Debugger,
+        script: &Script,
+        part: Part,
+        detail: Detail,
+    ) -> Result<Tour> {
+        let mut tour = Tour::following(debugger, script, part, detail)?;
         if tour.slides.is_empty() {
             refuse!("{} makes no slides: add a line such as `step to end`", script.path);
         }
+        tour.slides.retain(|slide| (part.first..=part.last).contains(&slide.place()));
+        if tour.slides.is_empty() {
+            refuse!("{} has no slide in that range", script.path);
+        }
+        Ok(tour)
+    }
+
+    /// One place in a lesson, whether or not it stops there, with its caption if it has one.
+    pub fn of_place(
+        debugger: &mut Debugger,
+        script: &Script,
+        place: &str,
+        detail: Detail,
+    ) -> Result<Tour> {
+        let part = Part::at(debugger, script, place)?;
+        let mut tour = Tour::following(debugger, script, part, detail)?;
+        let there = tour.slides.drain(..).filter(|slide| slide.place() == part.first);
+        let caption = there.filter_map(|slide| slide.caption).next();
+        let Place { chapter, position } = part.first;
+        tour.turn_to(debugger, chapter)?;
+        debugger.seek(position)?;
+        tour.add_here(debugger, detail.with_quizzes)?;
+        tour.slides.last_mut().into_iter().for_each(|slide| slide.caption = caption.clone());
         Ok(tour)
     }
 
@@ -78,13 +103,8 @@ impl Tour {
     /// Puts `debugger` at that slide.
     pub fn show(&mut self, debugger: &mut Debugger, index: usize) -> Result<()> {
         self.current = index.min(self.slides.len() - 1);
+        self.turn_to(debugger, self.slides[self.current].chapter)?;
         let slide = &self.slides[self.current];
-        if let Some(recipe) =
-            self.chapters[slide.chapter].clone().filter(|_| slide.chapter != self.open)
-        {
-            debugger.open(recipe)?;
-        }
-        self.open = slide.chapter;
         debugger.seek(slide.position)?;
         if let Some((topic, is_answered)) = &slide.quiz {
             debugger.perform(Command::Quiz(topic.clone()))?;
@@ -94,7 +114,43 @@ impl Tour {
         Ok(())
     }
 
-    fn follow(&mut self, debugger: &mut Debugger, instruction: &Instruction) -> Result<()> {
+    fn turn_to(&mut self, debugger: &mut Debugger, chapter: usize) -> Result<()> {
+        if let Some(recipe) = self.chapters[chapter].clone().filter(|_| chapter != self.open) {
+            debugger.open(recipe)?;
+        }
+        self.open = chapter;
+        Ok(())
+    }
+
+    /// Follows `script` as far as the end of `part`. Some slides may lie outside that.
+    fn following(
+        debugger: &mut Debugger,
+        script: &Script,
+        part: Part,
+        detail: Detail,
+    ) -> Result<Tour> {
+        let mut tour = Tour { chapters: vec![None], ..Tour::default() };
+        for (line, instruction) in &script.instructions {
+            if tour.is_cut_short || tour.slide(debugger).place() > part.last {
+                break;
+            }
+            match tour.follow(debugger, instruction, part, detail) {
+                Err(crate::failure::Failure::Usage(message)) => {
+                    refuse!("{}:{line}: {message}", script.path)
+                }
+                followed => followed?,
+            }
+        }
+        Ok(tour)
+    }
+
+    fn follow(
+        &mut self,
+        debugger: &mut Debugger,
+        instruction: &Instruction,
+        part: Part,
+        detail: Detail,
+    ) -> Result<()> {
         let is_on_show = |slide: &Slide| {
             slide.chapter == self.open
                 && slide.position == debugger.snapshot().position()
@@ -133,31 +189,43 @@ impl Tour {
                 let is_plain =
                     latest.is_some_and(|slide| slide.caption.is_none() && slide.quiz.is_none());
                 let plain = self.slides.pop_if(|_| is_plain);
+                // It may have been asked here already, of the tour's own accord.
+                let here = self.slide(debugger).place();
+                let is_it = |slide: &mut Slide| {
+                    slide.place() == here
+                        && slide.quiz.as_ref().is_some_and(|(asked, _)| asked == topic)
+                };
+                while detail.with_quizzes && self.slides.pop_if(is_it).is_some() {}
                 self.ask(debugger, topic)?;
                 self.slides.extend(plain);
             }
             Instruction::Skip(place) => {
                 debugger.go_to_place(place)?;
-                self.add_here(debugger, false)?;
+                self.add_here(debugger, detail.with_quizzes)?;
             }
             Instruction::Step(place) => {
                 if latest.is_none() {
-                    self.add_here(debugger, false)?;
+                    self.add_here(debugger, detail.with_quizzes)?;
                 }
-                let last = debugger.step_of_place(place)?;
-                self.walk(debugger, last, Grain::Step, false)?;
+                let goal = debugger.step_of_place(place)?;
+                // Steps outside the part get no slides, so that they do not count towards the limit.
+                let (first, last) = part.steps_of(self.open);
+                if debugger.snapshot().position().step < first.min(goal) {
+                    debugger.seek(Position::at(first.min(goal)))?;
+                    self.add_here(debugger, detail.with_quizzes)?;
+                }
+                self.walk(debugger, last.min(goal), detail)?;
+                if last < goal {
+                    // Leaving the part ends the lesson, before it says anything meant for `goal`.
+                    debugger.travel(Move::Steps(1), Direction::Forward)?;
+                }
             }
         }
         Ok(())
     }
 
-    fn walk(
-        &mut self,
-        debugger: &mut Debugger,
-        last: Step,
-        grain: Grain,
-        with_quizzes: bool,
-    ) -> Result<()> {
+    fn walk(&mut self, debugger: &mut Debugger, last: Step, detail: Detail) -> Result<()> {
+        let Detail { grain, with_quizzes } = detail;
         let movement = match grain {
             Grain::Step => Move::Steps(1),
             Grain::Phase => Move::Phase(1),
@@ -205,6 +273,16 @@ impl Tour {
 
     fn slide(&self, debugger: &Debugger) -> Slide {
         Slide { chapter: self.open, position: debugger.snapshot().position(), ..Slide::default() }
+    }
+}
+
+impl Detail {
+    pub const EVERY_STEP: Detail = Detail { grain: Grain::Step, with_quizzes: false };
+}
+
+impl Slide {
+    fn place(&self) -> Place {
+        Place { chapter: self.chapter, position: self.position }
     }
 }
 
