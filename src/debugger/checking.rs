@@ -4,10 +4,10 @@
 
 use super::Debugger;
 use super::movement::joined;
-use super::second_run::{Finding, Rerun, SecondRun, is_collecting, not_checked};
+use super::second_run::{Errand, Finding, Rerun, SecondRun, is_collecting, not_checked};
 use crate::narrate::grouped;
 use crate::scene::Panel;
-use garter_tracer::{Snapshot, Step};
+use garter_tracer::{Overview, Snapshot, Step};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -15,6 +15,9 @@ use std::time::{Duration, Instant};
 const MOMENT: Duration = Duration::from_millis(4);
 /// A check that is over sooner than this is not worth a word on the screen.
 const NOTICEABLE: Duration = Duration::from_millis(300);
+/// When the user is this many times as far on as the last collection, checking is a trifle beside
+/// their move. So the move waits for it, and the second run is closed, to be run again if need be.
+const FAR_AHEAD_FACTOR: Step = 10_000;
 
 pub struct Checker {
     /// While this is locked, the second run leaves the processor to the user's move.
@@ -41,7 +44,7 @@ struct Passage {
     since: Instant,
 }
 
-/// A step before any collection that is under way, and how many are finished by then.
+/// A step outside any collection, and how many are finished by then.
 #[derive(Clone, Copy)]
 struct Settled {
     step: Step,
@@ -55,7 +58,7 @@ impl Debugger {
         let here = self.snapshot();
         let at_step = (here.position().instruction > 0 && here.in_runtime())
             .then(|| self.timeline.snapshot_at(here.position().step).ok());
-        self.checker.pass(&at_step.flatten().unwrap_or(here));
+        self.checker.pass(&at_step.flatten().unwrap_or(here), self.timeline.overview());
     }
 
     /// Waits for the sentence about the first wrong collection that the user has passed.
@@ -73,6 +76,11 @@ impl Debugger {
                 return Some(format!("The collections after step {step} are not checked yet."));
             }
         }
+    }
+
+    /// The verdict on a move, if waiting for it adds next to nothing to that move.
+    pub(super) fn prompt_verdict(&mut self) -> Option<String> {
+        (self.checker.is_trifle() && !self.checker.is_put_off).then(|| self.await_verdict())?
     }
 
     /// A note that is printed cannot be added to later, so it waits for the verdict.
@@ -116,7 +124,7 @@ impl Checker {
         self.awaited.is_some_and(|passage| passage.since.elapsed() > NOTICEABLE)
     }
 
-    fn pass(&mut self, snapshot: &Snapshot) {
+    fn pass(&mut self, snapshot: &Snapshot, overview: &Overview) {
         // The runtime checks a collector of the user's own by itself, and ends the run at a fault.
         if snapshot.program.own.is_some() {
             return;
@@ -125,7 +133,9 @@ impl Checker {
         let mut after = std::mem::replace(&mut self.visited, here);
         if settled.collections > self.asked.collections {
             after = after.min(self.asked.step);
-            self.ask(settled);
+            let (limit, extent_words) = (settled.step, largest_extent_words(snapshot, overview));
+            self.asked = settled;
+            self.ask(Errand { limit, extent_words, is_last_for_now: self.is_trifle() });
         }
         if after < here {
             let fresh = Passage { after, last: here, since: Instant::now() };
@@ -135,14 +145,17 @@ impl Checker {
         self.is_put_off = false;
     }
 
-    fn ask(&mut self, settled: Settled) {
-        self.asked = settled;
+    fn is_trifle(&self) -> bool {
+        self.asked.step < self.visited / FAR_AHEAD_FACTOR
+    }
+
+    fn ask(&mut self, errand: Errand) {
         let start = || SecondRun::start(self.rerun.clone(), self.right_of_way.clone());
         match self.second_run.take().map_or_else(start, Ok) {
-            Ok(run) => self.second_run.insert(run).check_to(settled.step),
+            Ok(run) => self.second_run.insert(run).check_to(errand),
             Err(cause) => {
-                self.faults.push((settled.step, not_checked(settled.step, cause)));
-                self.checked_to = settled.step;
+                self.faults.push((errand.limit, not_checked(errand.limit, cause)));
+                self.checked_to = errand.limit;
             }
         }
     }
@@ -168,10 +181,24 @@ impl Checker {
 impl Settled {
     fn at(snapshot: &Snapshot) -> Settled {
         let is_under_way = is_collecting(snapshot);
-        let began = snapshot.moment.state.trace.collection_step;
+        let trace = snapshot.moment.state.trace;
         Settled {
-            step: if is_under_way { began.saturating_sub(1) } else { snapshot.position().step },
+            // The latest phase is a collection's last, and there is nothing to check after it.
+            step: if is_under_way {
+                trace.collection_step.saturating_sub(1)
+            } else {
+                trace.phase_step
+            },
             collections: snapshot.collections().saturating_sub(is_under_way.into()),
         }
     }
+}
+
+/// About the most words that a graph of the heap has had to cover so far. A heap never shrinks.
+fn largest_extent_words(snapshot: &Snapshot, overview: &Overview) -> u64 {
+    if !snapshot.program.collector.is_compact() {
+        return snapshot.heap_words();
+    }
+    let passed = overview.milestones.iter().filter(|it| it.step <= snapshot.position().step);
+    passed.map(|it| it.used_words).fold(snapshot.moment.state.spaces.used_before, u64::max)
 }

@@ -50,8 +50,8 @@ const MOST_RECORDING_BYTES: u64 = 2 << 30;
 const STILL_LOOKAHEAD: Step = 10_000_000;
 /// How far ahead the debugger looks while it has nothing else to do.
 const IDLE_LOOKAHEAD: Step = 2_000_000_000;
-/// The run that is checked goes back only to describe a fault, so it keeps few checkpoints.
-const CHECKING_CHECKPOINTS: usize = 4;
+/// The run that is checked goes back only to describe a fault, so it keeps only its start.
+const CHECKING_BUDGET: Budget = Budget { count: 1, bytes: 0 };
 
 pub struct Debugger {
     pub view: View,
@@ -401,10 +401,10 @@ impl Launcher {
         let executable = recipe.compile(source, Purpose::Trace)?;
         let live =
             Live::launch(executable.clone(), self.budget, self.interrupt.clone(), self.reporter())?;
-        let budget = Budget { count: CHECKING_CHECKPOINTS, bytes: self.budget.bytes / 8 };
         let rerun: Rerun = Arc::new(move |interrupt, progress| {
             Ok(Box::new(
-                Live::launch(executable.clone(), budget, interrupt, progress)?.without_samples(),
+                Live::launch(executable.clone(), CHECKING_BUDGET, interrupt, progress)?
+                    .without_samples(),
             ))
         });
         Ok((Box::new(live), rerun))

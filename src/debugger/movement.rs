@@ -49,7 +49,10 @@ impl Debugger {
             _ => None,
         };
         let accusation = accusation.map(|it| format!("{it} `goto blame` goes there."));
-        Ok(Reply::Position(joined(edge.map(String::from).or(note), accusation)))
+        Ok(Reply::Position(joined(
+            edge.map(String::from).or(note),
+            accusation.or_else(|| self.prompt_verdict()),
+        )))
     }
 
     pub fn seek(&mut self, position: Position) -> Result<()> {

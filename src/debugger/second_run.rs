@@ -6,11 +6,14 @@
 use super::movement::finish_collection;
 use crate::narrate::{self, grouped};
 use garter_runtime::abi::{Collector, Phase};
-use garter_tracer::{Conviction, Interrupt, Progress, Snapshot, Step, Timeline, Witness};
+use garter_tracer::{Conviction, Interrupt, Position, Progress, Snapshot, Step, Timeline, Witness};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
+
+/// Two graphs of the heap, the work of comparing them, and the second run's own heap.
+const BYTES_A_HEAP_WORD: u64 = 64;
 
 /// Starts the same run again, on the thread that calls it.
 pub type Rerun =
@@ -20,7 +23,15 @@ pub struct SecondRun {
     findings: Receiver<Finding>,
     interrupt: Interrupt,
     /// Where to say how far to go, and the thread that listens.
-    running: Option<(Sender<Step>, JoinHandle<()>)>,
+    running: Option<(Sender<Errand>, JoinHandle<()>)>,
+}
+
+pub struct Errand {
+    pub limit: Step,
+    /// How large the heap gets on the way there.
+    pub extent_words: u64,
+    /// Its processes are not worth keeping afterwards.
+    pub is_last_for_now: bool,
 }
 
 pub enum Finding {
@@ -30,7 +41,7 @@ pub enum Finding {
 
 impl SecondRun {
     pub fn start(rerun: Rerun, right_of_way: Arc<Mutex<()>>) -> std::io::Result<SecondRun> {
-        let ((limits, asked), (tell, findings)) = (mpsc::channel::<Step>(), mpsc::channel());
+        let ((errands, asked), (tell, findings)) = (mpsc::channel::<Errand>(), mpsc::channel());
         let interrupt = Interrupt::default();
         let stop = interrupt.clone();
         let work = move || {
@@ -39,23 +50,33 @@ impl SecondRun {
                 let right_of_way = right_of_way.clone();
                 rerun(stop.clone(), Box::new(move |_| drop(right_of_way.lock())))
             };
-            let mut timeline = None;
-            while let Ok(limit) = asked.recv() {
-                let limit = asked.try_iter().last().unwrap_or(limit);
+            let (mut timeline, mut reached) = (None, None);
+            while let Ok(errand) = asked.recv() {
+                let Errand { limit, extent_words, is_last_for_now } =
+                    asked.try_iter().last().unwrap_or(errand);
                 let mut report = |step, sentence| _ = tell.send(Finding::Fault(step, sentence));
-                if let Err(cause) = check(&mut timeline, open, limit, &mut report) {
+                if !has_memory_for(extent_words) {
+                    report(
+                        limit,
+                        not_checked(limit, "there is too little memory for so large a heap"),
+                    );
+                } else if let Err(cause) = check(&mut timeline, open, reached, limit, &mut report) {
                     report(limit, not_checked(limit, cause));
                 }
+                timeline.take_if(|_| is_last_for_now);
+                reached = Some(limit);
                 let _ = tell.send(Finding::CheckedTo(limit));
             }
         };
         let thread = thread::Builder::new().spawn(work)?;
-        Ok(SecondRun { findings, interrupt, running: Some((limits, thread)) })
+        Ok(SecondRun { findings, interrupt, running: Some((errands, thread)) })
     }
 
-    pub fn check_to(&self, limit: Step) {
+    pub fn check_to(&self, errand: Errand) {
         // Only a panic ends the thread early, and `next_finding` passes that on.
-        self.running.iter().for_each(|(limits, _)| _ = limits.send(limit));
+        if let Some((errands, _)) = &self.running {
+            let _ = errands.send(errand);
+        }
     }
 
     pub fn next_finding(&self, patience: Duration) -> Option<Finding> {
@@ -69,18 +90,19 @@ impl SecondRun {
 /// Waits for the thread, so that none of its processes outlives the session.
 impl Drop for SecondRun {
     fn drop(&mut self) {
-        if let Some((limits, thread)) = self.running.take() {
-            drop(limits);
+        if let Some((errands, thread)) = self.running.take() {
+            drop(errands);
             self.interrupt.raise();
             let _ = thread.join();
         }
     }
 }
 
-/// Takes the second run on to `limit`, opening it first if need be.
+/// Takes the second run on to `limit`, opening it first if need be, at the step it had `reached`.
 fn check(
     timeline: &mut Option<Box<dyn Timeline>>,
     open: impl Fn() -> garter_tracer::Result<Box<dyn Timeline>>,
+    reached: Option<Step>,
     limit: Step,
     report: &mut impl FnMut(Step, String),
 ) -> garter_tracer::Result<()> {
@@ -88,7 +110,9 @@ fn check(
         Some(timeline) => timeline.as_mut(),
         None => {
             let timeline = timeline.insert(open()?).as_mut();
-            if let Some(sentence) = check_opening_collection(timeline)? {
+            if let Some(step) = reached {
+                timeline.seek(Position::at(step))?;
+            } else if let Some(sentence) = check_opening_collection(timeline)? {
                 report(timeline.snapshot().position().step, sentence);
             }
             timeline
@@ -118,6 +142,19 @@ fn check_opening_collection(timeline: &mut dyn Timeline) -> garter_tracer::Resul
     let witness = Witness::of(start);
     let fault = witness.fault_in(&Witness::of(timeline.snapshot()));
     Ok(fault.map(|fault| narrate::fault(&Conviction { fault, witness, collection })))
+}
+
+/// Running out of memory would end the whole session, so that is asked first.
+fn has_memory_for(extent_words: u64) -> bool {
+    let bytes = extent_words.saturating_mul(BYTES_A_HEAP_WORD);
+    let report = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
+    let mut words = report.split_whitespace().skip_while(|&word| word != "MemAvailable:");
+    let available_kib = words.nth(1).and_then(|number| number.parse::<u64>().ok());
+    // A limit on the address space shows only when it is asked for.
+    let mut trial = Vec::<u8>::new();
+    let is_allowed = trial.try_reserve_exact(bytes as usize).is_ok();
+    drop(std::hint::black_box(trial));
+    is_allowed && available_kib.is_none_or(|kib| bytes / 1024 <= kib)
 }
 
 pub fn is_collecting(snapshot: &Snapshot) -> bool {

@@ -89,6 +89,26 @@ fn a_wrong_collection_is_found_after_many_right_ones() {
         "Collection 201 lost",
     );
     assert_eq!(notes(&target, &["continue"]), [""]);
+
+    let far_apart = scratch.debug(
+        "let i = 0 in gc(); while i < 900000: i := i + 1 end;
+         let junk = (0, 0), p = (1, 2) in junk := nil; gc(); 0",
+    );
+    let said = notes(&format!("{far_apart} --gc no-redirect"), &["goto 1000000", "continue"]);
+    assert_eq!(said[0], "");
+    assert_contains(&said[1], "Collection 2 lost");
+}
+
+#[test]
+fn a_heap_that_is_too_large_to_check_is_not_passed_in_silence() {
+    let scratch = Scratch::new();
+    let target = scratch.debug("gc(); 0");
+    let script = format!(
+        "ulimit -v 1500000; {GARTER} {target} --gc mark-sweep --heap 30000000 --json -ex continue"
+    );
+    let outcome = run(Command::new("bash").args(["-c", &script]));
+    assert_eq!(outcome.status, 0, "{outcome:?}");
+    assert_contains(&outcome.stdout, "could not all be checked: there is too little memory");
 }
 
 #[test]
