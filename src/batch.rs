@@ -81,15 +81,30 @@ impl Printer {
 
     fn echo(
         &mut self,
-        debugger: &Debugger,
+        debugger: &mut Debugger,
         stream: Stream,
         out: &mut impl Write,
     ) -> io::Result<()> {
-        let (snapshot, echoed) = (debugger.snapshot(), &mut self.echoed[stream as usize]);
-        let fresh = snapshot.text_since(stream, *echoed);
-        *echoed = snapshot.written_bytes(stream).max(*echoed);
-        out.write_all(harmless(&fresh).as_bytes())?;
-        if fresh.is_empty() || fresh.ends_with('\n') { Ok(()) } else { writeln!(out) }
+        let echoed = &mut self.echoed[stream as usize];
+        let end = debugger.snapshot().written_bytes(stream).max(*echoed);
+        let (mut pending, mut written, mut last_byte) = (Vec::new(), Ok(()), b'\n');
+        let read =
+            debugger.read_output(stream, std::mem::replace(echoed, end)..end, &mut |bytes| {
+                pending.extend_from_slice(bytes);
+                // A piece may end in the middle of a character.
+                let whole = str::from_utf8(&pending).map_or_else(|it| it.valid_up_to(), str::len);
+                let text = harmless(&String::from_utf8_lossy(pending.drain(..whole).as_slice()));
+                last_byte = text.bytes().last().unwrap_or(last_byte);
+                if written.is_ok() {
+                    written = out.write_all(text.as_bytes());
+                }
+            });
+        written?;
+        out.write_all(harmless(&String::from_utf8_lossy(&pending)).as_bytes())?;
+        if last_byte != b'\n' {
+            writeln!(out)?;
+        }
+        read.map_err(|failure| io::Error::other(failure.message()))
     }
 }
 

@@ -35,7 +35,11 @@ impl Demo {
 /// By its name, or by its file's, which is how the report of a fault names it.
 pub fn named(path: &Path) -> Option<&'static Demo> {
     let by_name = DEMOS.iter().find(|demo| path == Path::new(demo.name));
-    by_name.or(SUITE.iter().chain(DEMOS).find(|demo| path == Path::new(demo.file_name)))
+    by_name.or(SUITE
+        .iter()
+        .chain(DEMOS)
+        .chain([PROBE])
+        .find(|demo| path == Path::new(demo.file_name)))
 }
 
 /// The text of the collector at this path in the demos' folder.
@@ -54,6 +58,9 @@ pub fn collector(path: &Path) -> Option<&'static str> {
 /// What `new-collector` writes.
 pub const STARTER: &str = include_str!("../demos/collectors/starter.gtr");
 
+/// A program that shows whether a collector frees anything.
+pub const PROBE: &Demo = &demo!("probe", "probe.gtr", "", false, "");
+
 macro_rules! suite {
     ($($file:literal)*) => {
         &[$(Demo { name: $file, about: "", file_name: concat!("suite/", $file), text: include_str!(concat!("../demos/suite/", $file)), flags: "", is_quiz: false }),*]
@@ -64,7 +71,10 @@ macro_rules! suite {
 pub const SUITE: &[Demo] = suite!(
     "01-garbage.gtr" "02-shared.heap" "03-cycle.heap" "04-temporaries.gtr" "05-lists.gtr" "06-sizes.gtr"
     "07-closures.gtr" "08-strings.gtr" "09-old-to-young.gtr" "10-deep-stack.gtr" "11-trees.gtr" "12-long-list.gtr"
-    "13-no-room.gtr"
+    "13-no-room.gtr" "14-wide.gtr" "15-many-roots.gtr" "16-long-strings.gtr" "17-stores-while-marking.gtr"
+    "18-many-stores.gtr" "19-exact-fit.gtr" "20-leftovers.gtr" "21-growing-sizes.gtr" "22-old-garbage.gtr"
+    "23-dead-cycles.gtr" "24-large.gtr" "25-asked-for.gtr" "26-shuffle.gtr" "27-tight-shuffle.gtr"
+    "28-optimised.gtr" "29-too-large.gtr"
 );
 
 pub const DEMOS: &[Demo] = &[

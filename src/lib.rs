@@ -15,7 +15,7 @@ mod examine;
 mod export;
 mod failure;
 mod files;
-mod fuzz;
+pub mod fuzz;
 mod grade;
 mod keys;
 mod lesson;

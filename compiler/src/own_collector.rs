@@ -2,14 +2,19 @@
 
 use crate::dialect::{GARTER, Policy};
 use crate::resolve::{self, Meaning, Resolution};
-use crate::tree::{BinderId, ExprKind, FunctionId, Pattern, Primitive, Tree};
+use crate::tree::{BinderId, ExprKind, Function, FunctionId, Pattern, Primitive, Tree};
 use crate::{Diagnostic, Diagnostics, Source, syntax};
 use garter_runtime::abi::memory_map::MAX_COLLECTOR_VARIABLES;
 use garter_runtime::abi::{Entry, Service, Span};
+use rustc_hash::FxHashSet;
 
 /// A source that has been found to be a collector.
 #[derive(Clone, Debug)]
-pub struct OwnCollector(Source);
+pub struct OwnCollector {
+    source: Source,
+    /// The names and headings of the functions that nothing calls.
+    uncalled: Vec<(String, Span)>,
+}
 
 pub(crate) struct Reading {
     pub tree: Tree,
@@ -64,13 +69,21 @@ const STORAGE: &str = "a collector's only storage is its `let` variables and the
 impl OwnCollector {
     pub fn new(source: Source) -> Result<OwnCollector, Box<(Diagnostics, Source)>> {
         match read(&source) {
-            Ok(_) => Ok(OwnCollector(source)),
+            Ok(reading) => {
+                let uncalled = reading.uncalled().map(|it| (it.name.clone(), it.heading)).collect();
+                Ok(OwnCollector { source, uncalled })
+            }
             Err(errors) => Err(Box::new((errors, source))),
         }
     }
 
     pub fn source(&self) -> &Source {
-        &self.0
+        &self.source
+    }
+
+    /// Its functions that never run, each with its heading.
+    pub fn uncalled(&self) -> &[(String, Span)] {
+        &self.uncalled
     }
 }
 
@@ -82,6 +95,7 @@ pub(crate) fn read(source: &Source) -> Result<Reading, Diagnostics> {
     let mut reading = Reading { state: state.collect(), tree, resolution, entries: Vec::new() };
     if !diagnostics.reader_was_lost {
         reading.find_entries(source, &mut diagnostics);
+        reading.refuse_unheard_barrier(&mut diagnostics);
         reading.refuse_storage(&mut diagnostics);
     }
     diagnostics.into_result().map(|()| reading)
@@ -149,6 +163,49 @@ impl Reading {
                         error.help(format!("is `{near}` meant to be it?"))
                     })
                 }),
+            }
+        }
+    }
+
+    /// The functions that are no entries, and that only their own bodies mention.
+    fn uncalled(&self) -> impl Iterator<Item = &Function> {
+        let nodes = &self.tree.nodes;
+        let function_of = |binder: BinderId| self.resolution.variables[binder].known_function();
+        let mut called: FxHashSet<_> = self.entries.iter().map(|&(_, function)| function).collect();
+        for (id, meaning) in self.resolution.meanings.iter() {
+            if let Meaning::Variable(binder) = *meaning
+                && let Some(function) = function_of(binder)
+                && !nodes.exprs[nodes.functions[function].body]
+                    .span
+                    .range()
+                    .contains(&(nodes.exprs[id].span.start as usize))
+            {
+                called.insert(function);
+            }
+        }
+        let defined = self.resolution.variables.values().filter_map(|it| it.known_function());
+        defined.filter(move |function| !called.contains(function)).map(|it| &nodes.functions[it])
+    }
+
+    /// `on_store` is optional, so a slip in its name would leave the collector with no barrier.
+    fn refuse_unheard_barrier(&self, diagnostics: &mut Diagnostics) {
+        let wanted = Entry::OnStore.name();
+        if self.entries.iter().any(|(entry, _)| *entry == Entry::OnStore) {
+            return;
+        }
+        for function in self.uncalled() {
+            let name = function.name.to_lowercase();
+            let help = if function.name == wanted {
+                "define it beside `alloc`, and not inside another function"
+            } else {
+                "the write barrier is `def on_store(address, value)`: rename this, or remove it"
+            };
+            if crate::nearest(&name, [wanted].into_iter()).is_some()
+                || function.parameters.len() == 2
+                    && (name.starts_with("on_") || name.contains("barrier"))
+            {
+                let message = format!("nothing calls `{}`", function.name);
+                diagnostics.report(|| Diagnostic::new(function.heading, message).help(help));
             }
         }
     }

@@ -16,7 +16,10 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("export lecture -o lecture.pdf", "a demo, as slides"),
     ("export run.gtrace --by phase -o run.html", "a slide for each phase"),
     ("new-collector mine.gtr", "then write its `collect`"),
-    ("check prog.gtr --gc mine.gtr", "names the line that is wrong"),
+    (
+        "check prog.gtr --gc collectors/semispace.gtr",
+        "with your own file, it names the line that is wrong",
+    ),
     ("fuzz --gc collectors/semispace.gtr --runs 50", "a built-in example; give your own file"),
     ("grade --gc collectors/semispace.gtr --json", "the built-in suite"),
     ("compare prog.gtr --with immix,semispace", "time against space"),

@@ -1,23 +1,24 @@
 //! `garter grade`: runs a suite, and writes the marks in each form that is asked for.
 
 use crate::failure::Result;
-use crate::files;
-use crate::grade::{self, Grader, Verdict};
-use crate::recipe::{Flags, one_of};
+use crate::files::{self, Kind};
+use crate::grade::{self, Grader, Mark, Verdict};
+use crate::recipe::{Flags, Origin, Recipe, one_of};
 use clap::Args;
+use garter_compiler::{Purpose, Source};
 use garter_runtime::abi::{Collector, Status};
 use std::{path::PathBuf, process::ExitCode, time::Duration};
 
 #[derive(Args)]
 #[command(next_help_heading = "Grading")]
 pub struct GradeOptions {
-    /// A folder of programs and hand-made heaps [default: the built-in suite]
+    /// A folder of programs and hand-made heaps, with its subfolders [default: the built-in suite]
     #[arg(help_heading = None)]
     suite: Option<PathBuf>,
     /// The built-in collector whose results are the right ones
     #[arg(long, value_name = "NAME", default_value = "mark-compact", value_parser = one_of(Collector::sound(), |gc| Some(gc.name())))]
     against: Collector,
-    /// For each test
+    /// Processor time for each test
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     time_limit: Duration,
     /// Print JSON, and not the report for people
@@ -31,24 +32,46 @@ pub struct GradeOptions {
     recordings: PathBuf,
 }
 
+/// Whatever the collector does, and even if it does not compile, the marks are written.
 pub fn grade(flags: Flags, options: GradeOptions) -> Result<ExitCode> {
     let GradeOptions { suite, against, time_limit, json, junit, recordings } = options;
-    let (collector, grader) =
-        (flags.ensure_collector("grade")?, Grader { against, time_limit, recordings });
-    let mut marks = Vec::new();
-    for (name, recipe) in grade::suite(suite.as_deref(), &flags)? {
-        for input in [recipe.path(), collector.as_ref()] {
-            junit.iter().try_for_each(|output| files::ensure_distinct(input, output))?;
-        }
-        marks.push(grader.mark(&name, &recipe)?);
-        marks.last().filter(|_| !json).map_or(Ok(()), |mark| files::print(&grade::line(mark)))?;
+    let collector = flags.ensure_collector("grade")?;
+    let tests = grade::suite(suite.as_deref(), &flags)?;
+    if let Some(output) = &junit {
+        let mut inputs = tests.iter().map(|(_, test)| test.path()).chain([collector.as_ref()]);
+        inputs.try_for_each(|input| files::ensure_distinct(input, output))?;
+        files::ensure_writable(output, Kind::TestReport)?;
     }
-    files::print(&if json { grade::json(&collector, &marks) } else { grade::summary(&marks) })?;
-    junit.map_or(Ok(()), |path| {
-        files::write(&path, files::DOCUMENT, grade::junit(&collector, &marks).as_bytes())
-    })?;
-    let has_passed = marks.iter().all(|mark| mark.verdict == Verdict::Passed);
-    Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::from(Status::CollectorFault as u8) })
+    let alone = Recipe { origin: Origin::File("grade.gtr".into()), flags };
+    let rejection = alone.options(&Source::new("grade.gtr", ""), Purpose::Run);
+    let rejection = rejection.map(|options| super::warn_of_uncalled(&options)).err();
+
+    let (grader, mut marks) = (Grader { against, time_limit, recordings }, Vec::new());
+    for (name, recipe) in &tests {
+        let mark = match &rejection {
+            Some(failure) => Mark::rejected(name, failure),
+            None => grader.mark(name, recipe),
+        };
+        if !json && rejection.is_none() {
+            files::print(&grade::line(&mark))?;
+        }
+        marks.push(mark);
+    }
+    if let Some(path) = junit {
+        files::write(&path, Kind::TestReport, grade::junit(&collector, &marks).as_bytes())?;
+    }
+    if json || rejection.is_none() {
+        files::print(&if json { grade::json(&collector, &marks) } else { grade::summary(&marks) })?;
+    }
+    if let Some(failure) = rejection {
+        return Err(failure);
+    }
+    let status_of = |mark: &Mark| match mark.verdict {
+        Verdict::Passed => Status::Success,
+        Verdict::NotMarked => Status::BadUsage,
+        _ => Status::CollectorFault,
+    };
+    Ok(ExitCode::from(marks.iter().map(|mark| status_of(mark) as u8).max().unwrap_or(0)))
 }
 
 fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {

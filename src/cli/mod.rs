@@ -12,9 +12,11 @@ mod passes;
 mod publish;
 mod reference;
 
+use crate::demos;
 use crate::failure::Result;
 use crate::recipe::{Flags, Origin, Recipe};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use garter_compiler::Options;
 use input::Input;
 use std::ffi::OsString;
 use std::io::IsTerminal;
@@ -76,7 +78,7 @@ enum Command {
         #[command(flatten)]
         program: ProgramFile,
     },
-    /// Run a program, and verify every collection
+    /// Run a program in heaps that make it collect, and verify every collection
     Check(ProgramFile),
     /// Write a collector that runs and never collects, to start your own from
     NewCollector {
@@ -177,6 +179,20 @@ fn dispatch(command: Command) -> Result<ExitCode> {
 
 impl From<ProgramFile> for Recipe {
     fn from(ProgramFile { file, flags }: ProgramFile) -> Recipe {
-        Recipe { origin: Origin::File(file), flags }
+        // A report may name a program that is built in, such as one of the suite's.
+        let demo = demos::named(&file).filter(|demo| !file.exists() && !demo.is_lesson());
+        Recipe { origin: demo.map_or(Origin::File(file), Origin::Demo), flags }
+    }
+}
+
+/// No verdict on a collector says anything of the functions in it that never run.
+fn warn_of_uncalled(options: &Options) {
+    if let Some(collector) = &options.own_collector {
+        let source = collector.source();
+        for (name, heading) in collector.uncalled() {
+            let place = format!("{}:{}", source.path(), source.line_of(heading.start));
+            let warning = format!("warning: {place}: nothing calls `{name}`, so it is not checked");
+            crate::files::print_error(&crate::narrate::harmless(&warning));
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The commands that need no debugger: `run`, `build`, `new-collector` and `doctor`.
 
 use crate::demos::{DEMOS, STARTER};
-use crate::examine::examine;
+use crate::examine::{Limits, discard, examine};
 use crate::failure::{Result, cannot, refuse};
 use crate::files;
 use crate::narrate::harmless;
@@ -30,8 +30,8 @@ fn supervise(job: &Job) -> Result<ExitCode> {
         .and_then(|(mut command, _file)| command.status());
     let ended = ended.map_err(cannot("start the program"))?;
     if ended.code() == Some(FAULT) {
-        let report = match examine(job, None) {
-            Ok(run) => run.fault.map(|fault| fault.report(&job.debug_command())),
+        let report = match examine(job, Limits::NONE, &mut discard) {
+            Ok(run) => run.fault().map(|fault| fault.report(&job.debug_command())),
             // With no tracer, the runtime's own few words will have to do.
             Err(_) => {
                 let again = garter_tracer::run_untraced(&compile(&job.source, &job.options)?, None);
@@ -52,7 +52,7 @@ fn supervise(job: &Job) -> Result<ExitCode> {
 pub fn build(recipe: &Recipe, output: &Path) -> Result<ExitCode> {
     let job = recipe.job(Purpose::Build)?;
     recipe.ensure_not_input(&job.options, output)?;
-    files::write(output, files::EXECUTABLE, &compile(&job.source, &job.options)?)?;
+    files::write(output, files::Kind::Executable, &compile(&job.source, &job.options)?)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -61,7 +61,7 @@ pub fn new_collector(path: &Path) -> Result<ExitCode> {
         refuse!("{} exists already: choose another name", path.display());
     }
     let name = harmless(&quoted(&path.to_string_lossy())).replace('\n', " ");
-    files::write(path, files::DOCUMENT, STARTER.replace("FILE", &name).as_bytes())?;
+    files::write(path, files::Kind::NewSource, STARTER.replace("FILE", &name).as_bytes())?;
     files::print(&format!(
         "Wrote {name}. To watch it run out of memory: garter demo ex4 --gc {name} --heap 24\n"
     ))?;

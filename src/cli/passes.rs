@@ -41,6 +41,6 @@ pub fn passes(
             path.display()
         ),
     };
-    files::write(&path, files::DOCUMENT, written.as_bytes())?;
+    files::write(&path, files::Kind::Document, written.as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }

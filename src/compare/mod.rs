@@ -6,11 +6,12 @@ mod report;
 pub use duel::Duel;
 pub use report::{json, text};
 
+use crate::examine::is_too_small;
 use crate::failure::{Result, cannot, refuse};
 use crate::recipe::{self, Choice, Recipe};
 use garter_compiler::{Options, Purpose, Source};
 use garter_runtime::abi::memory_map::MAX_HEAP_WORDS;
-use garter_runtime::abi::{Layout, Status, Tally};
+use garter_runtime::abi::{Layout, Shortage, Status, Tally};
 use serde::Serialize;
 use std::time::{Duration, Instant};
 
@@ -24,7 +25,7 @@ const THRASHING: u32 = 10;
 #[derive(Serialize)]
 pub struct Row {
     pub collector: String,
-    /// With the heap that the flags ask for. `None` if that is too small.
+    /// With the heap that the flags ask for, or else one in which it collects. `None` if that is too small.
     #[serde(flatten)]
     pub cost: Option<Cost>,
     pub smallest_heap_words: Option<u64>,
@@ -46,6 +47,9 @@ pub struct Point {
     pub heap_words: u64,
     /// `None` where the heap is too small.
     pub total_seconds: Option<f64>,
+    pub collections: Option<u64>,
+    /// Marked and moved. Unlike the time, it is the same in every run.
+    pub work_words: Option<u64>,
 }
 
 struct Trial<'a> {
@@ -84,7 +88,14 @@ pub fn compare(recipe: &Recipe, collectors: &[Choice]) -> Result<Vec<Row>> {
     let Some(least) = rows.iter().filter_map(|row| row.smallest_heap_words).min() else {
         refuse!("the program runs out of memory under every collector");
     };
+    let is_heap_given = recipe.fixed_heap(&source)?.is_some();
     for (row, trial) in rows.iter_mut().zip(&trials) {
+        if let Some(smallest) = row.smallest_heap_words
+            && !is_heap_given
+            && row.cost.is_none_or(|cost| cost.collections == 0)
+        {
+            row.cost = trial.cost_with_collections(smallest)?.or(row.cost);
+        }
         for multiple in MULTIPLES {
             let heap_words = ((least as f64 * multiple) as u64).min(MAX_HEAP_WORDS);
             let cost = if row.smallest_heap_words <= Some(heap_words) {
@@ -92,8 +103,12 @@ pub fn compare(recipe: &Recipe, collectors: &[Choice]) -> Result<Vec<Row>> {
             } else {
                 None
             };
-            row.curve
-                .push(Point { heap_words, total_seconds: cost.map(|cost| cost.total_seconds) });
+            row.curve.push(Point {
+                heap_words,
+                total_seconds: cost.map(|cost| cost.total_seconds),
+                collections: cost.map(|cost| cost.collections),
+                work_words: cost.map(|cost| cost.marked_words + cost.moved_words),
+            });
         }
     }
     Ok(rows)
@@ -113,7 +128,7 @@ impl Trial<'_> {
         let counts: Vec<u64> =
             tally.unwrap_or_default().split(' ').filter_map(|count| count.parse().ok()).collect();
         match (output.status.code(), &counts[..]) {
-            (Some(0), &[collections, marked_words, moved_words, pause, heap_words]) => {
+            (Some(_), &[collections, marked_words, moved_words, pause, heap_words]) => {
                 Ok(Some(Cost {
                     collections,
                     marked_words,
@@ -124,7 +139,17 @@ impl Trial<'_> {
                 }))
             }
             (None, _) if self.patience.is_some() => Ok(None),
+            _ if Shortage::in_report(&errors) == Some(Shortage::Refused) => {
+                refuse!(
+                    "cannot compare: the operating system refused memory\nhelp: raise `ulimit -v`"
+                )
+            }
             (Some(status), _) if status == Status::OutOfMemory as i32 => Ok(None),
+            _ if self.options.own_collector.is_some()
+                && is_too_small(&self.options, heap_words.unwrap_or_default())? =>
+            {
+                Ok(None)
+            }
             _ => refuse!(
                 "only a program that succeeds can be compared, and under {} this one fails: {}",
                 self.name,
@@ -134,6 +159,17 @@ impl Trial<'_> {
                     .unwrap_or("it was killed")
             ),
         }
+    }
+
+    /// In the roomiest of a few heaps, from `smallest` up, in which the program collects.
+    fn cost_with_collections(&self, smallest: u64) -> Result<Option<Cost>> {
+        for words in [smallest * 2, smallest * 3 / 2, smallest * 5 / 4, smallest] {
+            let cost = self.run(Some(words.min(MAX_HEAP_WORDS)))?;
+            if cost.is_some_and(|cost| cost.collections > 0) {
+                return Ok(cost);
+            }
+        }
+        Ok(None)
     }
 
     /// By bisection, below a size that works.

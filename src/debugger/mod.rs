@@ -33,13 +33,14 @@ use garter_compiler::{Dialect, Purpose, Source};
 use garter_runtime::abi::{Address, Event, EventKind};
 use garter_tracer::{
     Budget, Direction, Happening, Interrupt, Live, Progress, Replay, SiteKind, Snapshot, Step,
-    Timeline, Triggers,
+    Stream, Timeline, Triggers,
 };
 use second_run::Rerun;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -155,6 +156,16 @@ impl Debugger {
             let (id, index) = selected.within?;
             Some(snapshot.find(id, selected.address)?.address.plus_words(index))
         })
+    }
+
+    /// As [`Timeline::read_output`].
+    pub fn read_output(
+        &mut self,
+        stream: Stream,
+        bytes: Range<u64>,
+        take: &mut dyn FnMut(&[u8]),
+    ) -> Result<()> {
+        Ok(self.timeline.read_output(stream, bytes, take)?)
     }
 
     pub fn source(&self) -> &Source {
@@ -279,19 +290,7 @@ impl Debugger {
             }
             // Exporting stands above the debugger, so a `Session` answers this one.
             Command::Screenshot(_) => refuse!("a screenshot cannot be taken from here"),
-            Command::Record(path) => {
-                let unused = |number| {
-                    Some(
-                        self.input_path()
-                            .with_extension(format!("{number}.gtrace"))
-                            .file_name()?
-                            .into(),
-                    )
-                    .filter(|name: &PathBuf| !name.exists())
-                };
-                let path = path.or_else(|| (1..).find_map(unused)).unwrap_or_default();
-                self.record(&path, recording::WHOLE_RUN).map(Reply::message)
-            }
+            Command::Record(path) => self.record_whole_run(path).map(Reply::message),
             Command::Quiz(topic) => self.quiz(&topic),
             Command::Set(name, value) => self.set(&name, &value),
             Command::Reload => self.restart(self.recipe()?.clone(), &self.recipe()?.read()?),

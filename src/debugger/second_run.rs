@@ -6,7 +6,9 @@
 use super::movement::finish_collection;
 use crate::narrate::{self, grouped};
 use garter_runtime::abi::{Collector, Phase};
-use garter_tracer::{Conviction, Interrupt, Position, Progress, Snapshot, Step, Timeline, Witness};
+use garter_tracer::{
+    Conviction, Interrupt, Position, Progress, RunChecker, Snapshot, Step, Timeline, Witness,
+};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
@@ -50,7 +52,7 @@ impl SecondRun {
                 let right_of_way = right_of_way.clone();
                 rerun(stop.clone(), Box::new(move |_| drop(right_of_way.lock())))
             };
-            let (mut timeline, mut reached) = (None, None);
+            let (mut run, mut reached) = (None, None);
             while let Ok(errand) = asked.recv() {
                 let Errand { limit, extent_words, is_last_for_now } =
                     asked.try_iter().last().unwrap_or(errand);
@@ -60,10 +62,10 @@ impl SecondRun {
                         limit,
                         not_checked(limit, "there is too little memory for so large a heap"),
                     );
-                } else if let Err(cause) = check(&mut timeline, open, reached, limit, &mut report) {
+                } else if let Err(cause) = check(&mut run, open, reached, limit, &mut report) {
                     report(limit, not_checked(limit, cause));
                 }
-                timeline.take_if(|_| is_last_for_now);
+                run.take_if(|_| is_last_for_now);
                 reached = Some(limit);
                 let _ = tell.send(Finding::CheckedTo(limit));
             }
@@ -100,25 +102,25 @@ impl Drop for SecondRun {
 
 /// Takes the second run on to `limit`, opening it first if need be, at the step it had `reached`.
 fn check(
-    timeline: &mut Option<Box<dyn Timeline>>,
+    run: &mut Option<(Box<dyn Timeline>, RunChecker)>,
     open: impl Fn() -> garter_tracer::Result<Box<dyn Timeline>>,
     reached: Option<Step>,
     limit: Step,
     report: &mut impl FnMut(Step, String),
 ) -> garter_tracer::Result<()> {
-    let timeline = match timeline {
-        Some(timeline) => timeline.as_mut(),
+    let (timeline, checker) = match run {
+        Some(run) => run,
         None => {
-            let timeline = timeline.insert(open()?).as_mut();
+            let mut timeline = open()?;
             if let Some(step) = reached {
                 timeline.seek(Position::at(step))?;
-            } else if let Some(sentence) = check_opening_collection(timeline)? {
+            } else if let Some(sentence) = check_opening_collection(timeline.as_mut())? {
                 report(timeline.snapshot().position().step, sentence);
             }
-            timeline
+            run.insert((timeline, RunChecker::default()))
         }
     };
-    while let Some(conviction) = garter_tracer::check_run(timeline, limit)? {
+    while let Some(conviction) = checker.run(timeline.as_mut(), limit)? {
         report(timeline.snapshot().position().step, narrate::fault(&conviction));
     }
     Ok(())

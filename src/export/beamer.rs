@@ -2,16 +2,11 @@
 
 use super::{Exporter, Settings, Slide};
 use crate::failure::Result;
+use crate::files::TEX_START;
 use crate::paint::picture::tikz;
 
 /// Beamer's 16:9 page, in points.
 const PAGE: (f32, f32) = (455.24, 256.07);
-const PREAMBLE: &str = "\\documentclass[aspectratio=169]{beamer}
-\\usepackage{tikz}
-\\setbeamertemplate{navigation symbols}{}
-\\DeclareFontShape{OT1}{cmtt}{m}{n}{<->cmtt10}{}
-\\begin{document}
-";
 
 struct Beamer {
     settings: Settings,
@@ -19,7 +14,7 @@ struct Beamer {
 }
 
 pub fn start(settings: Settings) -> Box<dyn Exporter> {
-    Box::new(Beamer { settings, text: PREAMBLE.into() })
+    Box::new(Beamer { settings, text: format!("{TEX_START}\\begin{{document}}\n") })
 }
 
 impl Exporter for Beamer {

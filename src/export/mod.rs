@@ -10,6 +10,7 @@ mod transcript;
 
 use crate::debugger::Debugger;
 use crate::failure::{Result, refuse};
+use crate::files::{self, Kind};
 use crate::lesson::Tour;
 use crate::paint::picture::Picture;
 use crate::scene::{Scene, ThemeName};
@@ -84,6 +85,9 @@ impl Format {
         settings: Settings,
         progress: impl Fn(),
     ) -> Result<()> {
+        if !self.is_still {
+            files::ensure_writable(&settings.output, Kind::Document)?;
+        }
         let (mut exporter, mut marked) = ((self.start)(settings), None);
         for index in 0..tour.slide_count() {
             if debugger.interrupt().is_raised() {
@@ -145,6 +149,6 @@ impl Slide {
 
 impl Settings {
     fn write(&self, bytes: &[u8]) -> Result<()> {
-        crate::files::write(&self.output, crate::files::DOCUMENT, bytes)
+        files::write(&self.output, Kind::Document, bytes)
     }
 }

@@ -3,6 +3,7 @@
 
 use super::program::Statement;
 use super::{Case, Fuzzer, Outcome, Symptom};
+use crate::examine::is_too_small;
 use crate::failure::Result;
 use std::time::{Duration, Instant};
 
@@ -31,6 +32,7 @@ pub fn shrink(fuzzer: &Fuzzer, case: Case, symptom: &Symptom) -> Result<Case> {
     shrinker.attempt(with_collections)?;
     while shrinker.fewer_rounds()?
         | shrinker.fewer_statements()?
+        | shrinker.plainer_statements()?
         | shrinker.smaller_counts()?
         | shrinker.smaller_heap()?
     {}
@@ -62,6 +64,19 @@ impl Shrinker<'_> {
         Ok(self.best.program.statements.len() < before)
     }
 
+    fn plainer_statements(&mut self) -> Result<bool> {
+        let mut has_shrunk = false;
+        for index in 0..self.best.program.statements.len() {
+            for plainer in self.best.program.statements[index].plainer() {
+                if self.attempt(|case| case.program.statements[index] = plainer)? {
+                    has_shrunk = true;
+                    break;
+                }
+            }
+        }
+        Ok(has_shrunk)
+    }
+
     fn smaller_counts(&mut self) -> Result<bool> {
         (0..self.best.program.statements.len()).try_fold(false, |has_shrunk, index| {
             let set = |case: &mut Case, count| case.program.statements[index].count = count as u32;
@@ -74,8 +89,13 @@ impl Shrinker<'_> {
             return Ok(false);
         }
         for words in 1..self.best.heap_words.min(EXHAUSTIVE_WORDS) {
+            let larger = self.best.clone();
             if self.attempt(|case| case.heap_words = words)? {
-                return Ok(true);
+                // A heap that no program works in would show another fault, or none of the collector's.
+                if !is_too_small(&self.fuzzer.job(&larger, "").options, words)? {
+                    return Ok(true);
+                }
+                self.best = larger;
             }
         }
         self.lower(EXHAUSTIVE_WORDS, |case| case.heap_words, |case, words| case.heap_words = words)

@@ -7,19 +7,22 @@ pub use report::{json, junit, line, summary};
 pub use suite::suite;
 
 use crate::debugger::{WHOLE_RUN, record};
-use crate::examine::{Examination, examine};
-use crate::failure::{Failure, Result, cannot};
+use crate::examine::{Ending, Examination, Finding, Limits, examine, exercise};
+use crate::failure::{Failure, Result, cannot, refuse};
+use crate::fuzz;
 use crate::narrate::harmless;
 use crate::recipe::{Job, Recipe};
 use garter_compiler::{Dialect, Options, Purpose};
-use garter_runtime::abi::{Collector, Status};
-use garter_tracer::{Request, Step, Timeline};
+use garter_runtime::abi::{Collector, Shortage};
+use garter_tracer::{Request, Step, Stream, Timeline};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A recording takes in at most this many steps on each side of what went wrong.
-const RECORDED_STEPS: Step = 10_000;
+const RECORDED_STEPS: Step = 2_000;
+/// A test's output is compared this far.
+const MOST_OUTPUT_BYTES: usize = 256 << 20;
 
 pub struct Grader {
     pub against: Collector,
@@ -27,7 +30,7 @@ pub struct Grader {
     pub recordings: PathBuf,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Mark {
     pub name: String,
     pub verdict: Verdict,
@@ -37,142 +40,189 @@ pub struct Mark {
     pub place: Option<String>,
     pub report: Option<String>,
     pub recording: Option<PathBuf>,
+    /// What else the reader should know, such as that the test was run in other heaps.
+    pub notes: Vec<String>,
     /// Whether the program ended in an error, as some tests are meant to.
     pub has_failed: bool,
+    /// Of processor time.
     pub seconds: f64,
     pub collections: Option<u64>,
     /// Under the built-in collector, in a heap of the same size if it can manage with that.
     pub reference_collections: Option<u64>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
+    #[default]
     Passed,
     Fault,
+    Leak,
+    Fragmented,
     OutOfMemory,
     WrongResult,
     TimedOut,
+    /// The collector does not compile.
+    Rejected,
+    /// The test or the machine is at fault, and not the collector.
+    NotMarked,
+}
+
+/// A run, with what it printed.
+struct Trial {
+    run: Examination,
+    output: Vec<u8>,
+}
+
+impl Mark {
+    pub fn rejected(name: &str, failure: &Failure) -> Mark {
+        let is_compile_error = matches!(failure, Failure::Rejected(_));
+        let verdict = if is_compile_error { Verdict::Rejected } else { Verdict::NotMarked };
+        let report = is_compile_error.then(|| harmless(&failure.render(false)));
+        Mark { verdict, report, ..Mark::not_marked(name, failure) }
+    }
+
+    fn not_marked(name: &str, failure: &Failure) -> Mark {
+        let message = failure.message().lines().next().map(harmless);
+        Mark { name: name.into(), verdict: Verdict::NotMarked, message, ..Mark::default() }
+    }
 }
 
 impl Grader {
-    /// A test that the built-in collector cannot run in time is the suite's mistake, and an error.
-    pub fn mark(&self, name: &str, recipe: &Recipe) -> Result<Mark> {
-        let job = recipe.job(Purpose::Run)?;
-        let options =
-            Options { collector: self.against, own_collector: None, ..job.options.clone() };
-        // Only a hand-made heap prints addresses, and those differ from one collector to the next.
-        let reference = (job.options.dialect != Dialect::Heap)
-            .then(|| examine(&Job { source: job.source.clone(), options }, Some(self.time_limit)));
-        let reference =
-            reference.transpose().map_err(|failure| match failure.is_interruption() {
-                true => Failure::Usage(format!(
-                    "{name} is past the time limit even under {}",
-                    self.against.name()
-                )),
-                false => failure,
-            })?;
-        let reference = reference
-            .map(|Examination { status, output, collections, .. }| (status, output, collections));
+    pub fn mark(&self, name: &str, recipe: &Recipe) -> Mark {
+        self.try_to_mark(name, recipe).unwrap_or_else(|failure| Mark::not_marked(name, &failure))
+    }
 
-        let began = Instant::now();
-        let examination = match examine(&job, Some(self.time_limit)) {
-            Err(failure) if failure.is_interruption() => None,
-            other => Some(other?),
-        };
+    fn try_to_mark(&self, name: &str, recipe: &Recipe) -> Result<Mark> {
+        let mut job = recipe.job(Purpose::Run)?;
+        let reference = self.reference(&job)?;
+        let trial = self.try_job(&job)?;
         let mut mark = Mark {
             name: name.into(),
-            verdict: Verdict::TimedOut,
-            message: Some(format!(
-                "it was still running after {} s",
-                self.time_limit.as_secs_f64()
-            )),
-            place: None,
-            report: None,
-            recording: None,
-            has_failed: examination.as_ref().is_some_and(|it| it.has_failed),
-            seconds: began.elapsed().as_secs_f64(),
-            collections: examination.as_ref().map(|it| it.collections),
-            reference_collections: reference.as_ref().map(|(.., collections)| *collections),
+            has_failed: !matches!(trial.run.ending, Ending::Finished(_) | Ending::CutShort),
+            seconds: trial.run.timeline.processor_time().as_secs_f64(),
+            collections: Some(trial.run.work.collections),
+            reference_collections: reference.as_ref().map(|it| it.run.work.collections),
+            ..Mark::default()
         };
-        if let Some(examination) = &examination {
-            (mark.verdict, mark.message) =
-                self.judge(examination, reference.map(|(status, output, _)| (status, output)));
-            let fault = examination.fault.as_ref();
-            (mark.place, mark.report) = (
-                fault.and_then(|it| it.place.clone()),
-                fault.map(|it| it.report(&job.debug_command())),
-            );
+        let mut failure = self.judge(&trial, reference.as_ref());
+        let mut run = trial.run;
+        if failure.is_none() {
+            match exercise(&job, &run.work, true, || fuzz::finds_fault(&job.options))? {
+                Finding::Sound(coverage) if coverage.collections == 0 => {
+                    mark.notes.push("note: nothing can make this test collect".into())
+                }
+                Finding::Sound(coverage) => mark.collections = Some(coverage.collections),
+                Finding::Fault(found) => {
+                    mark.notes.push(found.0.how_it_differs(&job));
+                    (job, run) = *found;
+                    failure = judge_fault(&run);
+                }
+            }
         }
-        if mark.verdict != Verdict::Passed {
-            mark.recording = Some(self.record(name, &job, examination)?);
+        let Some((verdict, message)) = failure else { return Ok(mark) };
+        (mark.verdict, mark.message) = (verdict, Some(harmless(&message)));
+        mark.place = run.fault().and_then(|fault| fault.place.clone());
+        mark.report = run.fault().map(|fault| fault.report(&job.debug_command()));
+        match self.record(name, run) {
+            Ok(path) => mark.recording = Some(path),
+            Err(failure) => mark.notes.push(format!("note: no recording: {}", failure.message())),
         }
         Ok(mark)
     }
 
-    fn judge(
-        &self,
-        run: &Examination,
-        reference: Option<(u8, String)>,
-    ) -> (Verdict, Option<String>) {
-        const OUT_OF_MEMORY: u8 = Status::OutOfMemory as u8;
-        let (status, output) = reference.unwrap_or((0, run.output.clone()));
-        let error = || {
-            run.errors
-                .lines()
-                .find_map(|line| line.strip_prefix("error: "))
-                .unwrap_or_default()
-                .into()
-        };
-        let (verdict, message) = match &run.fault {
-            Some(fault) => (Verdict::Fault, fault.headline.clone()),
-            None if run.status == OUT_OF_MEMORY && status != OUT_OF_MEMORY => {
-                (Verdict::OutOfMemory, error())
-            }
-            // How far a program gets before memory runs out is up to its collector.
-            None if status == OUT_OF_MEMORY || (run.status, &run.output) == (status, &output) => {
-                return (Verdict::Passed, None);
-            }
-            None => {
-                let lines = |text: &str| {
-                    text.lines()
-                        .map(String::from)
-                        .chain(["nothing more".into()])
-                        .collect::<Vec<_>>()
-                };
-                let differing = lines(&run.output)
-                    .into_iter()
-                    .zip(lines(&output))
-                    .find(|(got, wanted)| got != wanted);
-                let (got, wanted) = differing
-                    .unwrap_or((format!("status {}", run.status), format!("status {status}")));
-                (
-                    Verdict::WrongResult,
-                    format!("it gave {got:.60}, and {} gave {wanted:.60}", self.against.name()),
-                )
-            }
-        };
-        (verdict, Some(harmless(&message)))
+    /// `None` for a hand-made heap, which prints addresses that differ from one collector to the next.
+    fn reference(&self, job: &Job) -> Result<Option<Trial>> {
+        if job.options.dialect == Dialect::Heap {
+            return Ok(None);
+        }
+        let options =
+            Options { collector: self.against, own_collector: None, ..job.options.clone() };
+        let trial = self.try_job(&Job { source: job.source.clone(), options })?;
+        if matches!(trial.run.ending, Ending::CutShort) {
+            refuse!("this test is past the time limit even under {}", self.against.name());
+        }
+        Ok(Some(trial))
     }
 
-    /// Round the step that is to blame, or else up to the end. A run with no end is recorded from its start.
-    fn record(&self, name: &str, job: &Job, examination: Option<Examination>) -> Result<PathBuf> {
-        std::fs::create_dir_all(&self.recordings)
-            .map_err(cannot(format_args!("make {}", self.recordings.display())))?;
-        let path = self.recordings.join(Path::new(name).with_added_extension("gtrace"));
-        let (mut timeline, middle) = match examination {
-            Some(Examination { timeline, fault, .. }) => {
-                let middle = fault.map_or(timeline.snapshot().position().step, |fault| fault.step);
-                (timeline, middle)
+    fn try_job(&self, job: &Job) -> Result<Trial> {
+        let mut output = Vec::new();
+        let limits = Limits { time: self.time_limit, ..Limits::NONE };
+        let run = examine(job, limits, &mut |stream, bytes| {
+            if stream == Stream::Output && output.len() < MOST_OUTPUT_BYTES {
+                output.extend_from_slice(bytes);
             }
-            None => (job.launch()?, 0),
-        };
-        let (from, to) = (middle.saturating_sub(RECORDED_STEPS), middle + RECORDED_STEPS);
-        record(
-            &mut timeline,
-            &path,
-            Request { from, to, most_states: 10 * RECORDED_STEPS, ..WHOLE_RUN },
-        )?;
-        Ok(path)
+            Ok(true)
+        })?;
+        if run.shortage() == Some(Shortage::Refused) {
+            refuse!("the operating system refused the test its memory: raise `ulimit -v`");
+        }
+        output.truncate(MOST_OUTPUT_BYTES);
+        Ok(Trial { run, output })
     }
+
+    /// What is wrong with `trial`, if anything is.
+    fn judge(&self, trial: &Trial, reference: Option<&Trial>) -> Option<(Verdict, String)> {
+        let run = &trial.run;
+        let may_run_out = reference.is_some_and(|it| {
+            it.run.is_out_of_memory() && it.output.iter().zip(&trial.output).all(|(a, b)| a == b)
+        });
+        match &run.ending {
+            Ending::Fault(_) | Ending::Leak(_) => judge_fault(run),
+            Ending::CutShort => {
+                let seconds = self.time_limit.as_secs_f64();
+                Some((Verdict::TimedOut, format!("it was still running after {seconds} s")))
+            }
+            // How far a program gets before memory runs out is up to its collector.
+            _ if may_run_out && run.shortage().is_none() => None,
+            Ending::Failed { report, .. } if run.is_out_of_memory() => {
+                let verdict = match run.shortage() {
+                    Some(Shortage::Cycles) => Verdict::Leak,
+                    Some(_) => Verdict::Fragmented,
+                    None => Verdict::OutOfMemory,
+                };
+                Some((verdict, report.lines().next()?.trim_start_matches("error: ").into()))
+            }
+            _ => {
+                let (got, wanted) = first_difference(trial, reference?)?;
+                let against = self.against.name();
+                Some((
+                    Verdict::WrongResult,
+                    format!("it gave {got:.60}, and {against} gave {wanted:.60}"),
+                ))
+            }
+        }
+    }
+
+    /// Round the step that is to blame, or else up to where the run ended.
+    fn record(&self, name: &str, mut run: Examination) -> Result<PathBuf> {
+        let path = self.recordings.join(Path::new(name).with_added_extension("gtrace"));
+        let folder = path.parent().unwrap_or(&self.recordings);
+        std::fs::create_dir_all(folder)
+            .map_err(cannot(format_args!("make {}", folder.display())))?;
+        let middle = run.fault().map_or(run.timeline.snapshot().position().step, |it| it.step);
+        let (from, to) = (middle.saturating_sub(RECORDED_STEPS), middle + RECORDED_STEPS);
+        let request = Request { from, to, most_states: 10 * RECORDED_STEPS, ..WHOLE_RUN };
+        record(&mut run.timeline, &path, request).map(|_| path)
+    }
+}
+
+fn judge_fault(run: &Examination) -> Option<(Verdict, String)> {
+    let verdict =
+        if matches!(run.ending, Ending::Leak(_)) { Verdict::Leak } else { Verdict::Fault };
+    Some((verdict, run.fault()?.headline.clone()))
+}
+
+/// The first line of output that differs, or else the statuses if those do.
+fn first_difference(trial: &Trial, reference: &Trial) -> Option<(String, String)> {
+    if (trial.run.status(), &trial.output) == (reference.run.status(), &reference.output) {
+        return None;
+    }
+    let [got, wanted] = [trial, reference].map(|it| String::from_utf8_lossy(&it.output));
+    let [got, wanted] = [&got, &wanted].map(|text| text.lines().chain(["nothing more"]));
+    let status = |it: &Trial| format!("status {}", it.run.status());
+    Some(match got.zip(wanted).find(|(got, wanted)| got != wanted) {
+        Some((got, wanted)) => (got.into(), wanted.into()),
+        None => (status(trial), status(reference)),
+    })
 }

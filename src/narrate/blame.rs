@@ -4,8 +4,8 @@ use super::charges::{Exhibit, charge, neglected};
 use super::collector::capital;
 use super::{grouped, harmless};
 use garter_compiler::Source;
-use garter_runtime::abi::Span;
-use garter_tracer::{Blame, Charge, Conviction, Program, Snapshot, Step};
+use garter_runtime::abi::{Entry, Span};
+use garter_tracer::{Blame, Charge, Conviction, Fault, Program, Snapshot, Step};
 
 pub struct Accusation {
     /// What should be so, and what is.
@@ -25,10 +25,24 @@ impl Accusation {
         Accusation {
             body: vec![format!("error: {headline}")],
             headline,
-            step: last.position().step,
+            step: match conviction.fault {
+                Fault::HandedOut { .. } => conviction.witness.snapshot.position().step + 1,
+                _ => last.position().step,
+            },
             place: None,
             help: Vec::new(),
         }
+    }
+
+    /// Against a `collect` that has never asked for the roots.
+    pub fn of_idle_collect(last: &Snapshot) -> Accusation {
+        let (program, step) = (&*last.program, last.moment.state.trace.collection_step);
+        let headline = "`collect` does nothing: it never looks at the roots".to_string();
+        let (files, heading) = (Files::of(program), program.entry_heading(Entry::Collect));
+        let quoted = garter_compiler::quote(true, &headline, files.of_span(heading), heading, "");
+        let help = "`gc()` and --gc-stress call it, and it must do a whole collection".into();
+        let place = Some(files.place(heading));
+        Accusation { headline, step, place, body: vec![quoted], help: vec![help] }
     }
 
     /// `debug` is the command that opens the same run.

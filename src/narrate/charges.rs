@@ -16,6 +16,7 @@ pub struct Exhibit<'a> {
 /// What is wrong, what to say of the deed, and any help.
 pub fn charge(blame: &Blame, failure: &Snapshot) -> (String, &'static str, Vec<String>) {
     let (names, own) = (Names(&blame.witness.snapshot), failure.moment.state.own);
+    let conduct = failure.moment.state.conduct;
     let subject = if failure.phase().is_some() {
         format!("collection {}", blame.collection)
     } else {
@@ -95,10 +96,26 @@ pub fn charge(blame: &Blame, failure: &Snapshot) -> (String, &'static str, Vec<S
                     grouped(failure.heap_words())
                 ),
                 "this gave up",
-                Some(if failure.collections() == 0 {
+                Some(if failure.collections() == conduct.collections_before_call {
                     "alloc gave up without collecting first"
+                } else if own.audit.live_words + own.asked_words == conduct.first_fill_words {
+                    "the heap held just that many words before its first collection: is an exact fit refused?"
                 } else {
-                    "alloc did not collect first, or garbage is kept, or the words that are freed are not used again"
+                    "the words that are freed are not used again"
+                }),
+            ),
+            Some(Verdict::Leak) => (
+                format!(
+                    "out of memory through a leak: the program needs {asked}, and only {} of {} are live, but {} are garbage that is still there after a collection",
+                    grouped(own.audit.live_words),
+                    grouped(failure.heap_words()),
+                    grouped(conduct.kept_garbage_words)
+                ),
+                "this gave up",
+                Some(if conduct.reused_words == 0 {
+                    "the collector frees nothing: alloc has never handed out a word for a second time"
+                } else {
+                    "some garbage is kept, or some of the words that are freed are not used again"
                 }),
             ),
             Some(Verdict::BadAddress) => {

@@ -5,7 +5,14 @@ use super::{Names, address, counted};
 use garter_tracer::{Conviction, Fault, Object, Witness};
 
 pub fn fault(Conviction { fault, witness, collection }: &Conviction) -> String {
-    format!("Collection {collection} {}.", what_went_wrong(*fault, witness))
+    let who = match fault {
+        Fault::HandedOut { .. } if *collection == 0 => {
+            "Before any collection, the allocator".into()
+        }
+        Fault::HandedOut { .. } => format!("After collection {collection}, the allocator"),
+        _ => format!("Collection {collection}"),
+    };
+    format!("{who} {}.", what_went_wrong(*fault, witness))
 }
 
 pub(super) fn reached(witness: &Witness, object: Object) -> String {
@@ -77,6 +84,9 @@ pub(super) fn what_went_wrong(fault: Fault, witness: &Witness) -> String {
         }
         Fault::Exposed { object } => {
             format!("left {}, in words that it calls free", reached(object))
+        }
+        Fault::HandedOut { object } => {
+            format!("let the program allocate over {}", reached(object))
         }
         Fault::Kept { object } => format!("kept {}", reached(object)),
         Fault::Revived { object } => format!("saw garbage come back to life: {}", reached(object)),

@@ -65,12 +65,22 @@ impl Recipe {
         compile(source, &self.options(source, purpose)?)
     }
 
-    pub fn options(&self, source: &Source, purpose: Purpose) -> Result<Options> {
+    /// The heap's size, if the command line, a demo or the program's comment gives one.
+    pub fn fixed_heap(&self, source: &Source) -> Result<Option<u64>> {
+        Ok(self.flags_for(source)?.fixed_heap())
+    }
+
+    fn flags_for(&self, source: &Source) -> Result<Flags> {
         let mut flags = self.flags.clone();
         if let Origin::Demo(demo) = self.origin {
             flags = flags.or(Flags::parse(demo.flags.split_whitespace())?);
         }
-        let flags = flags.or(Flags::from_comment(source)?.beside(self.path()));
+        let in_comments = Flags::from_comment(source, flags.dialect)?;
+        Ok(flags.or(in_comments.beside(self.path())))
+    }
+
+    pub fn options(&self, source: &Source, purpose: Purpose) -> Result<Options> {
+        let flags = self.flags_for(source)?;
         if !flags.optimise && (flags.verify || !flags.without.is_empty()) {
             refuse!("--without and --verify are about the optimiser: add -O");
         }
@@ -92,8 +102,12 @@ impl Recipe {
             None => options,
             Some(Choice::BuiltIn(collector)) => Options { collector, ..options },
             Some(Choice::File(_)) if flags.layout == Some(Layout::Bare) => {
+                let place = match self.flags.layout {
+                    None => format!(" from the `garter:` comment in {}", source.path()),
+                    Some(_) => String::new(),
+                };
                 refuse!(
-                    "a collector from a file needs headers on its objects: leave out --layout bare"
+                    "a collector from a file needs headers on its objects: leave out --layout bare{place}"
                 )
             }
             Some(Choice::File(path)) => {
@@ -117,6 +131,22 @@ impl Job {
         let executable =
             compile(&self.source, &Options { purpose: Purpose::Trace, ..self.options.clone() })?;
         Ok(Live::launch(executable, Budget::default(), Interrupt::default(), Box::new(|_| {}))?)
+    }
+
+    /// A note for a report on this job, which was tried in place of the one that was `asked` for.
+    pub fn how_it_differs(&self, asked: &Job) -> String {
+        let heap = self.options.heap_words.map_or("a growing heap".into(), |words| {
+            format!("a heap of {}", crate::narrate::counted(words, "word"))
+        });
+        if self.source.path() != asked.source.path() {
+            return format!(
+                "note: {} did not show that the collector frees memory, so the built-in {} was run, in {heap}",
+                crate::narrate::harmless(asked.source.path()),
+                self.source.path()
+            );
+        }
+        let stress = if self.options.gc_stress { ", with --gc-stress" } else { "" };
+        format!("note: to make the collector work, the program was run again in {heap}{stress}")
     }
 
     /// For a shell: it opens the debugger on this same run.

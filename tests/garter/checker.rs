@@ -2,10 +2,10 @@
 
 use crate::support::*;
 use crate::time_travel::launch_with;
-use garter_compiler::{Dialect, Options, Purpose};
+use garter_compiler::{Dialect, Options, Purpose, Source};
 use garter_runtime::abi::memory_map::{BIRTHS, HEAP, entry_for};
 use garter_runtime::abi::{Address, Collector, Filler, Layout, Value};
-use garter_tracer::{Conviction, Fault, Object, Snapshot, Timeline, Witness};
+use garter_tracer::{Conviction, Fault, Live, Object, Snapshot, Timeline, Witness};
 
 /// A is garbage. B is shared by C's last two fields. D has B's contents.
 const PROGRAM: &str =
@@ -163,6 +163,31 @@ fn revived_garbage_is_caught() {
     );
     assert!(
         matches!(later.revived_since(&earlier.graph), Some(Fault::Revived { object }) if object == a)
+    );
+}
+
+/// The executable is made to move `r15` by too little for a triple, so the next object overlaps it.
+#[test]
+fn words_that_are_handed_out_twice_between_collections_are_caught() {
+    const ADD_TO_R15: [u8; 3] = [0x49, 0x81, 0xc7];
+    let source = Source::new("twice.gtr", "let kept = (1, 2, 3), next = (4, 5) in next[0]");
+    let options = Options {
+        collector: Collector::MarkSweep,
+        ..Options::new(Purpose::Trace, Dialect::Garter)
+    };
+    let mut executable = garter_compiler::compile(&source, &options).unwrap();
+    let by_32 = [&ADD_TO_R15[..], &32u32.to_le_bytes()].concat();
+    let at = executable.windows(by_32.len()).rposition(|bytes| bytes == by_32).unwrap();
+    executable[at + ADD_TO_R15.len()] = 16;
+    let mut live =
+        Live::launch(executable, Default::default(), Default::default(), Box::new(|_| {})).unwrap();
+    let conviction = garter_tracer::RunChecker::default()
+        .run(&mut live, u64::MAX)
+        .unwrap()
+        .expect("it is caught");
+    assert_eq!(
+        garter::narrate::fault(&conviction),
+        "Before any collection, the allocator let the program allocate over tuple A, reached by kept (in main) → A."
     );
 }
 

@@ -42,7 +42,8 @@ fn check(case: &Case, layout: Layout, collector: Collector, words: u64) -> Optio
     );
     let mut live = launch_with(&case.text, &options(Purpose::Trace, layout, collector, words))
         .without_samples();
-    let conviction = garter_tracer::check_run(&mut live, Step::MAX)
+    let conviction = garter_tracer::RunChecker::default()
+        .run(&mut live, Step::MAX)
         .unwrap_or_else(|error| panic!("{error}: {context}"));
     assert!(conviction.is_none(), "{:?}: {context}", conviction.map(|conviction| conviction.fault));
     let last = live.snapshot();

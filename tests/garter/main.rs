@@ -21,6 +21,7 @@ mod manual;
 mod monkey;
 mod movement;
 mod mutants;
+mod nothing_lost;
 mod optimiser;
 mod own_collectors;
 mod programs;
@@ -31,6 +32,7 @@ mod released;
 mod screens;
 mod terminal;
 mod time_travel;
+mod verdicts;
 
 #[path = "../support/pty.rs"]
 pub mod pty;

@@ -21,9 +21,13 @@ fn report_with(path: &str, [old, new]: [&str; 2], program: &str) -> String {
     scratch.write("program.gtr", program);
     let [checked, ran] = ["check", "run"]
         .map(|command| scratch.garter(&format!("{command} program.gtr --gc gc.gtr")));
-    assert_eq!((checked.status, &checked), (4, &ran));
-    assert_contains(checked.stderr.lines().nth(1).unwrap(), "--> gc.gtr:");
-    checked.stderr
+    assert!(
+        (checked.status, ran.status) == (4, 4) && checked.stderr.ends_with(&ran.stderr),
+        "{checked:?}"
+    );
+    assert_eq!(checked.stdout, ran.stdout);
+    assert_contains(ran.stderr.lines().nth(1).unwrap(), "--> gc.gtr:");
+    ran.stderr
 }
 
 #[test]
@@ -39,10 +43,10 @@ fn the_right_ones_run_every_program_and_pass_the_suite_and_a_fuzz() {
             collector,
         );
     }
-    for collector in RIGHT {
+    for collector in RIGHT.into_iter().chain(crate::mutants::STUDENTS) {
         assert_contains(
             &garter(["grade", "--gc", collector, "--recordings", &scratch.path("failures")]).stdout,
-            "13 of 13 tests passed",
+            "29 of 29 tests passed",
         );
         assert_contains(
             &garter(["fuzz", "--gc", collector, "--runs", "150", "-o", &scratch.path("found.gtr")])
@@ -180,7 +184,7 @@ fn every_other_kind_of_fault_cites_a_line() {
             mark_sweep,
             ["  sweep()\n", "  0\n"],
             &list.replace("96", "200"),
-            "out of memory with room to spare",
+            "the collector frees nothing",
         ),
         (mark_sweep, ["first_field(a)", "first_field(a) + 8"], list, "never visited B[0]"),
         (
@@ -387,12 +391,13 @@ fn a_folder_is_graded_for_people_and_for_machines() {
 }
 
 #[test]
-fn every_test_in_the_suite_collects_and_only_the_last_fails() {
+fn every_test_in_the_suite_collects_and_only_three_run_out_of_memory() {
     let marks: Value =
         serde_json::from_str(&garter(["grade", "--gc", RIGHT[0], "--json"]).stdout).unwrap();
     for test in marks["tests"].as_array().unwrap() {
         assert!(test["collections"].as_u64() > Some(0), "{test}");
-        assert_eq!(test["has_failed"], test["name"] == "13-no-room.gtr", "{test}");
+        let runs_out = ["13-no-room.gtr", "19-exact-fit.gtr", "29-too-large.gtr"];
+        assert_eq!(test["has_failed"], runs_out.iter().any(|name| test["name"] == *name), "{test}");
     }
 }
 

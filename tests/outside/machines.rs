@@ -34,11 +34,18 @@ fn nothing_is_run_from_the_temporary_folder() {
 fn a_full_disk_is_reported_and_the_old_file_is_kept() {
     let scratch = workplace();
     for (line, file) in WRITERS {
+        // The old file must be of a kind that the command may replace.
+        let old = match file {
+            "out" => "\x7fELF\n",
+            "out.gtr" => "\n// Found by `garter fuzz`.\n",
+            _ => "old\n",
+        };
+        scratch.write("old", old);
         let script = format!(
-            "echo old > small/{file}; ./garter {line} small/{file}; status=$?; ls -A small; cat small/*; exit $status"
+            "cp old small/{file}; ./garter {line} small/{file}; status=$?; ls -A small; cat small/*; exit $status"
         );
         let outcome = with_mount(&scratch, "size=4k", &script);
-        assert_eq!(outcome.stdout, format!("{file}\nold\n"), "{line}");
+        assert_eq!(outcome.stdout, format!("{file}\n{old}"), "{line}");
         assert_fails(outcome, 2, "No space left");
     }
     for line in PRINTERS {

@@ -1,8 +1,10 @@
 //! The questions that any run of a program can answer.
 
-use crate::{Direction, Grain, Overview, Position, Program, Result, SiteId, Snapshot, Step};
+use crate::{
+    Direction, Grain, Overview, Position, Program, Result, SiteId, Snapshot, Step, Stream,
+};
 use garter_runtime::abi::Address;
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 /// Which steps a search stops at.
 #[derive(Clone, Debug, Default)]
@@ -52,6 +54,14 @@ pub trait Timeline {
         triggers: &Triggers,
         guard: Guard,
     ) -> Result<bool>;
+
+    /// Gives `take` these bytes of what has been written so far, in pieces, however many they are.
+    fn read_output(
+        &mut self,
+        stream: Stream,
+        bytes: Range<u64>,
+        take: &mut dyn FnMut(&[u8]),
+    ) -> Result<()>;
 
     /// As much of the whole run as has been seen.
     fn overview(&self) -> &Overview;

@@ -27,6 +27,8 @@ coded! {
         RoomToSpare,
         /// It took the word at `answer` for the start of an object.
         NoHeader,
+        /// It collected, and then said "out of memory" though the heap was mostly garbage.
+        Leak,
     }
 }
 
@@ -101,6 +103,55 @@ record! {
         pub rounds: u64,
         pub loop_rbp: Address,
         pub loop_site: Address,
+    }
+}
+
+record! {
+    /// What the collector has been seen to do so far, which says how much a run has shown.
+    pub struct Conduct {
+        pub moved_objects: u64,
+        /// Those that `alloc` has handed out when they had been a part of another object.
+        pub reused_words: u64,
+        /// What `alloc` handed out before the first collection.
+        pub first_fill_words: u64,
+        /// How many collections had begun when the runtime last called it.
+        pub collections_before_call: u64,
+        /// Calls of `collect`, and those of them that asked for the roots.
+        pub collects: u64,
+        pub collects_with_roots: u64,
+        /// When it gave up: the words of the dead objects that it had left untouched.
+        pub kept_garbage_words: u64,
+        /// The latest walk that came before a call of `collect` ended.
+        pub collected_in_walk: u64,
+    }
+}
+
+/// A reason for running out of memory that is neither the program's size nor a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shortage {
+    /// The collector frees garbage, but not cycles.
+    Cycles,
+    /// The collector frees garbage, but does not join free pieces that lie side by side.
+    Fragments,
+    /// The operating system gave no more.
+    Refused,
+}
+
+impl Shortage {
+    /// How its report begins.
+    pub const fn heading(self) -> &'static str {
+        match self {
+            Shortage::Cycles => "out of memory through a leak of cycles",
+            Shortage::Fragments => "out of memory through fragmentation",
+            Shortage::Refused => "out of memory: the operating system refused to provide more",
+        }
+    }
+
+    pub fn in_report(report: &str) -> Option<Shortage> {
+        let message = report.lines().rev().find_map(|line| line.strip_prefix("error: "))?;
+        [Shortage::Cycles, Shortage::Fragments, Shortage::Refused]
+            .into_iter()
+            .find(|shortage| message.starts_with(shortage.heading()))
     }
 }
 

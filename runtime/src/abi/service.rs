@@ -129,5 +129,7 @@ pub enum Status {
 pub const STEP_HOOK_SYMBOL: &str = "garter_step_hook";
 /// The address just after the hook's `int3`.
 pub const STEP_TRAP_SYMBOL: &str = "garter_step_trapped";
+/// In `r11` at the `int3` by which a traced program says that it has filled half an output ring.
+pub const OUTPUT_TRAP_MARK: u64 = u64::from_le_bytes(*b"output!!");
 /// `syscall; int3`, through which the tracer makes the process fork.
 pub const SYSCALL_SYMBOL: &str = "garter_syscall";

@@ -36,8 +36,7 @@ record! {
         /// The program's, by their DWARF numbers, during a service that preserves them.
         pub registers: [u64; 16],
         pub own: super::Own,
-        /// For the collectors to come. Recordings hold this record, so its fields keep their places.
-        pub spare: [u64; 8],
+        pub conduct: super::Conduct,
     }
 }
 

@@ -3,7 +3,7 @@
 //! `abi::steps` shows the code at a step site. In a plain image an announcement is no code at all.
 
 use super::{TRACED, memory::state};
-use crate::abi::{Event, EventKind};
+use crate::abi::{Event, EventKind, OUTPUT_TRAP_MARK};
 use core::arch::asm;
 
 /// Makes `event` a step. Its words travel in `rdi`, `rsi` and `rdx`.
@@ -21,6 +21,13 @@ pub fn announce(event: Event) {
         };
     }
     dispatch!(Full Requested Begin Ignore Mark Seen Scan Skip Forward Redirect Move Grow Fail Queue Free Keep Take Remember Save Pause Candidate Swept Apart Peek Poke SetMark SetForward ReadRoot)
+}
+
+/// Stops for the tracer in the middle of a step, so that it can read output before that is lost.
+#[cold]
+pub fn offer_output() {
+    // SAFETY: the tracer resumes the process just as it was.
+    unsafe { asm!("int3", in("r11") OUTPUT_TRAP_MARK, options(nostack)) };
 }
 
 /// The number that the next announcement will have.

@@ -73,7 +73,9 @@ impl Write for Stream {
             let written = self.written().get();
             Variable::at(self.buffer().plus_bytes((written % BUFFER_BYTES) as i64)).set(byte);
             self.written().set(written + 1);
-            if written + 1 == BUFFER_BYTES {
+            if TRACED && (written + 1).is_multiple_of(BUFFER_BYTES / 2) {
+                super::step::offer_output();
+            } else if written + 1 == BUFFER_BYTES {
                 self.flush();
             }
         }

@@ -254,7 +254,7 @@ inner_services! {
     garter_root(index) => primitives::root(index);
     garter_set_root(index, word) => primitives::set_root(index, word);
     garter_phase(name) => primitives::phase(name);
-    garter_out_of_memory() => own::out_of_memory();
+    garter_out_of_memory() => own::shortage::out_of_memory();
     garter_own_print(word) => primitives::print(word);
 }
 

@@ -1,9 +1,9 @@
 //! Ends the process when a collector of the user's own is at fault.
 
 use super::Count;
-use crate::abi::memory_map::HEAP;
+use crate::abi::memory_map::{HEAP, STACK_BOTTOM};
 use crate::abi::{Entry, Fault, Status, Value, Verdict, Word};
-use crate::machine::memory::state;
+use crate::machine::memory::{config, state};
 use core::{convert::Infallible, fmt::Arguments};
 
 pub const ADDRESS_HELP: &str = "`address_of` gives a pointer's address";
@@ -17,6 +17,11 @@ pub fn misuse(message: Arguments, help: Option<&str>) -> ! {
 /// A word in a collector may be anything at all, so none is followed to be shown.
 pub fn run_time_error(a: Value, b: Value, fault: Value) -> Infallible {
     let fault = Fault::from_code(fault.0 as u32).unwrap_or_else(|| super::wrecked_heap());
+    // A stack that the operating system cut short might have been enough.
+    let stack_bytes = STACK_BOTTOM.0 - state!(stack_limit).get().0;
+    if fault == Fault::StackOverflow && stack_bytes < config().stack_bytes / 2 {
+        super::memory_refused();
+    }
     let help = match fault {
         Fault::StackOverflow => Some(CYCLE_HELP),
         Fault::ExpectedNumber if a.heap_target().is_some() => Some(ADDRESS_HELP),
@@ -63,6 +68,10 @@ pub fn convict(verdict: Verdict) -> ! {
             "alloc returned {answer}, which is not the address of {asked} in a heap of {heap_words}"
         )),
 
+        Verdict::Leak => fail(format_args!(
+            "out of memory through a leak: it needs {asked}, and only {} of {heap_words} are live",
+            own.audit.live_words
+        )),
         Verdict::RoomToSpare => fail(format_args!(
             "out of memory with room to spare: it needs {asked}, and only {} of {heap_words} are live",
             own.audit.live_words

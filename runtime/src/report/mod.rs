@@ -6,7 +6,7 @@ mod trail;
 pub use trail::function_name;
 
 use crate::abi::memory_map::{MAX_GROWN_HEAP_WORDS, MAX_HEAP_WORDS};
-use crate::abi::{Collector, Event, Fault, Header, Kind, Notation, Status, Value};
+use crate::abi::{Collector, Event, Fault, Header, Kind, Notation, Shortage, Status, Value};
 use crate::heap::scratch::Scratch;
 use crate::machine::memory::{Refused, Variable, config, state, table};
 use crate::machine::stream::Stream::{self, Error};
@@ -92,8 +92,6 @@ pub fn out_of_memory(shortage: OutOfMemory) -> ! {
     };
     let help = if needed_words > MAX_HEAP_WORDS {
         "no heap can hold an object that large"
-    } else if config().collector == Collector::Own.code() {
-        "the collector called `out_of_memory`: free more of the garbage, or give a larger --heap"
     } else if config().fixed_heap().is_some() {
         "give a larger --heap, or leave it out to let the heap grow"
     } else {
@@ -102,7 +100,6 @@ pub fn out_of_memory(shortage: OutOfMemory) -> ! {
     };
     let needed = Count(needed_words, "word");
     let why = match Collector::from_code(config().collector) {
-        Some(Collector::Own) if free_words >= needed_words => " or garbage",
         Some(Collector::Semispace) => ", since half the heap is kept for copying into",
         _ if free_words >= needed_words => " only in pieces that cannot hold it",
         _ => "",
@@ -125,7 +122,7 @@ pub fn string_too_long(bytes: u64) -> ! {
 pub fn memory_refused() -> ! {
     exit(
         Status::OutOfMemory,
-        format_args!("out of memory: the operating system refused to provide more"),
+        format_args!("{}", Shortage::Refused.heading()),
         Some("try a smaller --heap, or raise `ulimit -v`"),
     )
 }

@@ -20,9 +20,12 @@ struct Line<'a> {
 
 impl Flags {
     /// Where two comments disagree, the later one wins.
-    pub(in crate::recipe) fn from_comment(source: &Source) -> Result<Flags> {
+    pub(in crate::recipe) fn from_comment(
+        source: &Source,
+        dialect: Option<Dialect>,
+    ) -> Result<Flags> {
         let (mut flags, mut is_under_label) = (Flags::default(), false);
-        for line in comment_lines(source) {
+        for line in comment_lines(source, dialect.unwrap_or_else(|| comment_dialect(source))) {
             // A label on a line of its own is for the lines of flags below it.
             is_under_label &= Flags::is_start_of_flag(line.text);
             let found = if is_under_label { Some(line.text) } else { after_label(&line) };
@@ -82,10 +85,10 @@ fn lacks_only_dashes(text: &str) -> bool {
     text.contains([' ', '=']) && Flags::parse_line(&format!("--{text}")).is_ok()
 }
 
-fn comment_lines(source: &Source) -> Vec<Line<'_>> {
+fn comment_lines(source: &Source, dialect: Dialect) -> Vec<Line<'_>> {
     let (text, mut lines) = (source.text(), Vec::new());
     let (mut previous_end, mut is_before_code) = (0, true);
-    let spans = highlight(text, comment_dialect(source)).into_iter();
+    let spans = highlight(text, dialect).into_iter();
     for (span, _) in spans.filter(|&(_, kind)| kind == Highlight::Comment) {
         is_before_code &= text[previous_end..span.start as usize].trim().is_empty();
         previous_end = span.end as usize;

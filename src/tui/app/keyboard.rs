@@ -3,6 +3,7 @@
 use super::{App, PACES, command_help};
 use crate::debugger::{Command, Move};
 use crate::keys::{self, Action, BINDINGS};
+use crate::narrate::counted;
 use crate::scene::{Footer, Pane, Panel, ThemeName};
 use crate::tui::leaving;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
@@ -133,7 +134,10 @@ impl App {
         const TAIL_BYTES: u64 = 32 << 10;
         let snapshot = self.session.debugger.snapshot();
         let tail = |stream| {
-            snapshot.text_since(stream, snapshot.written_bytes(stream).saturating_sub(TAIL_BYTES))
+            let left_out = snapshot.written_bytes(stream).saturating_sub(TAIL_BYTES);
+            let note =
+                (left_out > 0).then(|| format!("… {} before this\n", counted(left_out, "byte")));
+            note.unwrap_or_default() + &snapshot.text_since(stream, left_out)
         };
         let text = tail(Stream::Output) + &tail(Stream::Error);
         let panel = Panel::of_text(

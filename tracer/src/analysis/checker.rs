@@ -4,11 +4,9 @@
 //! each reachable one is in one place, holds what it held, and overlaps nothing.
 
 use super::{HeapGraph, Link};
-use crate::{Direction, Happening, Object, Result, SiteKind, Snapshot, Step, Timeline, Triggers};
+use crate::{Object, Snapshot};
 use garter_runtime::abi::memory_map::{HEAP, STACK_BOTTOM};
-use garter_runtime::abi::{
-    Address, Collector, Event, EventKind, Layout, MIN_OBJECT_WORDS, Phase, Value,
-};
+use garter_runtime::abi::{Address, Layout, MIN_OBJECT_WORDS, Value};
 
 /// The heap at one end of a collection.
 pub struct Witness {
@@ -60,6 +58,10 @@ pub enum Fault {
     Exposed {
         object: Object,
     },
+    /// Between collections, the program was given the object's words to allocate in.
+    HandedOut {
+        object: Object,
+    },
     /// A collection that should be exact has kept garbage.
     Kept {
         object: Object,
@@ -102,13 +104,13 @@ impl Witness {
 }
 
 /// All that the check needs of the earlier heap. Unlike a snapshot, it keeps no process alive.
-struct Before<'a> {
-    graph: &'a HeapGraph,
-    stack: &'a [Value],
+pub(super) struct Before<'a> {
+    pub graph: &'a HeapGraph,
+    pub stack: &'a [Value],
 }
 
 impl Before<'_> {
-    fn fault_in(&self, after: &Witness) -> Option<Fault> {
+    pub fn fault_in(&self, after: &Witness) -> Option<Fault> {
         self.compare_stacks(after)
             .and_then(|()| self.compare_graphs(after))
             .and_then(|()| self.check_placement(after))
@@ -232,54 +234,6 @@ impl Walk<'_> {
     }
 }
 
-/// Runs on to `limit`, or to the first collection that is wrong.
-pub fn check_run(timeline: &mut dyn Timeline, limit: Step) -> Result<Option<Conviction>> {
-    // The runtime checks a collector of the user's own by itself, and ends the run at a fault.
-    let is_own = timeline.program().collector == Collector::Own;
-    let sites = timeline.program().sites_where(|site| {
-        !is_own && matches!(site.kind, SiteKind::Event(EventKind::Begin | EventKind::Pause))
-    });
-    let (triggers, is_incremental) = (
-        Triggers { sites, ..Triggers::default() },
-        timeline.program().collector == Collector::Incremental,
-    );
-    let mut before: Option<(Step, HeapGraph, Vec<Value>)> = None;
-    while timeline.search(Direction::Forward, limit, &triggers, &mut |_| true)? {
-        let snapshot = timeline.snapshot();
-        let (step, collection) = (snapshot.position().step, snapshot.collections());
-        let found = if snapshot.ends_collection() {
-            before.take().and_then(|(began, graph, stack)| {
-                Some((
-                    Before { graph: &graph, stack: &stack }.fault_in(&Witness::of(snapshot))?,
-                    began,
-                ))
-            })
-        } else if is_incremental || step == snapshot.moment.state.trace.collection_step {
-            let witness = Witness::of(snapshot);
-            let fault = before.and_then(|(_, earlier, _)| witness.revived_since(&earlier));
-            before = Some((step, witness.graph, stack_of(&witness.snapshot)));
-            fault.map(|fault| (fault, step))
-        } else {
-            None
-        };
-        if let Some((fault, step)) = found {
-            return Ok(Some(Conviction {
-                fault,
-                collection,
-                witness: Witness::of(timeline.snapshot_at(step)?),
-            }));
-        }
-    }
-    Ok(None)
-}
-
-fn stack_of(snapshot: &Snapshot) -> Vec<Value> {
+pub(super) fn stack_of(snapshot: &Snapshot) -> Vec<Value> {
     snapshot.read_many(snapshot.stack_pointer(), STACK_BOTTOM.words_from(snapshot.stack_pointer()))
-}
-
-impl Snapshot {
-    pub fn ends_collection(&self) -> bool {
-        matches!(self.happening(), Happening::Event(Event::Begin { phase: Phase::Done, .. }))
-            && self.position().instruction == 0
-    }
 }

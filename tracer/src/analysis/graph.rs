@@ -286,21 +286,6 @@ impl HeapGraph {
     }
 }
 
-impl Snapshot {
-    /// The object called `id`, however far it has moved from `last_known`. That takes a pass over
-    /// the table of births, which is much quicker than making a graph.
-    pub fn find(&self, id: ObjectId, last_known: Address) -> Option<Object> {
-        let at = |address| self.object_at(address).filter(|it| it.id == id && !it.has_moved);
-        at(last_known).or_else(|| {
-            let births: Vec<u32> = self.read_many(BIRTHS, self.extent_words());
-            let mut entries = (0..).zip(births.windows(2));
-            entries.find_map(|(index, entry)| {
-                (entry[1] >> 1 == id.0).then(|| at(HEAP.plus_words(index)))?
-            })
-        })
-    }
-}
-
 fn word_index(object: Object) -> u32 {
     object.address.words_from(HEAP) as u32
 }

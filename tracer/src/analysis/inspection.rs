@@ -1,8 +1,7 @@
 //! Questions about a [`HeapGraph`] that each take a pass over it, and about what code can see.
 
 use super::{HeapGraph, Link};
-use crate::{FunctionId, Object, Program, SiteId, Variable};
-use garter_runtime::abi::Address;
+use crate::{Object, SiteId};
 use rustc_hash::FxHashMap;
 
 /// The most referrers, and the most links at each end of a path, that are kept.
@@ -81,18 +80,6 @@ impl HeapGraph {
                 .add(object);
         }
         sites
-    }
-}
-
-impl Program {
-    /// Those that [`Snapshot::variable`](crate::Snapshot::variable) finds in a frame that is at `pc`.
-    pub fn variables_at(&self, pc: Address) -> impl Iterator<Item = &Variable> {
-        let (function, home) = (self.function_at(pc), self.home_of(pc));
-        let sees_state =
-            function.is_some_and(|id| self.function(id).is_collectors || id == FunctionId(0));
-        let state = self.own.iter().filter(move |_| sees_state).flat_map(|own| &own.state);
-        let all = function.into_iter().flat_map(|id| &self.function(id).variables);
-        state.chain(all.filter(move |variable| variable.is_in_scope(home)))
     }
 }
 

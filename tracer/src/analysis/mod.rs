@@ -6,10 +6,12 @@ mod graph;
 mod history;
 mod inspection;
 mod neglect;
+mod run_checker;
 
 pub use blame::{Blame, Charge, Deed, blame};
-pub use checker::{Conviction, Fault, Witness, check_run};
+pub use checker::{Conviction, Fault, Witness};
 pub use graph::{HeapGraph, Link, Root};
 pub use history::{History, Incident};
 pub use inspection::{Inspection, Usage};
 pub use neglect::{Cause, Neglect};
+pub use run_checker::RunChecker;

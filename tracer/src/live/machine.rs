@@ -23,6 +23,8 @@ pub struct Machine {
     pub moment: Moment,
     /// About how long it takes to run from the start to here.
     pub age: Duration,
+    /// What the processes that this one was forked from had spent of processor time.
+    inherited_time: Duration,
     /// As it was when the process last forked.
     footprint_seen: Footprint,
     world: Arc<World>,
@@ -63,7 +65,16 @@ impl Machine {
             Moment { position, site, registers, at_step: registers, state: State::zeroed() };
         let (age, footprint_seen, registers) =
             (Duration::ZERO, Footprint::default(), tracee.registers()?);
-        let mut machine = Machine { moment, age, footprint_seen, world, tracee, registers, armed };
+        let mut machine = Machine {
+            moment,
+            age,
+            inherited_time: age,
+            footprint_seen,
+            world,
+            tracee,
+            registers,
+            armed,
+        };
         if !machine.arrive(0)? {
             return Err(Error::NoStart("it faulted before its first step".into()));
         }
@@ -87,6 +98,10 @@ impl Machine {
         self.tracee.is_alive()
     }
 
+    pub fn processor_time(&self) -> Duration {
+        self.inherited_time + self.tracee.processor_time()
+    }
+
     pub fn footprint(&self) -> Footprint {
         self.tracee.footprint()
     }
@@ -104,7 +119,10 @@ impl Machine {
             .saturating_sub(before.faulted)
             .max(now.resident.saturating_sub(before.resident));
         let tracee = Arc::new(self.tracee.fork()?);
-        Ok((Machine { tracee, ..self.clone() }, Footprint { faulted, ..now }))
+        Ok((
+            Machine { tracee, inherited_time: self.processor_time(), ..self.clone() },
+            Footprint { faulted, ..now },
+        ))
     }
 
     /// Fills `words` from each range in turn. A range is an address and a count of words.
@@ -119,6 +137,17 @@ impl Machine {
     /// Runs `steps` at most, stopping sooner at a hit (unless surveying) or at the end.
     /// From between two steps, it runs only to the next.
     pub fn advance(&mut self, steps: u64, plan: &Plan, survey: bool) -> Result<Advance> {
+        self.advance_draining(steps, plan, survey, &mut |_| {})
+    }
+
+    /// `drain` is called each time that half an output ring has been filled, and may read only that.
+    pub fn advance_draining(
+        &mut self,
+        steps: u64,
+        plan: &Plan,
+        survey: bool,
+        drain: &mut dyn FnMut(&Snapshot),
+    ) -> Result<Advance> {
         let steps = if self.moment.position.instruction > 0 { 1 } else { steps };
         let before = self.prepare(steps, plan, survey)?;
         let (started, target) = (Instant::now(), self.step() + steps);
@@ -128,6 +157,11 @@ impl Machine {
             self.registers = self.tracee.registers()?;
             how = match stop {
                 Stop::Trap if self.arrive(target)? => break,
+                Stop::Trap if self.registers.r11 == abi::OUTPUT_TRAP_MARK => {
+                    self.moment.state = self.read_state()?;
+                    drain(&self.snapshot());
+                    Resume::Freely
+                }
                 Stop::Stuck if self.read_state()?.entry_rsp.0 != 0 => {
                     return Ok(Advance::Stuck(target - self.read_state()?.control.counter));
                 }
@@ -171,6 +205,7 @@ impl Machine {
     fn prepare(&mut self, steps: u64, plan: &Plan, survey: bool) -> Result<Control> {
         let world = &self.world;
         if Arc::strong_count(&self.tracee) > 1 {
+            self.inherited_time = self.processor_time();
             (self.tracee, self.footprint_seen.faulted) = (Arc::new(self.tracee.fork()?), 0);
         }
         if !Arc::ptr_eq(&self.armed, &plan.armed) {

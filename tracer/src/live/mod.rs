@@ -7,6 +7,7 @@
 mod arming;
 mod checkpoints;
 mod machine;
+mod output;
 mod runner;
 mod scout;
 mod travel;
@@ -15,14 +16,14 @@ pub use checkpoints::Budget;
 
 use crate::{
     Direction, Error, Grain, Guard, Interrupt, Overview, Position, Program, Progress, Result,
-    Runner, SiteKind, Snapshot, Step, Timeline, Triggers, process,
+    Runner, SiteKind, Snapshot, Step, Stream, Timeline, Triggers, process,
 };
 use arming::Plan;
 use checkpoints::Checkpoints;
 use machine::{Machine, World};
 use runner::LiveRunner;
 use scout::Scout;
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc, time::Duration};
 use travel::{Hit, Traveller};
 
 /// Instructions between chances to interrupt.
@@ -60,6 +61,11 @@ impl Live {
     pub fn without_samples(mut self) -> Live {
         self.traveller.takes_samples = false;
         self
+    }
+
+    /// What it took the program to run as far as here.
+    pub fn processor_time(&self) -> Duration {
+        self.here.processor_time()
     }
 
     /// Tries a move again from where it began, if it lost a process or could not fork one.
@@ -226,6 +232,15 @@ impl Timeline for Live {
             Direction::Forward => live.search_forward(limit, &mut search),
             Direction::Backward => live.search_backward(limit, &mut search),
         })
+    }
+
+    fn read_output(
+        &mut self,
+        stream: Stream,
+        bytes: Range<u64>,
+        take: &mut dyn FnMut(&[u8]),
+    ) -> Result<()> {
+        self.replay_output(stream, bytes, take)
     }
 
     fn overview(&self) -> &Overview {

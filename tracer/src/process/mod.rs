@@ -23,9 +23,11 @@ use nix::libc;
 use nix::sys::ptrace;
 use nix::sys::signal::Signal;
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
+use nix::time::{ClockId, clock_getcpuclockid};
 use nix::unistd::Pid;
 use on_demand::OnDemand;
 use std::mem::offset_of;
+use std::time::Duration;
 
 pub type RawRegisters = libc::user_regs_struct;
 
@@ -119,6 +121,11 @@ impl Tracee {
 
     pub fn is_alive(&self) -> bool {
         self.instruction_pointer().is_ok()
+    }
+
+    /// Since it was started or forked. Zero if it has gone.
+    pub fn processor_time(&self) -> Duration {
+        clock_getcpuclockid(self.pid).and_then(ClockId::now).map_or(Duration::ZERO, Duration::from)
     }
 
     pub fn footprint(&self) -> Footprint {

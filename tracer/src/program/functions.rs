@@ -249,3 +249,15 @@ fn number(entry: &Entry, attribute: gimli::DwAt) -> u64 {
         value => value.and_then(|value| value.udata_value()).unwrap_or(0),
     }
 }
+
+impl super::Program {
+    /// Those that [`Snapshot::variable`](crate::Snapshot::variable) finds in a frame that is at `pc`.
+    pub fn variables_at(&self, pc: Address) -> impl Iterator<Item = &Variable> {
+        let (function, home) = (self.function_at(pc), self.home_of(pc));
+        let sees_state =
+            function.is_some_and(|id| self.function(id).is_collectors || id == FunctionId(0));
+        let state = self.own.iter().filter(move |_| sees_state).flat_map(|own| &own.state);
+        let all = function.into_iter().flat_map(|id| &self.function(id).variables);
+        state.chain(all.filter(move |variable| variable.is_in_scope(home)))
+    }
+}

@@ -180,6 +180,12 @@ impl Program {
         self.own.is_some() && span.start >= self.config.own.source_start
     }
 
+    /// Where a collector of the user's own defines `entry`.
+    pub fn entry_heading(&self, entry: abi::Entry) -> Span {
+        let [_, place] = self.config.own.entries[entry as usize];
+        self.places.get(place as usize).map_or(Span::default(), |place| place.span)
+    }
+
     /// A built-in collector's name, or the name of the file that the user's own is in.
     pub fn collector_name(&self) -> &str {
         self.own

@@ -99,6 +99,21 @@ impl Replay {
         Ok(cursor)
     }
 
+    /// The latest state so far that has that byte of output. With none, the first that is past it.
+    fn state_with_byte(&mut self, stream: Stream, byte: u64) -> Result<Snapshot> {
+        let is_early = |state: &Snapshot| state.kept_bytes(stream).start <= byte;
+        if is_early(&self.snapshot()) {
+            return Ok(self.snapshot());
+        }
+        let (mut early, mut late) = (self.overview.first, self.here.position().step);
+        while late - early > 1 {
+            let middle = early.midpoint(late);
+            *(if is_early(&self.snapshot_at(middle)?) { &mut early } else { &mut late }) = middle;
+        }
+        let state = self.snapshot_at(early)?;
+        if state.written_bytes(stream) > byte { Ok(state) } else { self.snapshot_at(late) }
+    }
+
     fn block_start(&self, block: usize) -> Result<Cursor> {
         Cursor::at_block(&self.program, &self.archive, &self.blocks, block)
     }
@@ -258,6 +273,25 @@ impl Timeline for Replay {
             last = last.min(self.blocks[block].first);
         }
         self.arrive(self.cursor_at(Position::at(limit).min(origin))?).map(|()| false)
+    }
+
+    fn read_output(
+        &mut self,
+        stream: Stream,
+        mut bytes: Range<u64>,
+        take: &mut dyn FnMut(&[u8]),
+    ) -> Result<()> {
+        let mut is_whole = true;
+        while !bytes.is_empty() {
+            let state = self.state_with_byte(stream, bytes.start)?;
+            let kept = state.kept_bytes(stream);
+            is_whole &= kept.start <= bytes.start;
+            let piece = bytes.start.max(kept.start).min(bytes.end)..bytes.end.min(kept.end);
+            take(&state.output_bytes(stream, piece.clone()));
+            bytes.start = piece.end.max(bytes.start + 1);
+        }
+        let lost = "some output is missing: a recording keeps 16 MiB of it for each of its states";
+        if is_whole { Ok(()) } else { Err(Error::Recording(lost.into())) }
     }
 
     fn overview(&self) -> &Overview {

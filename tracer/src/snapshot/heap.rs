@@ -70,6 +70,19 @@ impl Snapshot {
         self.object_at(last_known).filter(is_it).or_else(|| near().find(is_it))
     }
 
+    /// The object called `id`, however far it has moved from `last_known`. That takes a pass over
+    /// the table of births, which is much quicker than making a graph.
+    pub fn find(&self, id: ObjectId, last_known: Address) -> Option<Object> {
+        let at = |address| self.object_at(address).filter(|it| it.id == id && !it.has_moved);
+        at(last_known).or_else(|| {
+            let births: Vec<u32> = self.read_many(BIRTHS, self.extent_words());
+            let mut entries = (0..).zip(births.windows(2));
+            entries.find_map(|(index, entry)| {
+                (entry[1] >> 1 == id.0).then(|| at(HEAP.plus_words(index)))?
+            })
+        })
+    }
+
     /// In order of address.
     pub fn objects(&self) -> impl Iterator<Item = Object> {
         self.objects_between(HEAP, HEAP.plus_words(self.extent_words()))

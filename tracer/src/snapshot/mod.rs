@@ -125,6 +125,19 @@ impl Snapshot {
         self.moment.state.current_phase()
     }
 
+    pub fn ends_collection(&self) -> bool {
+        matches!(self.happening(), Happening::Event(Event::Begin { phase: Phase::Done, .. }))
+            && self.position().instruction == 0
+    }
+
+    /// How many objects the program has allocated. The count starts again after 2³¹.
+    pub fn births(&self) -> u32 {
+        let saved = self.moment.state.entry_rsp.0 != 0;
+        let doubled =
+            if saved { self.moment.state.trace.births } else { self.moment.registers.numbered[5] };
+        doubled as u32 / 2
+    }
+
     pub fn collections(&self) -> u64 {
         self.moment.state.collections
     }

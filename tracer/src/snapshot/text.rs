@@ -5,6 +5,7 @@ use garter_runtime::abi::memory_map::{STREAM_BYTES, STREAMS};
 use garter_runtime::abi::{Address, Event, Value};
 use garter_runtime::print::{self, Abridged, Style, Walk};
 use rustc_hash::FxHashSet;
+use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -28,20 +29,28 @@ impl Snapshot {
         self.moment.state.written[stream as usize]
     }
 
-    /// What was written from byte `from` on. Only the last [`STREAM_BYTES`] are kept.
+    /// Those that are still in memory: the last [`STREAM_BYTES`] that were written.
+    pub fn kept_bytes(&self, stream: Stream) -> Range<u64> {
+        self.written_bytes(stream).saturating_sub(STREAM_BYTES)..self.written_bytes(stream)
+    }
+
+    /// What was written from byte `from` on, as far as it is kept.
     pub fn text_since(&self, stream: Stream, from: u64) -> String {
-        let end = self.written_bytes(stream);
-        let mut from = from.max(end.saturating_sub(STREAM_BYTES));
+        let kept = self.kept_bytes(stream);
+        String::from_utf8_lossy(&self.output_bytes(stream, from.max(kept.start)..kept.end)).into()
+    }
+
+    /// They must be among those that are kept.
+    pub(crate) fn output_bytes(&self, stream: Stream, mut wanted: Range<u64>) -> Vec<u8> {
         let mut bytes = Vec::new();
-        while from < end {
-            let offset = from % STREAM_BYTES;
-            let length = (end - from).min(STREAM_BYTES - offset);
-            bytes.extend(
-                self.read_many::<u8>(STREAMS[stream as usize].plus_bytes(offset as i64), length),
-            );
-            from += length;
+        while !wanted.is_empty() {
+            let offset = wanted.start % STREAM_BYTES;
+            let length = (wanted.end - wanted.start).min(STREAM_BYTES - offset);
+            let start = STREAMS[stream as usize].plus_bytes(offset as i64);
+            bytes.extend(self.read_many::<u8>(start, length));
+            wanted.start += length;
         }
-        String::from_utf8_lossy(&bytes).into_owned()
+        bytes
     }
 
     /// Whether the run ends here through the fault of a collector of the user's own.

@@ -14,11 +14,6 @@ use crate::machine::{LAYOUT, TRACED};
 use crate::report::blame;
 use core::ops::Range;
 
-/// A collector may need this many words of heap for each live one, and a few besides: two halves
-/// for each of two generations, say, and tables of its own.
-const SPACE_ALLOWED: u64 = 6;
-const WORDS_ALLOWED: u64 = 16;
-
 #[derive(Clone, Copy)]
 pub struct Survivor {
     pub old: Address,
@@ -58,6 +53,9 @@ pub fn hand_out(block: Range<Address>) {
         blame::convict(Verdict::LiveWords);
     }
     identities::evict(block.clone());
+    if ledger::owner_of(block.start).is_some() {
+        state!(conduct.reused_words).update(|words| words + block.end.words_from(block.start));
+    }
     ledger::words(block.clone()).for_each(|word| ledger::claim(word, block.start));
     state!(own.extent).update(|extent| extent.max(block.end));
     state!(own.object_words).update(|words| words + block.end.words_from(block.start));
@@ -71,25 +69,6 @@ pub fn verify() -> Option<Survivors> {
 /// Finds what was live at the baseline, whatever state the heap is in now.
 pub fn measure() {
     walk(word_at_baseline, |root| root.old);
-}
-
-/// Fragments can defeat a right collector however little is live. So there must also be a dead object
-/// of just the size that is needed, or half of the heap must never have been used.
-pub fn has_room_to_spare(needed_words: u64) -> bool {
-    measure();
-    let heap_words = heap().size_words();
-    let (mut unused, mut run, mut has_exact_hole) = (0, 0, false);
-    for word in ledger::words(HEAP..heap().end()) {
-        let (owner, next) = (ledger::owner_of(word), word.plus_words(1));
-        unused += u64::from(owner.is_none());
-        run = if owner.is_some() && !may_be_live(word) { run + 1 } else { 0 };
-        if next == heap().end() || ledger::owner_of(next) != owner {
-            has_exact_hole |= core::mem::take(&mut run) == needed_words;
-        }
-    }
-    let wanted =
-        (state!(own.audit.live_words).get() + needed_words) * SPACE_ALLOWED + WORDS_ALLOWED;
-    wanted <= heap_words && (has_exact_hole || unused > heap_words / 2)
 }
 
 #[inline(always)]
@@ -142,6 +121,7 @@ impl Survivors {
         line(old).update(|line| Line { met_in: ledger::walk(), home: ledger::index(new), ..line });
         self.get(self.count).set(Survivor { old, new, birth: identities::at_baseline(old) });
         self.count += 1;
+        state!(conduct.moved_objects).update(|moved| moved + u64::from(new != old));
         state!(own.audit.live_words).update(|live| live + words);
         Some(())
     }

@@ -10,8 +10,8 @@ mod identities;
 mod ledger;
 pub mod primitives;
 mod root_table;
+pub mod shortage;
 
-use super::OutOfMemory;
 use super::phases::Collection;
 use crate::abi::memory_map::HEAP;
 use crate::abi::{
@@ -43,7 +43,7 @@ pub fn start() {
 pub fn reserve(words: u64) {
     state!(own.asked_words).set(words);
     if words > heap().size_words() {
-        give_up();
+        shortage::out_of_memory();
     }
     if config().stress != 0 {
         announce(Event::Requested { by_stress: true });
@@ -54,6 +54,9 @@ pub fn reserve(words: u64) {
     let Some(start) = heap_address(answer, words) else { blame::convict(Verdict::BadAddress) };
     let block = start..start.plus_words(words);
     audit::hand_out(block.clone());
+    if state!(collections).get() == 0 {
+        state!(conduct.first_fill_words).update(|filled| filled + words);
+    }
     let mut heap = heap();
     heap.set_run(block.clone());
     announce(Event::Take { from: block.start, to: block.end });
@@ -79,21 +82,18 @@ pub fn enter_collect() {
     state!(own.collect_depth).update(|depth| depth + 1);
     begin_collection();
     state!(spaces.is_partial).set(0);
+    shortage::note_collect();
 }
 
 pub fn leave_collect() {
     state!(own.collect_depth).update(|depth| depth - 1);
     if state!(own.collect_depth).get() == 0 {
+        state!(conduct.collects).update(|count| count + 1);
+        state!(conduct.collects_with_roots)
+            .update(|count| count + u64::from(root_table::is_built()));
         settle();
+        state!(conduct.collected_in_walk).set(ledger::walk().into());
     }
-}
-
-/// The collector has no room. That is its own fault only if it is plain that there is some.
-pub fn out_of_memory() -> ! {
-    if audit::has_room_to_spare(state!(own.asked_words).get()) {
-        blame::convict(Verdict::RoomToSpare);
-    }
-    give_up()
 }
 
 /// The first of `words` words at this byte offset, if they are all in the heap.
@@ -115,6 +115,7 @@ fn call(entry: Entry, arguments: &[Value]) -> Value {
     state!(own.entry).set(entry.code().into());
     state!(own.fuel).set(Fuel { ticks: 0, rounds: 0, loop_rbp: Address(0), loop_site: Address(0) });
     state!(own.root_count).set(u64::MAX);
+    state!(conduct.collections_before_call).set(state!(collections).get());
     audit::set_baseline();
     let argument = |index| arguments.get(index).copied().unwrap_or(Value::NIL);
     let result = trampoline::call(argument(0), argument(1), Address(code.into()));
@@ -157,15 +158,6 @@ fn settle() {
 
 fn is_collecting() -> bool {
     state!(phase).get() != 0
-}
-
-fn give_up() -> ! {
-    audit::measure();
-    let (needed_words, heap_words) = (state!(own.asked_words).get(), heap().size_words());
-    let free_words = heap_words - state!(own.audit.live_words).get();
-    // The report is about the program's allocation, so it leaves out the collector's frames.
-    state!(own.inner_rsp).set(Address(0));
-    report::out_of_memory(OutOfMemory::Full { needed_words, free_words, heap_words })
 }
 
 /// This heap never grows, so all there is to know of it is in the state.

@@ -1,15 +1,15 @@
 //! Writes files so that a reader sees the old one or the whole new one, never a part.
 
+mod kind;
+
+pub use kind::{FOUND_BY_FUZZ, Kind, SERIES_MARK, TEX_START};
+
 use crate::failure::{Result, cannot, refuse};
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
-
-/// Permissions, before the umask.
-pub const DOCUMENT: u32 = 0o666;
-pub const EXECUTABLE: u32 = 0o777;
 
 /// A file that is being written under another name. Dropped unpublished, it leaves no trace.
 pub struct Draft {
@@ -19,17 +19,41 @@ pub struct Draft {
     action: String,
 }
 
-pub fn write(path: &Path, mode: u32, bytes: &[u8]) -> Result<()> {
-    let mut draft = Draft::new(path, mode)?;
+pub fn write(path: &Path, kind: Kind, bytes: &[u8]) -> Result<()> {
+    let mut draft = Draft::new(path, kind)?;
     draft.file.write_all(bytes).map_err(cannot(&draft.action))?;
     draft.finish()
 }
 
+/// Makes an empty file with the first of `names` that is free, so that no other process takes it.
+pub fn claim(names: impl Fn(u64) -> PathBuf) -> Result<PathBuf> {
+    let attempts = (1..).map(names).map(|path| (File::create_new(&path), path));
+    for (created, path) in attempts {
+        match created {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            Err(error) => return Err(cannot(format_args!("write {}", path.display()))(error)),
+            Ok(_) => return Ok(path),
+        }
+    }
+    unreachable!("there are more names than files")
+}
+
+/// Says at once if `path` could not be written, so that no work is done for nothing.
+pub fn ensure_writable(path: &Path, kind: Kind) -> Result<()> {
+    let is_special = fs::metadata(path).is_ok_and(|it| !it.is_file() && !it.is_dir());
+    if is_special { Ok(()) } else { Draft::new(path, kind).map(drop) }
+}
+
 /// To standard output. A reader that has gone away, as `head` does, has had all that it wanted.
 pub fn print(text: &str) -> Result<()> {
-    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.map_err(cannot("write to standard output")),
+    print_bytes(text.as_bytes()).map(drop)
+}
+
+/// As [`print`]. False if the reader has gone.
+pub fn print_bytes(bytes: &[u8]) -> Result<bool> {
+    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        written => written.map(|()| true).map_err(cannot("write to standard output")),
     }
 }
 
@@ -52,9 +76,23 @@ pub fn are_same(first: &Path, second: &Path) -> bool {
 }
 
 impl Draft {
-    pub fn new(path: &Path, mode: u32) -> Result<Draft> {
+    pub fn new(path: &Path, kind: Kind) -> Result<Draft> {
         let action = format!("write {}", path.display());
-        let (file, names) = create(path, mode).map_err(cannot(&action))?;
+        if let Some(old) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
+            if !kind.may_replace(path).map_err(cannot(&action))? {
+                let (name, what) = (path.display(), kind.description());
+                refuse!(
+                    "{name} exists already, and is not {what}: choose another name, or remove it"
+                );
+            }
+            if old.permissions().readonly() {
+                refuse!("cannot {action}: it is read-only");
+            }
+        }
+        if let Some(folder) = path.parent().filter(|it| *it != Path::new("") && !it.exists()) {
+            refuse!("cannot {action}: there is no folder {}", folder.display());
+        }
+        let (file, names) = create(path, kind.permissions()).map_err(cannot(&action))?;
         Ok(Draft { file, names, action })
     }
 
