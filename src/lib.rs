@@ -1,29 +1,15 @@
 //! The `garter` command: everything between the user and the compiler and tracer.
 //!
+//! Each module imports only from those to its right:
+//!
 //! ```text
-//! cli ─▶ tui or batch ─▶ debugger ─▶ scene ─▶ paint
-//!                           │          └─▶ narrate
-//!                           └─▶ recipe ─▶ compiler;  tracer
+//! frontends ─▶ course ─▶ export ─▶ debugger ─▶ view ─▶ engine ─▶ recipe ─▶ system
 //! ```
 
-mod batch;
-pub mod cli;
-mod compare;
+pub mod course;
 mod debugger;
-pub mod demos;
-mod examine;
 mod export;
-mod failure;
-mod files;
-pub mod fuzz;
-mod grade;
-mod keys;
-mod lesson;
-pub mod manual;
-pub mod narrate;
-mod paint;
-mod passes;
-mod recipe;
-mod scene;
-mod session;
-mod tui;
+pub mod frontends;
+pub mod recipe;
+mod system;
+pub mod view;

@@ -1,5 +1,5 @@
 //! All of the work is in the library, where the tests can reach it.
 
 fn main() -> std::process::ExitCode {
-    garter::cli::main(std::env::args_os())
+    garter::frontends::cli::main(std::env::args_os())
 }

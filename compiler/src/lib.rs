@@ -16,7 +16,6 @@ mod location;
 mod lower;
 mod optimise;
 mod options;
-mod own_collector;
 mod registers;
 mod resolve;
 mod runtime_image;
@@ -24,16 +23,17 @@ mod source;
 mod ssa;
 mod syntax;
 pub mod tree;
+mod user_collector;
 mod x86;
 
 pub use diagnostic::{Diagnostic, Diagnostics, nearest, quote};
 pub use dialect::Dialect;
 pub use optimise::{PASSES, Pass};
 pub use options::{Options, Purpose};
-pub use own_collector::OwnCollector;
 pub use registers::ALLOCATOR_NAME;
 pub use source::{Source, SourceError};
 pub use syntax::highlight::{Highlight, highlight};
+pub use user_collector::UserCollector;
 
 /// The executable's bytes, or everything that is wrong with the program.
 pub fn compile(source: &Source, options: &Options) -> Result<Vec<u8>, Diagnostics> {
@@ -73,9 +73,9 @@ fn emitted(
     options: &Options,
     is_optimised: bool,
 ) -> (runtime_image::RuntimeImage, x86::Listing) {
-    if let Some(collector) = &options.own_collector {
+    if let Some(collector) = &options.user_collector {
         let text = collector.source().after(source.text().len() as u32 + 1);
-        let reading = own_collector::read(&text).expect("it was read without fault before");
+        let reading = user_collector::read(&text).expect("it was read without fault before");
         lower::lower_collector(program, &reading, text, options);
     }
     let runtime = runtime_image::RuntimeImage::new(options);

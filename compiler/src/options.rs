@@ -1,6 +1,6 @@
 //! The choices that shape an executable.
 
-use crate::{Dialect, OwnCollector};
+use crate::{Dialect, UserCollector};
 use garter_runtime::abi::{Collector, Geometry, Layout, Value};
 
 #[derive(Clone, Debug)]
@@ -9,8 +9,8 @@ pub struct Options {
     pub dialect: Dialect,
     pub layout: Layout,
     pub collector: Collector,
-    /// With [`Collector::Own`], which also needs the headed layout and a fixed heap.
-    pub own_collector: Option<OwnCollector>,
+    /// With [`Collector::User`], which also needs the headed layout and a fixed heap.
+    pub user_collector: Option<UserCollector>,
     /// Whether its faults will be explained by going back over the run, and so need no message.
     pub is_supervised: bool,
     /// `None` lets the heap grow.
@@ -38,7 +38,7 @@ impl Options {
             dialect,
             layout,
             collector,
-            own_collector: None,
+            user_collector: None,
             is_supervised: false,
             heap_words: None,
             gc_stress: false,
@@ -52,12 +52,12 @@ impl Options {
         }
     }
 
-    pub fn with_own_collector(self, collector: OwnCollector, heap_words: u64) -> Options {
-        let (own_collector, heap_words) = (Some(collector), Some(heap_words));
+    pub fn with_user_collector(self, collector: UserCollector, heap_words: u64) -> Options {
+        let (user_collector, heap_words) = (Some(collector), Some(heap_words));
         Options {
-            collector: Collector::Own,
+            collector: Collector::User,
             layout: Layout::Headed,
-            own_collector,
+            user_collector,
             heap_words,
             ..self
         }

@@ -28,8 +28,8 @@ macro_rules! catalogue {
                 [Select Mark Sweep], Scattered {};
             Incremental "incremental" incremental::Incremental,
                 [Roots Mark Sweep], OnAList { barrier: Some(Barrier::Snapshot), is_exact: false };
-            /// From a file. Its plan is never asked: `collectors::own` takes the calls.
-            Own "own" mark_compact::MarkCompact,
+            /// From a file. Its plan is never asked: `collectors::user` takes the calls.
+            User "own" mark_compact::MarkCompact,
                 [Named], Scattered { is_sound: false, is_exact: false };
         }
     };

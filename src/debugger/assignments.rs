@@ -4,7 +4,7 @@
 //! looks like a binding. That step does not know the old value, so it has to be found.
 
 use super::Debugger;
-use crate::failure::Result;
+use crate::system::failure::Result;
 use garter_runtime::abi::{Address, Span, StepKind, Value};
 use garter_tracer::{
     Direction, Frame, FunctionId, Happening, Role, Sighting, SiteKind, Snapshot, Step, Triggers,

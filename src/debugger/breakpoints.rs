@@ -5,8 +5,8 @@ use super::evaluate::{Expression, Mistake};
 use super::field::{Aim, Field};
 use super::targets::{Target, Test, break_target, change, events, variable_target, word_target};
 use super::{Debugger, Reply, scope};
-use crate::failure::{Result, refuse};
-use crate::narrate::{self, Names};
+use crate::system::failure::{Result, refuse};
+use crate::view::narrate::Names;
 use garter_runtime::abi::{Address, EventKind, MAX_WATCHES, Value};
 use garter_tracer::{Direction, Grain, SiteKind, Snapshot, Step, Timeline, Triggers};
 use rustc_hash::FxHashSet;
@@ -67,7 +67,10 @@ impl Debugger {
         let text = match (number, &deleted[..]) {
             (Some(number), []) => refuse!("there is no breakpoint {number}"),
             (_, [only]) => format!("{} is deleted.", only.title()),
-            _ => format!("Deleted {}.", narrate::counted(deleted.len() as u64, "breakpoint")),
+            _ => format!(
+                "Deleted {}.",
+                crate::system::text::counted(deleted.len() as u64, "breakpoint")
+            ),
         };
         Ok(Reply::Answer {
             text,
@@ -236,7 +239,7 @@ impl Breakpoints {
                 Aim::Absent(meeting) => meetings.extend(*meeting),
             }
         }
-        if program.own.is_some() && aims.iter().any(|aim| matches!(aim, Aim::Present(_))) {
+        if program.user.is_some() && aims.iter().any(|aim| matches!(aim, Aim::Present(_))) {
             triggers.guarded.extend(events(&program, &[EventKind::Begin]));
         }
         if !triggers.words.is_empty() {
@@ -254,7 +257,7 @@ impl Breakpoints {
     pub fn may_stop_at(&self, snapshot: &Snapshot, values: &mut SeenValues) -> bool {
         let is_repeat = values.is_repeat(snapshot);
         // What a collector of the user's own did to a field is known only when it has finished.
-        let settles_fields = snapshot.program.own.is_some()
+        let settles_fields = snapshot.program.user.is_some()
             && snapshot.ends_collection()
             && self.fields().next().is_some();
         settles_fields || self.hits(snapshot).any(|(set, _)| !(set.is_watch && is_repeat))

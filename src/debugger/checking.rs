@@ -4,9 +4,9 @@
 
 use super::Debugger;
 use super::movement::joined;
-use super::second_run::{Errand, Finding, Rerun, SecondRun, is_collecting, not_checked};
-use crate::narrate::grouped;
-use crate::scene::Panel;
+use super::second_run::{Finding, Rerun, SecondRun, Task, is_collecting, not_checked};
+use crate::system::text::grouped;
+use crate::view::scene::Panel;
 use garter_tracer::{Overview, Snapshot, Step};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -126,7 +126,7 @@ impl Checker {
 
     fn pass(&mut self, snapshot: &Snapshot, overview: &Overview) {
         // The runtime checks a collector of the user's own by itself, and ends the run at a fault.
-        if snapshot.program.own.is_some() {
+        if snapshot.program.user.is_some() {
             return;
         }
         let (here, settled) = (snapshot.position().step, Settled::at(snapshot));
@@ -135,7 +135,7 @@ impl Checker {
             after = after.min(self.asked.step);
             let (limit, extent_words) = (settled.step, largest_extent_words(snapshot, overview));
             self.asked = settled;
-            self.ask(Errand { limit, extent_words, is_last_for_now: self.is_trifle() });
+            self.ask(Task { limit, extent_words, is_last_for_now: self.is_trifle() });
         }
         if after < here {
             let fresh = Passage { after, last: here, since: Instant::now() };
@@ -149,13 +149,13 @@ impl Checker {
         self.asked.step < self.visited / FAR_AHEAD_FACTOR
     }
 
-    fn ask(&mut self, errand: Errand) {
+    fn ask(&mut self, task: Task) {
         let start = || SecondRun::start(self.rerun.clone(), self.right_of_way.clone());
         match self.second_run.take().map_or_else(start, Ok) {
-            Ok(run) => self.second_run.insert(run).check_to(errand),
+            Ok(run) => self.second_run.insert(run).check_to(task),
             Err(cause) => {
-                self.faults.push((errand.limit, not_checked(errand.limit, cause)));
-                self.checked_to = errand.limit;
+                self.faults.push((task.limit, not_checked(task.limit, cause)));
+                self.checked_to = task.limit;
             }
         }
     }

@@ -1,7 +1,7 @@
 //! The debugger's commands. One table drives parsing, completion, help and the manual.
 
-use crate::failure::{Failure, Result, refuse};
-use crate::scene::Size;
+use crate::system::failure::{Failure, Result, refuse};
+use crate::view::scene::Size;
 use garter_tracer::Direction::{self, Backward, Forward};
 use garter_tracer::Step;
 use std::{path::PathBuf, str::FromStr};

@@ -3,8 +3,8 @@
 //! The syntax is Garter's, whatever the program's. An odd hexadecimal number is a pointer, as the
 //! screen shows it, and `r15` is a number of bytes into the heap.
 
-use crate::failure::{Failure, Result, refuse};
-use crate::narrate::{self};
+use crate::system::failure::{Failure, Result, refuse};
+use crate::view::narrate::{self};
 use garter_compiler::tree::{Arithmetic, Comparison, ExprId, ExprKind, Primitive, Tree};
 use garter_runtime::abi::memory_map::HEAP;
 use garter_runtime::abi::{Address, Kind, Value, WORD_BYTES};

@@ -3,8 +3,8 @@
 //! The process can watch only addresses. So it watches the field and the object's entry in the
 //! table of births, which changes when the object moves or is freed, and then it is aimed afresh.
 
-use crate::failure::Result;
-use crate::narrate::Names;
+use crate::system::failure::Result;
+use crate::view::narrate::Names;
 use garter_runtime::abi::memory_map::{BIRTHS, entry_for};
 use garter_runtime::abi::{Address, Value};
 use garter_tracer::Direction::{self, Backward, Forward};
@@ -123,7 +123,7 @@ impl Field {
         // A collector of the user's own copies a word at a time, and where an object is meanwhile is
         // only a guess. So the field stays as the collection found it until that is done.
         let truth = HeapGraph::position_for(&snapshot);
-        if snapshot.program.own.is_some() && truth != snapshot.position() {
+        if snapshot.program.user.is_some() && truth != snapshot.position() {
             snapshot = timeline.snapshot_at(truth.step)?;
         }
         Ok(snapshot.find(self.id, self.last_known.get()).and_then(|object| {

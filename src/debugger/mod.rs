@@ -1,12 +1,13 @@
 //! One debugging session and its commands: the engine under both the TUI and batch mode.
 
-mod analyst;
+mod analysis;
 mod assignments;
 mod breakpoints;
 mod checking;
 mod command;
 mod evaluate;
 mod field;
+pub mod lesson;
 mod movement;
 mod print;
 mod questions;
@@ -22,11 +23,11 @@ pub use questions::steps_text;
 pub use recording::{MOST_MIB, MOST_STATES, WHOLE_RUN, record};
 pub use reply::Reply;
 
-use crate::failure::{Result, cannot, refuse};
 use crate::recipe::{Flags, Recipe};
-use crate::scene::{self, Listing, Scene, Stage, View};
-use crate::{files, narrate, paint};
-use analyst::Analyst;
+use crate::system::failure::{Result, cannot, refuse};
+use crate::view::scene::{self, Listing, Scene, Stage, View};
+use crate::{system::files, view::narrate, view::paint};
+use analysis::AnalysisCache;
 use breakpoints::Breakpoints;
 use checking::Checker;
 use garter_compiler::{Dialect, Purpose, Source};
@@ -59,14 +60,14 @@ pub struct Debugger {
     input: Input,
     launcher: Launcher,
     /// Before the timeline, so that its snapshots are dropped first.
-    analyst: Analyst,
+    analysis: AnalysisCache,
     checker: Checker,
     timeline: Box<dyn Timeline>,
     listing: Listing,
     breakpoints: Breakpoints,
     bookmarks: BTreeMap<String, Step>,
     /// Worked out once, since a run has only one end.
-    accusation: Option<String>,
+    fault_report: Option<String>,
     notice: Option<String>,
 }
 
@@ -109,19 +110,19 @@ impl Debugger {
         rerun: Rerun,
         view: View,
     ) -> Debugger {
-        let (listing, (analyst, breakpoints, bookmarks)) =
+        let (listing, (analysis, breakpoints, bookmarks)) =
             (Listing::of(timeline.program()), Default::default());
         Debugger {
             view,
             input,
             launcher,
-            analyst,
+            analysis,
             checker: Checker::new(rerun, &timeline.snapshot()),
             timeline,
             listing,
             breakpoints,
             bookmarks,
-            accusation: None,
+            fault_report: None,
             notice: None,
         }
     }
@@ -134,7 +135,7 @@ impl Debugger {
     }
 
     pub fn ensure_not_input(&self, output: &Path) -> Result<()> {
-        let collector = self.timeline.program().own.iter().map(|own| Path::new(&own.path));
+        let collector = self.timeline.program().user.iter().map(|user| Path::new(&user.path));
         collector
             .chain([self.input_path()])
             .try_for_each(|input| files::ensure_distinct(input, output))
@@ -225,30 +226,30 @@ impl Debugger {
     /// Does a little of the work that can wait. False if there is none.
     pub fn idle(&mut self) -> bool {
         let is_checking = self.show_verdict();
-        self.analyst.work(self.timeline.as_mut(), &self.view)
+        self.analysis.work(self.timeline.as_mut(), &self.view)
             || self.timeline.explore(IDLE_LOOKAHEAD)
             || is_checking
     }
 
     /// Whether a frame would show more if it were drawn again shortly.
     pub fn is_analysing(&self) -> bool {
-        self.analyst.is_pending(&self.snapshot(), &self.view)
+        self.analysis.is_pending(&self.snapshot(), &self.view)
     }
 
     /// What can be drawn at once. Slow analysis is left to [`Debugger::idle`].
     pub fn scene(&mut self) -> Scene {
         // A process that was killed from outside comes back here; any other failure can wait for a move.
         let _ = self.timeline.seek(self.snapshot().position());
-        let analysis = self.analyst.if_quick(self.timeline.as_mut(), &self.view);
+        let analysis = self.analysis.if_quick(self.timeline.as_mut(), &self.view);
         scene::compose(&Stage {
             snapshot: &self.snapshot(),
             listing: &self.listing,
             graph: analysis.as_ref().map(|analysis| &*analysis.graph),
             inspection: analysis.as_ref().and_then(|analysis| analysis.inspection.as_deref()),
-            accusation: self
-                .accusation
+            fault_report: self
+                .fault_report
                 .as_deref()
-                .filter(|_| self.snapshot().blames_own_collector()),
+                .filter(|_| self.snapshot().blames_user_collector()),
             is_checking: self.checker.is_behind(),
             overview: self.timeline.overview(),
             breakpoint_lines: &self.breakpoints.lines(self.shown_source().0.start() != 0),
@@ -260,8 +261,8 @@ impl Debugger {
     /// A scene with nothing left to come.
     pub fn finished_scene(&mut self) -> Result<Scene> {
         while self.timeline.explore(STILL_LOOKAHEAD) {}
-        self.accuse()?;
-        self.analyst.wait(self.timeline.as_mut(), &self.view)?;
+        self.explain_fault()?;
+        self.analysis.wait(self.timeline.as_mut(), &self.view)?;
         Ok(self.scene())
     }
 
@@ -300,18 +301,18 @@ impl Debugger {
     }
 
     /// If the run has just ended through the fault of the user's own collector, says where that lies.
-    fn accuse(&mut self) -> Result<Option<String>> {
+    fn explain_fault(&mut self) -> Result<Option<String>> {
         let failure = self.snapshot();
-        if !failure.blames_own_collector() {
+        if !failure.blames_user_collector() {
             return Ok(None);
         }
-        if self.accusation.is_none() {
-            let accusation =
-                narrate::accusation(&self.look_elsewhere(garter_tracer::blame)?, &failure);
-            self.bookmarks.insert("blame".into(), accusation.step);
-            self.accusation = Some(accusation.sentence());
+        if self.fault_report.is_none() {
+            let fault_report =
+                narrate::fault_report(&self.look_elsewhere(garter_tracer::blame)?, &failure);
+            self.bookmarks.insert("blame".into(), fault_report.step);
+            self.fault_report = Some(fault_report.sentence());
         }
-        Ok(self.accusation.clone())
+        Ok(self.fault_report.clone())
     }
 
     fn set(&mut self, name: &str, value: &str) -> Result<Reply> {
@@ -350,11 +351,11 @@ impl Debugger {
     /// If the program no longer compiles, the session carries on as it was.
     fn restart(&mut self, recipe: Recipe, source: &Source) -> Result<Reply> {
         let (timeline, rerun) = self.launcher.launch(&recipe, source)?;
-        (self.analyst, self.checker) =
-            (Analyst::default(), Checker::new(rerun, &timeline.snapshot()));
+        (self.analysis, self.checker) =
+            (AnalysisCache::default(), Checker::new(rerun, &timeline.snapshot()));
         (self.listing, self.timeline, self.input) =
             (Listing::of(timeline.program()), timeline, Input::Program(recipe));
-        (self.bookmarks, self.accusation) = Default::default();
+        (self.bookmarks, self.fault_report) = Default::default();
         self.view.follow_the_action();
         self.view.selected = None;
         Ok(Reply::Restarted(self.resolve_breakpoints_again()))

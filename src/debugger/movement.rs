@@ -2,8 +2,8 @@
 
 use super::assignments::SeenValues;
 use super::{Debugger, Move, Reply};
-use crate::failure::{Result, refuse};
-use crate::narrate::grouped;
+use crate::system::failure::{Result, refuse};
+use crate::system::text::grouped;
 use garter_runtime::abi::{EventKind, StepKind};
 use garter_tracer::Direction::{self, Backward, Forward};
 use garter_tracer::{
@@ -25,11 +25,12 @@ impl Debugger {
         self.view.follow_the_action();
         let right_of_way = self.checker.right_of_way.clone();
         let moving = right_of_way.lock();
-        let remarks =
-            self.travel(movement.clone(), direction).and_then(|note| Ok((note, self.accuse()?)));
+        let remarks = self
+            .travel(movement.clone(), direction)
+            .and_then(|note| Ok((note, self.explain_fault()?)));
         drop(moving);
         self.check_passed_collections();
-        let (note, accusation) = match remarks {
+        let (note, fault_report) = match remarks {
             Err(failure) if failure.is_interruption() => {
                 self.checker.is_put_off = true;
                 (Some("Interrupted.".into()), None)
@@ -48,17 +49,17 @@ impl Debugger {
             Backward if before.step == overview.first => Some("This is the first step."),
             _ => None,
         };
-        let accusation = accusation.map(|it| format!("{it} `goto blame` goes there."));
+        let fault_report = fault_report.map(|it| format!("{it} `goto blame` goes there."));
         Ok(Reply::Position(joined(
             edge.map(String::from).or(note),
-            accusation.or_else(|| self.prompt_verdict()),
+            fault_report.or_else(|| self.prompt_verdict()),
         )))
     }
 
     pub fn seek(&mut self, position: Position) -> Result<()> {
         self.view.follow_the_action();
         self.timeline.seek(position)?;
-        self.accuse().map(drop)
+        self.explain_fault().map(drop)
     }
 
     /// Lets `look` move the timeline, and then comes back, even if it was interrupted.

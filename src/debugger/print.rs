@@ -2,8 +2,8 @@
 
 use super::evaluate::*;
 use super::{Debugger, Reply};
-use crate::failure::Result;
-use crate::narrate::{self, Names};
+use crate::system::failure::Result;
+use crate::view::narrate::{self, Names};
 use garter_runtime::abi::{Header, Phase};
 use garter_tracer::{Frame, HeapGraph, Sighting, Snapshot, Variable};
 use serde_json::json;

@@ -2,9 +2,10 @@
 
 use super::movement::joined;
 use super::{Debugger, Reply, evaluate};
-use crate::failure::{Result, refuse};
-use crate::narrate::{self, Names, address, counted, grouped};
-use crate::scene::Selection;
+use crate::system::failure::{Result, refuse};
+use crate::system::text::{counted, grouped};
+use crate::view::narrate::{self, Names, address};
+use crate::view::scene::Selection;
 use garter_runtime::abi::Address;
 use garter_runtime::abi::memory_map::HEAP;
 use garter_tracer::{Grain, HeapGraph, History, Incident, Link, Object, ObjectId, Step, Usage};
@@ -18,7 +19,7 @@ const QUOTED_CHARACTERS: usize = 28;
 impl Debugger {
     pub(super) fn why(&mut self, target: Option<&str>) -> Result<Reply> {
         let object = self.choose_object(target)?;
-        let inspection = self.analyst.wait(self.timeline.as_mut(), &self.view)?.inspection;
+        let inspection = self.analysis.wait(self.timeline.as_mut(), &self.view)?.inspection;
         let Some(inspection) = inspection else {
             refuse!("{} was allocated during this collection", object.id)
         };
@@ -122,7 +123,7 @@ impl Debugger {
     }
 
     pub(super) fn profile(&mut self) -> Result<Reply> {
-        let graph = self.analyst.wait(self.timeline.as_mut(), &self.view)?.graph;
+        let graph = self.analysis.wait(self.timeline.as_mut(), &self.view)?.graph;
         let (program, source) = (self.timeline.program(), &self.listing.source);
         let mut by_line: BTreeMap<u32, [Usage; 2]> = BTreeMap::new();
         for (site, usage) in graph.usage_by_site() {
@@ -175,7 +176,7 @@ impl Debugger {
     /// Shows the search after `round` rounds. With none given, it shows the start, and lists
     /// the first rounds and the last, which alone says what is garbage.
     pub(super) fn frontier(&mut self, round: Option<u64>) -> Result<Reply> {
-        let graph = self.analyst.wait(self.timeline.as_mut(), &self.view)?.graph;
+        let graph = self.analysis.wait(self.timeline.as_mut(), &self.view)?.graph;
         let first = round.unwrap_or(0).min(graph.round_count().into()) as u32;
         self.view.frontier = Some(first);
         let last = if round.is_some() { first } else { graph.round_count() };

@@ -2,9 +2,9 @@
 
 use super::movement::finish_collection;
 use super::{Debugger, Reply, evaluate};
-use crate::failure::{Result, refuse};
-use crate::narrate::{self, Names, address};
-use crate::scene::{Quiz, Secret};
+use crate::system::failure::{Result, refuse};
+use crate::view::narrate::{Names, address};
+use crate::view::scene::{Quiz, Secret};
 use garter_runtime::abi::{Phase, Value};
 use garter_tracer::{Object, Snapshot};
 
@@ -53,7 +53,7 @@ impl Debugger {
     }
 
     fn about_reachability(&mut self, asks_live: bool) -> Result<Draft> {
-        let graph = self.analyst.wait(self.timeline.as_mut(), &self.view)?.graph;
+        let graph = self.analysis.wait(self.timeline.as_mut(), &self.view)?.graph;
         let snapshot = self.snapshot();
         let objects: Vec<_> = snapshot.objects().take(MOST_OBJECTS + 1).collect();
         if !(1..=MOST_OBJECTS).contains(&objects.len()) {
@@ -176,7 +176,8 @@ impl Debugger {
             fields.iter().map(|&field| names.word(field)).collect::<Vec<_>>().join(", ")
         ));
         answers.extend(fields.iter().rev().map(|&field| now.show(field, SHOWN_BYTES)));
-        answers.push(narrate::grouped(value.0 - garter_runtime::abi::memory_map::HEAP.0));
+        answers
+            .push(crate::system::text::grouped(value.0 - garter_runtime::abi::memory_map::HEAP.0));
         Ok(Draft {
             question: format!("What does {pointer} print?"),
             answers,

@@ -1,9 +1,9 @@
 //! Writes the run, or part of it, to a `.gtrace` file.
 
 use super::Debugger;
-use crate::failure::Result;
-use crate::files::{self, Draft, Kind};
-use crate::narrate::{counted, grouped};
+use crate::system::failure::Result;
+use crate::system::files::{self, Draft, Kind};
+use crate::system::text::{counted, grouped};
 use garter_tracer::{Ending, Grain, Request, Step, Timeline};
 use std::path::{Path, PathBuf};
 

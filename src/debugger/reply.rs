@@ -1,8 +1,8 @@
 //! What commands answer, as text for people and as JSON for programs.
 
 use super::Debugger;
-use crate::failure::Result;
-use crate::narrate::{self, Names};
+use crate::system::failure::Result;
+use crate::view::narrate::{self, Names};
 use garter_runtime::abi::Address;
 use garter_runtime::abi::memory_map::{HEAP, STREAM_BYTES};
 use garter_tracer::{HeapGraph, Holder, Snapshot, Status, Step, Stream};
@@ -142,7 +142,7 @@ impl Debugger {
             Reply::Position(note) | Reply::Restarted(note) => {
                 let note = self.with_verdict(note);
                 let graph = self
-                    .analyst
+                    .analysis
                     .if_quick(self.timeline.as_mut(), &self.view)
                     .map(|analysis| analysis.graph)
                     .filter(|_| !self.view.conceal_garbage);
@@ -178,7 +178,7 @@ impl Debugger {
     }
 
     pub(super) fn dump(&mut self) -> Result<Reply> {
-        let graph = self.analyst.wait(self.timeline.as_mut(), &self.view)?.graph;
+        let graph = self.analysis.wait(self.timeline.as_mut(), &self.view)?.graph;
         Ok(Reply::Dump(Box::new(Dump::of(&self.snapshot(), &graph))))
     }
 }
@@ -212,10 +212,9 @@ impl Place {
 
     fn text(&self) -> String {
         let mut text = format!("step {}", self.step);
-        text.extend(
-            (self.instruction > 0)
-                .then(|| format!(" + {}", narrate::counted(self.instruction, "instruction"))),
-        );
+        text.extend((self.instruction > 0).then(|| {
+            format!(" + {}", crate::system::text::counted(self.instruction, "instruction"))
+        }));
         text.extend(
             self.function
                 .as_ref()

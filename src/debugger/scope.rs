@@ -2,7 +2,7 @@
 
 use super::evaluate::Expression;
 use super::targets::{Target, Test};
-use crate::failure::{Result, refuse};
+use crate::system::failure::{Result, refuse};
 use garter_runtime::abi::{Address, Service};
 use garter_tracer::{Disassembler, Program, SiteKind};
 use std::collections::BTreeSet;
@@ -55,7 +55,7 @@ fn calls_into_collection(program: &Program) -> Vec<Address> {
     let services = [
         Service::Reserve,
         Service::Collect,
-        Service::StartOwn,
+        Service::StartUser,
         Service::OnStore,
         Service::EnterCollect,
         Service::LeaveCollect,

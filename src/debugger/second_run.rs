@@ -4,10 +4,11 @@
 //! disturbed.
 
 use super::movement::finish_collection;
-use crate::narrate::{self, grouped};
+use crate::system::text::grouped;
+use crate::view::narrate::{self};
 use garter_runtime::abi::{Collector, Phase};
 use garter_tracer::{
-    Conviction, Interrupt, Position, Progress, RunChecker, Snapshot, Step, Timeline, Witness,
+    FoundFault, HeapState, Interrupt, Position, Progress, RunChecker, Snapshot, Step, Timeline,
 };
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
@@ -25,10 +26,10 @@ pub struct SecondRun {
     findings: Receiver<Finding>,
     interrupt: Interrupt,
     /// Where to say how far to go, and the thread that listens.
-    running: Option<(Sender<Errand>, JoinHandle<()>)>,
+    running: Option<(Sender<Task>, JoinHandle<()>)>,
 }
 
-pub struct Errand {
+pub struct Task {
     pub limit: Step,
     /// How large the heap gets on the way there.
     pub extent_words: u64,
@@ -43,7 +44,7 @@ pub enum Finding {
 
 impl SecondRun {
     pub fn start(rerun: Rerun, right_of_way: Arc<Mutex<()>>) -> std::io::Result<SecondRun> {
-        let ((errands, asked), (tell, findings)) = (mpsc::channel::<Errand>(), mpsc::channel());
+        let ((tasks, asked), (tell, findings)) = (mpsc::channel::<Task>(), mpsc::channel());
         let interrupt = Interrupt::default();
         let stop = interrupt.clone();
         let work = move || {
@@ -53,9 +54,9 @@ impl SecondRun {
                 rerun(stop.clone(), Box::new(move |_| drop(right_of_way.lock())))
             };
             let (mut run, mut reached) = (None, None);
-            while let Ok(errand) = asked.recv() {
-                let Errand { limit, extent_words, is_last_for_now } =
-                    asked.try_iter().last().unwrap_or(errand);
+            while let Ok(task) = asked.recv() {
+                let Task { limit, extent_words, is_last_for_now } =
+                    asked.try_iter().last().unwrap_or(task);
                 let mut report = |step, sentence| _ = tell.send(Finding::Fault(step, sentence));
                 if !has_memory_for(extent_words) {
                     report(
@@ -71,13 +72,13 @@ impl SecondRun {
             }
         };
         let thread = thread::Builder::new().spawn(work)?;
-        Ok(SecondRun { findings, interrupt, running: Some((errands, thread)) })
+        Ok(SecondRun { findings, interrupt, running: Some((tasks, thread)) })
     }
 
-    pub fn check_to(&self, errand: Errand) {
+    pub fn check_to(&self, task: Task) {
         // Only a panic ends the thread early, and `next_finding` passes that on.
-        if let Some((errands, _)) = &self.running {
-            let _ = errands.send(errand);
+        if let Some((tasks, _)) = &self.running {
+            let _ = tasks.send(task);
         }
     }
 
@@ -92,8 +93,8 @@ impl SecondRun {
 /// Waits for the thread, so that none of its processes outlives the session.
 impl Drop for SecondRun {
     fn drop(&mut self) {
-        if let Some((errands, thread)) = self.running.take() {
-            drop(errands);
+        if let Some((tasks, thread)) = self.running.take() {
+            drop(tasks);
             self.interrupt.raise();
             let _ = thread.join();
         }
@@ -120,8 +121,8 @@ fn check(
             run.insert((timeline, RunChecker::default()))
         }
     };
-    while let Some(conviction) = checker.run(timeline.as_mut(), limit)? {
-        report(timeline.snapshot().position().step, narrate::fault(&conviction));
+    while let Some(found_fault) = checker.run(timeline.as_mut(), limit)? {
+        report(timeline.snapshot().position().step, narrate::fault(&found_fault));
     }
     Ok(())
 }
@@ -141,9 +142,9 @@ fn check_opening_collection(timeline: &mut dyn Timeline) -> garter_tracer::Resul
             "Collection {collection} began before the recording did, so it cannot be checked."
         )));
     }
-    let witness = Witness::of(start);
-    let fault = witness.fault_in(&Witness::of(timeline.snapshot()));
-    Ok(fault.map(|fault| narrate::fault(&Conviction { fault, witness, collection })))
+    let heap = HeapState::of(start);
+    let fault = heap.fault_in(&HeapState::of(timeline.snapshot()));
+    Ok(fault.map(|fault| narrate::fault(&FoundFault { fault, heap, collection })))
 }
 
 /// Running out of memory would end the whole session, so that is asked first.

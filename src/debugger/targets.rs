@@ -3,9 +3,9 @@
 use super::command::unquoted;
 use super::evaluate::{self, Expression};
 use super::field::Field;
-use crate::failure::{Result, refuse};
-use crate::narrate::{self, Names};
-use crate::scene::Listing;
+use crate::system::failure::{Result, refuse};
+use crate::view::narrate::{self, Names};
+use crate::view::scene::Listing;
 use garter_compiler::Source;
 use garter_runtime::abi::{Address, Event, EventKind, StepKind, StepSite};
 use garter_tracer::{Frame, Happening, Line, Program, Site, SiteId, SiteKind, Snapshot};
@@ -175,7 +175,7 @@ fn line_target(wanted: u32, program: &Program, source: &Source) -> Result<Target
         refuse!(
             "there is no line {wanted}: {} has {}",
             source.path(),
-            narrate::counted(source.line_count().into(), "line")
+            crate::system::text::counted(source.line_count().into(), "line")
         );
     }
     let step_of = |id| {

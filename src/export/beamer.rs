@@ -1,9 +1,9 @@
 //! `.tex`: a Beamer document, with each frame a TikZ picture that can be copied into another deck.
 
 use super::{Exporter, Settings, Slide};
-use crate::failure::Result;
-use crate::files::TEX_START;
-use crate::paint::picture::tikz;
+use crate::system::failure::Result;
+use crate::system::files::TEX_START;
+use crate::view::paint::picture::tikz;
 
 /// Beamer's 16:9 page, in points.
 const PAGE: (f32, f32) = (455.24, 256.07);

@@ -1,8 +1,8 @@
 //! `.cast`: asciicast v2, with a marker at each phase.
 
 use super::{Exporter, Settings, Slide};
-use crate::failure::{Result, cannot};
-use crate::paint;
+use crate::system::failure::{Result, cannot};
+use crate::view::paint;
 use ratatui::{buffer::Buffer, layout::Rect};
 use serde_json::json;
 

@@ -1,9 +1,9 @@
 //! `.gif`: an animation that stores only what changes from one slide to the next.
 
 use super::{Exporter, Settings, Slide};
-use crate::failure::{Result, cannot};
-use crate::paint::picture::raster::Rasteriser;
-use crate::paint::{Rgb, palette};
+use crate::system::failure::{Result, cannot};
+use crate::view::paint::picture::raster::Rasteriser;
+use crate::view::paint::{Rgb, palette};
 use gif::{Encoder, Frame, Repeat};
 use rustc_hash::FxHashMap;
 use tiny_skia::Pixmap;

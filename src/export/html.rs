@@ -1,9 +1,9 @@
 //! `.html`: one file that plays the slides offline. `player.html` is the page around them.
 
 use super::{Exporter, Settings, Slide};
-use crate::failure::Result;
-use crate::paint::picture::svg;
-use crate::scene::ThemeName;
+use crate::system::failure::Result;
+use crate::view::paint::picture::svg;
+use crate::view::scene::ThemeName;
 use rustc_hash::FxHashMap;
 use serde_json::json;
 

@@ -4,16 +4,17 @@ mod beamer;
 mod cast;
 mod gif;
 mod html;
+pub mod passes;
 mod pdf;
 mod stills;
 mod transcript;
 
 use crate::debugger::Debugger;
-use crate::failure::{Result, refuse};
-use crate::files::{self, Kind};
-use crate::lesson::Tour;
-use crate::paint::picture::Picture;
-use crate::scene::{Scene, ThemeName};
+use crate::debugger::lesson::Tour;
+use crate::system::failure::{Result, refuse};
+use crate::system::files::{self, Kind};
+use crate::view::paint::picture::Picture;
+use crate::view::scene::{Scene, ThemeName};
 use garter_tracer::{Position, Snapshot};
 use std::path::{Path, PathBuf};
 
@@ -133,7 +134,7 @@ impl Slide {
         let (is_title, is_question) =
             (view.title.is_some(), view.quiz.as_ref().is_some_and(|quiz| !quiz.is_answered));
         Ok(Slide {
-            words: crate::narrate::harmless(&scene.words),
+            words: crate::system::text::harmless(&scene.words),
             scene,
             snapshot,
             marker,

@@ -1,8 +1,8 @@
 //! `.pdf`: 16:9 slides, or a handout with three to a page.
 
 use super::{Exporter, Settings, Slide};
-use crate::failure::{Failure, Result};
-use crate::paint::picture::{Picture, pdf::Fonts};
+use crate::system::failure::{Failure, Result};
+use crate::view::paint::picture::{Picture, pdf::Fonts};
 use krilla::Document;
 use krilla::destination::XyzDestination;
 use krilla::geom::{Point, Rect};

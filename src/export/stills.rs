@@ -1,9 +1,9 @@
 //! `.svg` and `.png`: one picture, or a numbered series.
 
 use super::{Exporter, Settings, Slide};
-use crate::failure::{Result, cannot};
-use crate::files::{self, Kind, SERIES_MARK};
-use crate::paint::picture::{raster::Rasteriser, svg};
+use crate::system::failure::{Result, cannot};
+use crate::system::files::{self, Kind, SERIES_MARK};
+use crate::view::paint::picture::{raster::Rasteriser, svg};
 use std::path::{Path, PathBuf};
 
 /// Makes the default picture 1920×1080.

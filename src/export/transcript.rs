@@ -1,8 +1,9 @@
 //! `.txt`: the run in words alone, for reading or for a screen reader.
 
 use super::{Exporter, Settings, Slide};
-use crate::failure::Result;
-use crate::narrate::{Names, address, counted, grouped, harmless};
+use crate::system::failure::Result;
+use crate::system::text::{counted, grouped, harmless};
+use crate::view::narrate::{Names, address};
 use garter_tracer::{Program, Snapshot, Status};
 use std::sync::Arc;
 

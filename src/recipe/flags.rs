@@ -2,7 +2,7 @@
 
 mod comments;
 
-use crate::failure::{Failure, Result, refuse};
+use crate::system::failure::{Failure, Result, refuse};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, FromArgMatches};
 use garter_compiler::{ALLOCATOR_NAME, Dialect, optional_passes};
@@ -92,7 +92,7 @@ impl Flags {
     }
 
     pub fn names_collector(&self, path: &Path) -> bool {
-        matches!(&self.gc, Some(Choice::File(own)) if crate::files::are_same(own, path))
+        matches!(&self.gc, Some(Choice::File(own)) if crate::system::files::are_same(own, path))
     }
 
     /// As flags that were written in the file at `path`, and name a collector from there.

@@ -1,20 +1,21 @@
 //! Where a program comes from and how it is to be compiled.
 
+pub mod demos;
 mod flags;
 
 pub use flags::{Choice, Flags, collector_choice, one_of};
 
-use crate::demos::{self, Demo};
-use crate::failure::{Failure, Result, refuse};
-use crate::files;
-use garter_compiler::{Dialect, Options, OwnCollector, Purpose, Source};
+use crate::system::failure::{Failure, Result, refuse};
+use crate::system::files;
+use demos::Demo;
+use garter_compiler::{Dialect, Options, Purpose, Source, UserCollector};
 use garter_runtime::abi::{Collector, Layout, Word};
 use garter_tracer::{Budget, Interrupt, Live};
 use std::path::{Path, PathBuf};
 
 /// The heap of a collector from a file, which cannot grow: when it runs, and when it is watched.
-const OWN_HEAP_WORDS: u64 = 1 << 20;
-const WATCHED_OWN_HEAP_WORDS: u64 = 48;
+const USER_HEAP_WORDS: u64 = 1 << 20;
+const WATCHED_USER_HEAP_WORDS: u64 = 48;
 
 #[derive(Clone)]
 pub struct Recipe {
@@ -111,17 +112,20 @@ impl Recipe {
                 )
             }
             Some(Choice::File(path)) => {
-                let usual_words =
-                    if purpose == Purpose::Trace { WATCHED_OWN_HEAP_WORDS } else { OWN_HEAP_WORDS };
+                let usual_words = if purpose == Purpose::Trace {
+                    WATCHED_USER_HEAP_WORDS
+                } else {
+                    USER_HEAP_WORDS
+                };
                 let heap_words = options.heap_words.unwrap_or(usual_words);
-                options.with_own_collector(read_collector(&path)?, heap_words)
+                options.with_user_collector(read_collector(&path)?, heap_words)
             }
         })
     }
 
     /// Refuses an output that would replace the program or its collector.
     pub fn ensure_not_input(&self, options: &Options, output: &Path) -> Result<()> {
-        let collector = options.own_collector.iter().map(|own| Path::new(own.source().path()));
+        let collector = options.user_collector.iter().map(|user| Path::new(user.source().path()));
         collector.chain([self.path()]).try_for_each(|input| files::ensure_distinct(input, output))
     }
 }
@@ -136,12 +140,12 @@ impl Job {
     /// A note for a report on this job, which was tried in place of the one that was `asked` for.
     pub fn how_it_differs(&self, asked: &Job) -> String {
         let heap = self.options.heap_words.map_or("a growing heap".into(), |words| {
-            format!("a heap of {}", crate::narrate::counted(words, "word"))
+            format!("a heap of {}", crate::system::text::counted(words, "word"))
         });
         if self.source.path() != asked.source.path() {
             return format!(
                 "note: {} did not show that the collector frees memory, so the built-in {} was run, in {heap}",
-                crate::narrate::harmless(asked.source.path()),
+                crate::system::text::harmless(asked.source.path()),
                 self.source.path()
             );
         }
@@ -153,14 +157,14 @@ impl Job {
     pub fn debug_command(&self) -> String {
         let options = &self.options;
         let collector = options
-            .own_collector
+            .user_collector
             .as_ref()
-            .map_or(options.collector.name(), |own| own.source().path());
+            .map_or(options.collector.name(), |user| user.source().path());
         let mut words =
             vec![format!("garter debug {} --gc {}", quoted(self.source.path()), quoted(collector))];
         words.extend(options.heap_words.map(|heap_words| format!("--heap {heap_words}")));
         let is_usual_layout =
-            options.own_collector.is_some() || options.layout == options.dialect.default_layout();
+            options.user_collector.is_some() || options.layout == options.dialect.default_layout();
         words.extend((!is_usual_layout).then(|| format!("--layout {}", options.layout.name())));
         let is_usual_dialect = options.dialect == Dialect::of_path(Path::new(self.source.path()));
         words.extend(
@@ -197,10 +201,10 @@ pub fn quoted(word: &str) -> String {
 }
 
 /// Where there is no such file, the name may be that of one of the demos' collectors.
-fn read_collector(path: &Path) -> Result<OwnCollector> {
+fn read_collector(path: &Path) -> Result<UserCollector> {
     let source = match demos::collector(path).filter(|_| !path.exists()) {
         Some(text) => Source::new(path.to_string_lossy(), text),
         None => Source::read(path)?,
     };
-    OwnCollector::new(source).map_err(Failure::Rejected)
+    UserCollector::new(source).map_err(Failure::Rejected)
 }

@@ -79,8 +79,10 @@ pub fn own() {
     }
     println!();
     measure::heading(&["a broken collector", "`check`, ms", "`fuzz` with shrinking, ms"]);
-    let (scratch, gallery) =
-        (Scratch::new(), garter::demos::DEMOS.iter().filter(|demo| demo.name.starts_with("bug-")));
+    let (scratch, gallery) = (
+        Scratch::new(),
+        garter::recipe::demos::DEMOS.iter().filter(|demo| demo.name.starts_with("bug-")),
+    );
     for demo in gallery {
         let lines = [
             format!("check demos/{} {}", demo.file_name, demo.flags),

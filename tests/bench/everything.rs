@@ -100,7 +100,7 @@ pub fn everything() {
     let timed: Vec<_> =
         COMMANDS.iter().chain(LIVE_COMMANDS).flat_map(|it| it.last()?.split(' ').next()).collect();
     let untimed: Vec<_> =
-        garter::manual::command_names().filter(|name| !timed.contains(name)).collect();
+        garter::frontends::manual::command_names().filter(|name| !timed.contains(name)).collect();
     assert!(untimed.is_empty(), "these are not timed: {untimed:?}");
     for (mode, commands) in
         [("live", [COMMANDS, LIVE_COMMANDS].concat()), ("replay", COMMANDS.into())]

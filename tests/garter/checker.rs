@@ -5,14 +5,14 @@ use crate::time_travel::launch_with;
 use garter_compiler::{Dialect, Options, Purpose, Source};
 use garter_runtime::abi::memory_map::{BIRTHS, HEAP, entry_for};
 use garter_runtime::abi::{Address, Collector, Filler, Layout, Value};
-use garter_tracer::{Conviction, Fault, Live, Object, Snapshot, Timeline, Witness};
+use garter_tracer::{Fault, FoundFault, HeapState, Live, Object, Snapshot, Timeline};
 
 /// A is garbage. B is shared by C's last two fields. D has B's contents.
 const PROGRAM: &str =
     "let junk = (0, 0)[0], c = (let b = (1, 2) in (7, b, b)), d = (1, 2) in gc(); (c, d)";
 
 /// The heaps at the two ends of the program's collection.
-fn collection(layout: Layout, collector: Collector) -> (Witness, Witness) {
+fn collection(layout: Layout, collector: Collector) -> (HeapState, HeapState) {
     let options = Options {
         layout,
         collector,
@@ -22,26 +22,26 @@ fn collection(layout: Layout, collector: Collector) -> (Witness, Witness) {
     let mut live = launch_with(PROGRAM, &options);
     let mut steps = (0..).map(|step| live.snapshot_at(step).unwrap());
     let before = steps.find(|snapshot| snapshot.phase().is_some()).unwrap();
-    (Witness::of(before), Witness::of(steps.find(Snapshot::ends_collection).unwrap()))
+    (HeapState::of(before), HeapState::of(steps.find(Snapshot::ends_collection).unwrap()))
 }
 
 /// The sentence for a collection that ends with one word as `corrupt` has it, given B, C and D.
-fn verdict(layout: Layout, corrupt: impl Fn(&Witness, [Object; 3]) -> (Address, u64)) -> String {
+fn verdict(layout: Layout, corrupt: impl Fn(&HeapState, [Object; 3]) -> (Address, u64)) -> String {
     let (before, after) = collection(layout, Collector::MarkCompact);
     assert!(before.fault_in(&after).is_none());
     let (address, word) =
         corrupt(&after, after.graph.objects().collect::<Vec<_>>().try_into().unwrap());
     let fault = before
-        .fault_in(&Witness::of(after.snapshot.with_word(address, word)))
+        .fault_in(&HeapState::of(after.snapshot.with_word(address, word)))
         .expect("it is caught");
-    garter::narrate::fault(&Conviction { fault, witness: before, collection: 1 })
+    garter::view::narrate::fault(&FoundFault { fault, heap: before, collection: 1 })
 }
 
 fn field(object: Object, index: u64) -> Address {
     object.shape.field(object.address, index)
 }
 
-fn root_of(heap: &Witness, object: Object) -> (Address, Value) {
+fn root_of(heap: &HeapState, object: Object) -> (Address, Value) {
     let root = heap
         .graph
         .roots
@@ -98,7 +98,7 @@ fn a_changed_number_on_the_stack_is_caught() {
 #[test]
 fn a_free_piece_that_runs_into_a_live_object_is_caught() {
     let (before, after) = collection(Layout::Bare, Collector::MarkSweep);
-    let after = Witness::of(after.snapshot.with_word(HEAP, Filler::Free { words: 3 }.word()));
+    let after = HeapState::of(after.snapshot.with_word(HEAP, Filler::Free { words: 3 }.word()));
     assert!(
         matches!(before.fault_in(&after), Some(Fault::Exposed { object }) if object.id.to_string() == "B")
     );
@@ -119,7 +119,7 @@ fn two_objects_in_the_same_words_are_caught() {
         .with_word(entry_for(BIRTHS, field(c, 1)), after.snapshot.value_at(birth).unwrap().0)
         .with_word(birth, 0)
         .with_word(root, pointer.retarget(field(c, 1)).0);
-    let fault = Witness::of(before).fault_in(&Witness::of(wrecked));
+    let fault = HeapState::of(before).fault_in(&HeapState::of(wrecked));
     assert!(
         matches!(fault, Some(Fault::Overlap { object, other }) if (object.id, other.id) == (d.id, c.id)),
         "{fault:?}"
@@ -138,7 +138,7 @@ fn a_second_copy_of_a_shared_object_is_caught() {
         .with_word(entry_for(BIRTHS, d.address), birth_of_b.0)
         .with_word(field(c, 2), pointer.0);
     let [before, wrecked] =
-        [before.snapshot, wrecked].map(|heap| Witness::of(heap.with_word(root, 0)));
+        [before.snapshot, wrecked].map(|heap| HeapState::of(heap.with_word(root, 0)));
     assert!(
         matches!(before.fault_in(&wrecked), Some(Fault::Split { object, .. }) if object.id == b.id)
     );
@@ -158,7 +158,7 @@ fn revived_garbage_is_caught() {
     let [a, _, c, d] = earlier.graph.objects().collect::<Vec<_>>()[..] else {
         panic!("four objects")
     };
-    let later = Witness::of(
+    let later = HeapState::of(
         earlier.snapshot.with_word(field(c, 0), root_of(&earlier, d).1.retarget(a.address).0),
     );
     assert!(
@@ -181,12 +181,12 @@ fn words_that_are_handed_out_twice_between_collections_are_caught() {
     executable[at + ADD_TO_R15.len()] = 16;
     let mut live =
         Live::launch(executable, Default::default(), Default::default(), Box::new(|_| {})).unwrap();
-    let conviction = garter_tracer::RunChecker::default()
+    let found_fault = garter_tracer::RunChecker::default()
         .run(&mut live, u64::MAX)
         .unwrap()
         .expect("it is caught");
     assert_eq!(
-        garter::narrate::fault(&conviction),
+        garter::view::narrate::fault(&found_fault),
         "Before any collection, the allocator let the program allocate over tuple A, reached by kept (in main) → A."
     );
 }

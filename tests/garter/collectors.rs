@@ -42,10 +42,14 @@ fn check(case: &Case, layout: Layout, collector: Collector, words: u64) -> Optio
     );
     let mut live = launch_with(&case.text, &options(Purpose::Trace, layout, collector, words))
         .without_samples();
-    let conviction = garter_tracer::RunChecker::default()
+    let found_fault = garter_tracer::RunChecker::default()
         .run(&mut live, Step::MAX)
         .unwrap_or_else(|error| panic!("{error}: {context}"));
-    assert!(conviction.is_none(), "{:?}: {context}", conviction.map(|conviction| conviction.fault));
+    assert!(
+        found_fault.is_none(),
+        "{:?}: {context}",
+        found_fault.map(|found_fault| found_fault.fault)
+    );
     let last = live.snapshot();
     let status = if let Happening::Event(Event::Fail { status, .. }) = last.happening() {
         status

@@ -4,7 +4,7 @@
 use crate::generator;
 use crate::support::files_in;
 use fastrand::Rng;
-use garter_compiler::{Dialect, Options, OwnCollector, Purpose, Source};
+use garter_compiler::{Dialect, Options, Purpose, Source, UserCollector};
 use std::time::{Duration, Instant};
 
 const USUAL_ROUNDS: u64 = 3000;
@@ -121,9 +121,9 @@ fn hand_made_heaps() {
 #[test]
 fn collectors() {
     fuzz_with(&["demos/collectors", "demos/broken"], &["gtr"], |source, is_traced| {
-        let collector = OwnCollector::new(source).map_err(|it| it.0.render(&it.1, false))?;
+        let collector = UserCollector::new(source).map_err(|it| it.0.render(&it.1, false))?;
         let purpose = if is_traced { Purpose::Trace } else { Purpose::Run };
-        let options = Options::new(purpose, Dialect::Garter).with_own_collector(collector, 64);
+        let options = Options::new(purpose, Dialect::Garter).with_user_collector(collector, 64);
         Ok(garter_compiler::compile(&Source::new("program", "(1, 2)"), &options).unwrap())
     });
 }

@@ -14,7 +14,7 @@ fn pages() -> impl Iterator<Item = (PathBuf, String)> {
 /// With `INSTA_UPDATE=always`, which also renews the snapshots, this rewrites the tables instead.
 #[test]
 fn its_tables_are_the_programs_own() {
-    for (name, table) in garter::manual::tables() {
+    for (name, table) in garter::frontends::manual::tables() {
         let marker = format!("<!-- table: {name} -->\n");
         let (path, page) = pages()
             .find(|(_, page)| page.contains(&marker))
@@ -42,7 +42,7 @@ fn its_links_lead_somewhere() {
 
 #[test]
 fn every_demo_runs_to_its_end() {
-    for demo in garter::demos::DEMOS.iter().filter(|demo| !demo.is_lesson()) {
+    for demo in garter::recipe::demos::DEMOS.iter().filter(|demo| !demo.is_lesson()) {
         let end = last_answer(&format!("demo {}", demo.name), &["goto end"]);
         assert_eq!(
             end["status"],
@@ -123,8 +123,10 @@ fn type_in(scratch: &Scratch, line: &str) -> (i32, String) {
 fn the_examples_in_the_help_run() {
     let scratch = Scratch::new();
     std::fs::copy("demos/ex4.gtr", scratch.path("prog.gtr")).unwrap();
-    let mut commands: Vec<_> =
-        garter::cli::definition().get_subcommands().map(|it| it.get_name().to_string()).collect();
+    let mut commands: Vec<_> = garter::frontends::cli::definition()
+        .get_subcommands()
+        .map(|it| it.get_name().to_string())
+        .collect();
     commands.sort_by_key(|name| name != "new-collector");
     for command in commands {
         let help = garter([&command, "--help"]).stdout;

@@ -5,7 +5,7 @@ use crate::generated::cases_from;
 use crate::own_collectors::RIGHT;
 use crate::support::*;
 use crate::time_travel::launch_with;
-use garter_compiler::{Dialect, Options, OwnCollector, Purpose, Source};
+use garter_compiler::{Dialect, Options, Purpose, Source, UserCollector};
 use garter_runtime::abi::StepKind;
 use garter_tracer::{Direction, SiteKind, Step, Timeline, Triggers};
 use std::collections::BTreeSet;
@@ -121,7 +121,7 @@ fn lines_never_reached(path: &str, programs: impl Iterator<Item = (String, Diale
             gc_stress: flags.contains("stress"),
             ..Options::new(Purpose::Trace, dialect)
         }
-        .with_own_collector(OwnCollector::new(source.clone()).unwrap(), words);
+        .with_user_collector(UserCollector::new(source.clone()).unwrap(), words);
         let mut live = launch_with(&text, &options);
         let program = live.program().clone();
         let start = Source::new("", &text).text().len() as u32 + 1;
@@ -158,13 +158,13 @@ fn assert_covers(programs: &[(String, Dialect)]) {
 
 #[test]
 fn the_suite_takes_every_branch_of_every_collector() {
-    let tests = garter::demos::SUITE.iter();
+    let tests = garter::recipe::demos::SUITE.iter();
     let tests = tests.map(|test| (test.text.into(), Dialect::of_path(test.file_name.as_ref())));
     assert_covers(&tests.collect::<Vec<_>>());
 }
 
 #[test]
 fn the_fuzzer_takes_every_branch_of_every_collector() {
-    let programs = garter::fuzz::programs().take(100).map(|text| (text, Dialect::Garter));
+    let programs = garter::course::fuzz::programs().take(100).map(|text| (text, Dialect::Garter));
     assert_covers(&programs.collect::<Vec<_>>());
 }

@@ -34,7 +34,7 @@ pub fn assert_same_at_every_step(scratch: &Scratch, what: &str) {
 #[test]
 fn every_demo_replays_exactly() {
     let scratch = Scratch::new();
-    garter::demos::DEMOS
+    garter::recipe::demos::DEMOS
         .iter()
         .filter(|demo| !demo.is_lesson())
         .for_each(|demo| assert_same_at_every_step(&scratch, demo.name));

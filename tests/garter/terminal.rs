@@ -47,7 +47,7 @@ fn a_panic_leaves_nothing_behind() {
             eventually(|| std::path::Path::new(&trigger).exists());
             panic!("on purpose");
         });
-        garter::cli::main(["garter", "demo", "ex4"].map(Into::into));
+        garter::frontends::cli::main(["garter", "demo", "ex4"].map(Into::into));
         return;
     }
     let (scratch, this) = (Scratch::new(), std::env::current_exe().unwrap());

@@ -5,7 +5,7 @@ use crate::x86::Listing;
 use crate::{Options, Source};
 use bytemuck::Pod;
 use garter_runtime::abi::memory_map::PROGRAM_DATA;
-use garter_runtime::abi::{CallSite, Caller, Config, Entry, OwnCollector, Place, Slice, Span};
+use garter_runtime::abi::{CallSite, Caller, Config, Entry, Place, Slice, Span, UserCollector};
 use rustc_hash::FxHashMap;
 
 /// Recursion this deep must work, whatever the function.
@@ -44,7 +44,7 @@ pub fn build(program: &Program, listing: &Listing, source: &Source, options: &Op
         }
     }
     let mut text = source.text().to_string();
-    let own = program.collector.as_ref().map_or(OwnCollector::default(), |collector| {
+    let user = program.collector.as_ref().map_or(UserCollector::default(), |collector| {
         let mut entries = [[0; 2]; Entry::ALL.len()];
         for &(entry, id) in &collector.entries {
             let function = &program.functions[id.0];
@@ -57,7 +57,7 @@ pub fn build(program: &Program, listing: &Listing, source: &Source, options: &Op
             entries[entry as usize] = [listing.functions[id.0].code.start, heading];
         }
         text += &collector.source.text()[text.len()..];
-        OwnCollector {
+        UserCollector {
             file_name: data.add(collector.source.path().as_bytes()),
             source_start: collector.source.start(),
             entries,
@@ -66,7 +66,7 @@ pub fn build(program: &Program, listing: &Listing, source: &Source, options: &Op
         }
     });
     let config = Config {
-        own,
+        user,
         fixed_heap_words: options.heap_words.unwrap_or(u64::MAX),
         stack_bytes: stack_bytes(program, listing),
         collector: options.collector.code(),

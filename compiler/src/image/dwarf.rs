@@ -2,7 +2,7 @@
 
 use super::dwarf_types::{entry, value_type};
 use super::extents::{self, Ranges};
-use super::whereabouts::{self, Whereabouts};
+use super::locations::{self, Locations};
 use crate::location::{self, register_number};
 use crate::ssa::{Frame, Function, Program, Role, ScopeId, ScopeKind, Variable};
 use crate::x86::{FunctionListing, Homes, Listing};
@@ -67,7 +67,7 @@ pub fn append(
         (0..).zip(program.collector.iter().flat_map(|collector| &collector.state))
     {
         let place = location::Location::Global(COLLECTOR_STATE.plus_words(index));
-        writer.variable(writer.unit.root(), variable, Some(Whereabouts::Always(place)));
+        writer.variable(writer.unit.root(), variable, Some(Locations::Always(place)));
     }
 
     let mut sections = Sections::new(EndianVec::new(LittleEndian));
@@ -166,7 +166,7 @@ impl<'a> UnitWriter<'a> {
     /// A local variable opens a block that lasts as long as its scope does.
     fn function(&mut self, function: &Function, placed: &FunctionListing, homes: &Homes) {
         let extents = extents::of_scopes(function, placed);
-        let mut whereabouts = whereabouts::of_variables(function, placed, homes, &extents);
+        let mut locations = locations::of_variables(function, placed, homes, &extents);
         let mut containers: ArenaMap<ScopeId, Container> = ArenaMap::default();
         for (id, scope) in function.scopes.iter() {
             let Some(outer) = scope.parent else {
@@ -195,7 +195,7 @@ impl<'a> UnitWriter<'a> {
             scope
                 .variable()
                 .into_iter()
-                .for_each(|it| self.variable(entry, it, whereabouts.remove(id)));
+                .for_each(|it| self.variable(entry, it, locations.remove(id)));
         }
     }
 
@@ -254,23 +254,18 @@ impl<'a> UnitWriter<'a> {
     }
 
     /// One with no location is optimised out.
-    fn variable(
-        &mut self,
-        parent: UnitEntryId,
-        variable: &Variable,
-        whereabouts: Option<Whereabouts>,
-    ) {
+    fn variable(&mut self, parent: UnitEntryId, variable: &Variable, locations: Option<Locations>) {
         let is_parameter = matches!(variable.role, Role::Parameter | Role::Closure);
         let tag = if is_parameter { DW_TAG_formal_parameter } else { DW_TAG_variable };
         let id = self.declare(parent, tag, &variable.name, variable.span);
         if variable.role == Role::Closure {
             self.unit.get_mut(id).set(DW_AT_artificial, AttributeValue::Flag(true));
         }
-        let location = match whereabouts {
-            Some(Whereabouts::Always(holder)) => {
+        let location = match locations {
+            Some(Locations::Always(holder)) => {
                 AttributeValue::Exprloc(self.location(variable, holder))
             }
-            Some(Whereabouts::During(stays)) if !stays.is_empty() => {
+            Some(Locations::During(stays)) if !stays.is_empty() => {
                 let stay = |(range, holder): (std::ops::Range<u32>, _)| Location::OffsetPair {
                     begin: (range.start - self.base).into(),
                     end: (range.end - self.base).into(),

@@ -4,7 +4,7 @@ mod data;
 mod dwarf;
 mod dwarf_types;
 mod extents;
-mod whereabouts;
+mod locations;
 
 use crate::runtime_image::RuntimeImage;
 use crate::ssa::Program;
@@ -48,7 +48,7 @@ pub fn link(
         set_section(&mut elf, SOURCES_SECTION, sources.collect::<String>().into());
         let placed = program.functions.iter().zip(&listing.functions).zip(&listing.homes);
         for ((function, placed), homes) in placed {
-            listing.temporaries.extend(whereabouts::live_values(function, placed, homes));
+            listing.temporaries.extend(locations::live_values(function, placed, homes));
         }
         listing.temporaries.sort_by_key(|temporary| temporary.low);
         set_section(&mut elf, STEPS_SECTION, bytemuck::cast_slice(&listing.steps).to_vec());

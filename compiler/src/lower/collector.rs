@@ -1,9 +1,9 @@
 //! Adds a collector of the user's own to a program, and the calls by which the runtime keeps up with it.
 
 use super::{Lowering, Origin, Shared};
-use crate::own_collector::Reading;
 use crate::ssa::{self, Op, Operand, Program, Role};
 use crate::tree::BinderId;
+use crate::user_collector::Reading;
 use crate::{Options, Source};
 use garter_runtime::abi::memory_map::COLLECTOR_STATE;
 use garter_runtime::abi::{Entry, Kind, Layout, Service, Span, Value};

@@ -23,8 +23,8 @@ impl<'a, 'b> Lowering<'a, 'b> {
             this.builder.set_last_line(None);
             this.latest_steps.clear();
         }
-        if is_main && this.shared.options.own_collector.is_some() {
-            this.builder.emit(Op::Runtime(Service::StartOwn, Vec::new()), function.heading);
+        if is_main && this.shared.options.user_collector.is_some() {
+            this.builder.emit(Op::Runtime(Service::StartUser, Vec::new()), function.heading);
         }
         this.bracket_collection(Service::EnterCollect, function.heading);
         this.open_scope();

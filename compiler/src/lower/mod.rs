@@ -9,10 +9,10 @@ mod variables;
 pub use collector::lower_collector;
 
 use crate::dialect::Ending;
-use crate::own_collector::Reading;
 use crate::resolve::Resolution;
 use crate::ssa::{self, Builder, Exit, Op, Operand, Program, Requirement, Statics, Step};
 use crate::tree::{self, BinderId, ExprId, ExprKind, Nodes, Primitive, Tree};
+use crate::user_collector::Reading;
 use crate::{Options, Purpose, Source, limits};
 use garter_runtime::abi::{Header, Kind, Service, Span, StepKind, Value};
 use rustc_hash::FxHashMap;
@@ -230,7 +230,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
     }
 
     fn store(&mut self, field: ssa::Field, value: Operand, span: Span) {
-        if self.shared.options.own_collector.is_some() && self.shared.collector.is_none() {
+        if self.shared.options.user_collector.is_some() && self.shared.collector.is_none() {
             self.builder
                 .emit(Op::Runtime(Service::OnStore, vec![field.object, field.index, value]), span);
         }

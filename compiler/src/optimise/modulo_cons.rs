@@ -34,11 +34,11 @@ struct Site {
 pub fn run(function: &mut Function, context: &Context) {
     let blocks = || function.blocks_in_order().map(|(_, block)| block);
     let sites: Vec<_> = blocks().filter_map(|block| site(block, context.id)).collect();
-    let is_own = |call: &&Call| call.target == Some(context.id);
+    let is_users = |call: &&Call| call.target == Some(context.id);
     let tail_calls =
-        blocks().filter_map(|block| Some(tail_calls::tail_call(block)?.1)).filter(is_own);
+        blocks().filter_map(|block| Some(tail_calls::tail_call(block)?.1)).filter(is_users);
     // Recursion over a tree needs its stack anyway, and is quicker left to `unroll`.
-    let is_linear = function.calls().filter(is_own).count() == sites.len() + tail_calls.count();
+    let is_linear = function.calls().filter(is_users).count() == sites.len() + tail_calls.count();
     if let Some(&Site { hole, .. }) = sites.first()
         && is_linear
         && suits(context.options)

@@ -76,7 +76,7 @@ impl Emitter<'_> {
         }
         op!(self.asm, Mov_r32_imm32, EAX, fault.code());
         self.call_runtime(
-            if self.function.is_collectors { Service::OwnFail } else { Service::Fail },
+            if self.function.is_collectors { Service::UserFail } else { Service::Fail },
             Roots::default(),
         );
     }

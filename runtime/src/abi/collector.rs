@@ -154,7 +154,7 @@ impl Collector {
 
     /// Those that `--gc` knows by name.
     pub fn built_in() -> impl Iterator<Item = Collector> + Clone {
-        Collector::ALL.iter().copied().filter(|&it| it != Collector::Own)
+        Collector::ALL.iter().copied().filter(|&it| it != Collector::User)
     }
 
     pub const fn name(self) -> &'static str {

@@ -57,12 +57,12 @@ services! {
     /// `(object, name, address or nil)`: writes where the object is, which must be that address.
     Locate "locate",
     /// `()`: calls the `init` of a collector of the user's own.
-    StartOwn "start_own",
+    StartUser "start_own",
     /// `(object, index, value)`: calls its `on_store`.
     OnStore "on_store",
 
     /// From here on they are for that collector's code. This is its `Fail`.
-    OwnFail "own_fail",
+    UserFail "own_fail",
     /// `()`, both.
     EnterCollect "enter_collect",
     LeaveCollect "leave_collect",
@@ -86,7 +86,7 @@ services! {
     SetRoot "set_root",
     Phase "phase",
     OutOfMemory "out_of_memory",
-    OwnPrint "own_print",
+    UserPrint "own_print",
 }
 
 coded! {

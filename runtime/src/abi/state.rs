@@ -35,8 +35,8 @@ record! {
         pub written_ranges: [Written; WRITES_NOTED as usize],
         /// The program's, by their DWARF numbers, during a service that preserves them.
         pub registers: [u64; 16],
-        pub own: super::Own,
-        pub conduct: super::Conduct,
+        pub user: super::User,
+        pub activity: super::Activity,
     }
 }
 

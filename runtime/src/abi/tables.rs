@@ -54,7 +54,7 @@ record! {
         pub tally: u32,
         /// Nonzero if the program was compiled with `-O`.
         pub optimised: u32,
-        pub own: super::OwnCollector,
+        pub user: super::UserCollector,
         /// Zero. Recordings hold this record, so its fields keep their places and new ones go here.
         pub spare: [u32; 12],
     }

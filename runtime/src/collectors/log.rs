@@ -16,10 +16,10 @@ const MOST_WALKED_AFTER_MINOR_WORDS: u64 = 256 << 10;
 
 /// For a collection that has left only live objects, or that the audit has measured.
 pub fn after_exact(heap: &Heap) {
-    let is_audited = collector() == Collector::Own;
+    let is_audited = collector() == Collector::User;
     write(
         heap,
-        Some(if is_audited { state!(own.audit.live_words).get() } else { heap.used_words() }),
+        Some(if is_audited { state!(user.audit.live_words).get() } else { heap.used_words() }),
     );
 }
 
@@ -38,7 +38,7 @@ fn write(heap: &Heap, live_words: Option<u64>) {
     write!(Error, "gc {}{kind}: {before} words in use, ", state!(collections).get());
     match live_words {
         // Only that collector knows which of the garbage it will use again.
-        Some(live) if collector() == Collector::Own => {
+        Some(live) if collector() == Collector::User => {
             write!(Error, "{live} live, {} garbage", before.saturating_sub(live))
         }
         Some(live) if live < kept => {

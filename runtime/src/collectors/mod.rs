@@ -12,10 +12,10 @@ mod log;
 mod mark_compact;
 mod mark_sweep;
 mod marking;
-pub mod own;
 mod phases;
 mod semispace;
 mod sizing;
+pub mod user;
 
 use crate::abi::{Address, Collector, Event, Value};
 use crate::heap::Heap;

@@ -65,7 +65,7 @@ pub fn frames() -> impl Iterator<Item = Frame> {
 
 /// Those of a collector of the user's own, if that has called the runtime in its turn.
 pub fn collector_frames() -> impl Iterator<Item = Frame> {
-    frames_from(state!(own.inner_rsp).get(), state!(own.inner_rbp).get())
+    frames_from(state!(user.inner_rsp).get(), state!(user.inner_rbp).get())
 }
 
 #[inline(always)]

@@ -3,7 +3,7 @@
 use super::Runtime;
 use crate::abi::Value;
 use crate::abi::memory_map::{PROGRAM_CODE, STACK_BOTTOM};
-use crate::collectors::own::{self, primitives};
+use crate::collectors::user::{self, primitives};
 use crate::machine::memory::state;
 use crate::report;
 use core::arch::{global_asm, naked_asm};
@@ -212,8 +212,8 @@ macro_rules! inner_services {
                     traced = const cfg!(traced) as u8,
                     like_fail = const $like_fail as u8,
                     counter = const state!(control.counter).address().0,
-                    inner_rbp = const state!(own.inner_rbp).address().0,
-                    inner_rsp = const state!(own.inner_rsp).address().0,
+                    inner_rbp = const state!(user.inner_rbp).address().0,
+                    inner_rsp = const state!(user.inner_rsp).address().0,
                     serve = sym serve,
                 )
             }
@@ -235,9 +235,9 @@ inner_services! {
 
 inner_services! {
     false:
-    garter_enter_collect() => { own::enter_collect(); Value::NIL };
-    garter_leave_collect() => { own::leave_collect(); Value::NIL };
-    garter_tick(is_call) => own::fuel::tick(is_call);
+    garter_enter_collect() => { user::enter_collect(); Value::NIL };
+    garter_leave_collect() => { user::leave_collect(); Value::NIL };
+    garter_tick(is_call) => user::fuel::tick(is_call);
     garter_heap_words() => primitives::heap_words();
     garter_peek(address) => primitives::peek(address);
     garter_poke(address, word) => primitives::poke(address, word);
@@ -254,7 +254,7 @@ inner_services! {
     garter_root(index) => primitives::root(index);
     garter_set_root(index, word) => primitives::set_root(index, word);
     garter_phase(name) => primitives::phase(name);
-    garter_out_of_memory() => own::shortage::out_of_memory();
+    garter_out_of_memory() => user::shortage::out_of_memory();
     garter_own_print(word) => primitives::print(word);
 }
 

@@ -3,7 +3,7 @@
 use super::Runtime;
 use super::equal::{self, text};
 use crate::abi::{Address, Fault, Kind, Shape, Tally, Value};
-use crate::collectors::own;
+use crate::collectors::user;
 use crate::heap::literals::{object_of, static_text};
 use crate::heap::{Object, roots};
 use crate::machine::memory::{Refused, config, copy_bytes, slot, state, table};
@@ -13,8 +13,8 @@ use crate::report::{self, blame};
 
 impl Runtime {
     pub fn reserve(&mut self, words: Value) -> Value {
-        if own::is_chosen() {
-            own::reserve(words.0 >> 1);
+        if user::is_chosen() {
+            user::reserve(words.0 >> 1);
         } else if let Err(shortage) = self.allocator.reserve(words.0 >> 1) {
             report::out_of_memory(shortage);
         }
@@ -22,8 +22,8 @@ impl Runtime {
     }
 
     pub fn collect(&mut self) -> Value {
-        if own::is_chosen() {
-            own::collect()
+        if user::is_chosen() {
+            user::collect()
         } else {
             granted(self.allocator.collect())
         }
@@ -36,12 +36,12 @@ impl Runtime {
     }
 
     pub fn start_own(&mut self) -> Value {
-        own::start();
+        user::start();
         Value::NIL
     }
 
     pub fn on_store(&mut self, object: Value, index: Value, value: Value) -> Value {
-        own::on_store(object, index, value);
+        user::on_store(object, index, value);
         Value::NIL
     }
 

@@ -46,14 +46,14 @@ pub fn endless(is_call: bool, ticks: u64) -> ! {
 }
 
 /// The tracer can say much more than this, by going back over what led here.
-pub fn convict(verdict: Verdict) -> ! {
-    state!(own.audit.verdict).set(u64::from(verdict.code()) + 1);
-    let (own, heap_words) = (state!(own).get(), state!(heap_words).get());
-    let (asked, answer) = (Count(own.asked_words, "word"), Word(own.answer));
+pub fn report_fault(verdict: Verdict) -> ! {
+    state!(user.audit.verdict).set(u64::from(verdict.code()) + 1);
+    let (user, heap_words) = (state!(user).get(), state!(heap_words).get());
+    let (asked, answer) = (Count(user.asked_words, "word"), Word(user.answer));
     let fail = |message: Arguments| -> ! {
         misuse(message, Some("`garter check` finds the line that is to blame"))
     };
-    let entry = Entry::from_code(own.entry as u32).unwrap_or(Entry::Alloc);
+    let entry = Entry::from_code(user.entry as u32).unwrap_or(Entry::Alloc);
     match verdict {
         Verdict::BrokenHeap if state!(phase).get() != 0 => {
             fail(format_args!("the heap is broken after a collection"))
@@ -70,18 +70,18 @@ pub fn convict(verdict: Verdict) -> ! {
 
         Verdict::Leak => fail(format_args!(
             "out of memory through a leak: it needs {asked}, and only {} of {heap_words} are live",
-            own.audit.live_words
+            user.audit.live_words
         )),
         Verdict::RoomToSpare => fail(format_args!(
             "out of memory with room to spare: it needs {asked}, and only {} of {heap_words} are live",
-            own.audit.live_words
+            user.audit.live_words
         )),
     }
 }
 
 pub fn no_header(primitive: &str, offset: Value, word: Value) -> ! {
-    state!(own.audit.verdict).set(u64::from(Verdict::NoHeader.code()) + 1);
-    state!(own.answer).set(offset);
+    state!(user.audit.verdict).set(u64::from(Verdict::NoHeader.code()) + 1);
+    state!(user.answer).set(offset);
     misuse(
         format_args!(
             "{primitive} needs an object, but the word at {:#04x} is {} and not a header",

@@ -134,14 +134,14 @@ pub extern "C" fn wrecked_heap() -> ! {
 
 pub fn exit(status: Status, message: Arguments, help: Option<&str>) -> ! {
     Stream::Output.flush();
-    if status == Status::CollectorFault && config().own.is_supervised != 0 {
+    if status == Status::CollectorFault && config().user.is_supervised != 0 {
         system::exit(status as u8);
     }
     let report_offset = Error.written().get();
     writeln!(Error, "error: {message}");
     // A verdict that comes after the collector has returned is about the function that was called.
-    let has_returned = state!(own.audit.verdict).get() != 0 && state!(own.inner_rsp).get().0 == 0;
-    let [_, heading] = config().own.entries[state!(own.entry).get() as usize];
+    let has_returned = state!(user.audit.verdict).get() != 0 && state!(user.inner_rsp).get().0 == 0;
+    let [_, heading] = config().user.entries[state!(user.entry).get() as usize];
     let heading = table(config().places).get(heading as usize).filter(|_| has_returned);
     heading.or(calls().next()).into_iter().for_each(quote_source);
     if let Some(help) = help {

@@ -118,9 +118,9 @@ struct Harmless<'a>(&'a str);
 
 impl Display for Location<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let own = &config().own;
-        let is_collectors = own.source_start != 0 && self.0.span.start >= own.source_start;
-        let file_name = if is_collectors { own.file_name } else { config().file_name };
+        let user = &config().user;
+        let is_collectors = user.source_start != 0 && self.0.span.start >= user.source_start;
+        let file_name = if is_collectors { user.file_name } else { config().file_name };
         write!(out, "{}:{}:{}", Harmless(text(file_name)), self.0.line, self.0.column)
     }
 }

@@ -4,7 +4,7 @@
 //! has something like the label and then something like a flag. The rest is prose.
 
 use super::Flags;
-use crate::failure::{Result, refuse};
+use crate::system::failure::{Result, refuse};
 use garter_compiler::{Dialect, Highlight, Source, highlight, nearest};
 use std::path::Path;
 

@@ -9,7 +9,7 @@ use garter_runtime::abi::memory_map::{HEAP, STACK_BOTTOM};
 use garter_runtime::abi::{Address, Layout, MIN_OBJECT_WORDS, Value};
 
 /// The heap at one end of a collection.
-pub struct Witness {
+pub struct HeapState {
     pub snapshot: Snapshot,
     pub graph: HeapGraph,
 }
@@ -73,19 +73,19 @@ pub enum Fault {
 }
 
 /// A fault, and the heap that its objects and paths are in.
-pub struct Conviction {
+pub struct FoundFault {
     pub fault: Fault,
-    pub witness: Witness,
+    pub heap: HeapState,
     pub collection: u64,
 }
 
-impl Witness {
-    pub fn of(snapshot: Snapshot) -> Witness {
-        Witness { graph: HeapGraph::of(&snapshot), snapshot }
+impl HeapState {
+    pub fn of(snapshot: Snapshot) -> HeapState {
+        HeapState { graph: HeapGraph::of(&snapshot), snapshot }
     }
 
     /// The first thing that is wrong with `after`, if this is the heap before it.
-    pub fn fault_in(&self, after: &Witness) -> Option<Fault> {
+    pub fn fault_in(&self, after: &HeapState) -> Option<Fault> {
         Before { graph: &self.graph, stack: &stack_of(&self.snapshot) }.fault_in(after)
     }
 
@@ -110,7 +110,7 @@ pub(super) struct Before<'a> {
 }
 
 impl Before<'_> {
-    pub fn fault_in(&self, after: &Witness) -> Option<Fault> {
+    pub fn fault_in(&self, after: &HeapState) -> Option<Fault> {
         self.compare_stacks(after)
             .and_then(|()| self.compare_graphs(after))
             .and_then(|()| self.check_placement(after))
@@ -118,7 +118,7 @@ impl Before<'_> {
             .map(|fault| *fault)
     }
 
-    fn compare_stacks(&self, after: &Witness) -> Verdict {
+    fn compare_stacks(&self, after: &HeapState) -> Verdict {
         let top = STACK_BOTTOM.plus_bytes(-(size_of_val(self.stack) as i64));
         let (old, new) = (
             self.stack.iter().copied(),
@@ -133,7 +133,7 @@ impl Before<'_> {
         }
     }
 
-    fn compare_graphs(&self, after: &Witness) -> Verdict {
+    fn compare_graphs(&self, after: &HeapState) -> Verdict {
         let places = vec![None; (self.graph.extent_words() / MIN_OBJECT_WORDS) as usize + 1];
         let mut walk =
             Walk { before: self.graph, after: &after.graph, places, pending: Vec::new() };
@@ -169,7 +169,7 @@ impl Before<'_> {
         Ok(())
     }
 
-    fn check_placement(&self, after: &Witness) -> Verdict {
+    fn check_placement(&self, after: &HeapState) -> Verdict {
         let (collector, run) = (after.snapshot.program.collector, after.snapshot.run());
         let is_exact = collector.is_exact() && !after.snapshot.is_minor();
         let as_it_was = |object| self.graph.recall(object).unwrap_or(object);

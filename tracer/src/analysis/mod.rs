@@ -5,13 +5,13 @@ mod checker;
 mod graph;
 mod history;
 mod inspection;
-mod neglect;
+mod missed_pointer;
 mod run_checker;
 
-pub use blame::{Blame, Charge, Deed, blame};
-pub use checker::{Conviction, Fault, Witness};
+pub use blame::{Action, Blame, Damage, blame};
+pub use checker::{Fault, FoundFault, HeapState};
 pub use graph::{HeapGraph, Link, Root};
 pub use history::{History, Incident};
 pub use inspection::{Inspection, Usage};
-pub use neglect::{Cause, Neglect};
+pub use missed_pointer::{Cause, MissedPointer};
 pub use run_checker::RunChecker;

@@ -6,10 +6,10 @@
 
 mod arming;
 mod checkpoints;
+mod idle_work;
 mod machine;
 mod output;
 mod runner;
-mod scout;
 mod travel;
 
 pub use checkpoints::Budget;
@@ -20,9 +20,9 @@ use crate::{
 };
 use arming::Plan;
 use checkpoints::Checkpoints;
+use idle_work::IdleWork;
 use machine::{Machine, World};
 use runner::LiveRunner;
-use scout::Scout;
 use std::{ops::Range, sync::Arc, time::Duration};
 use travel::{Hit, Traveller};
 
@@ -32,7 +32,7 @@ const INSTRUCTION_SLICE: u64 = 256;
 /// Must stay on the thread that launched it, which is the one that ptrace obeys.
 pub struct Live {
     here: Machine,
-    scout: Scout,
+    idle_work: IdleWork,
     traveller: Traveller,
     notice: Option<String>,
     /// Dropped last.
@@ -54,7 +54,13 @@ impl Live {
         let mut traveller = Traveller::new(world, Checkpoints::new(budget), progress);
         let here = traveller.restore(0);
         process::release_core();
-        Ok(Live { here: here?, scout: Scout::default(), traveller, notice: None, _reaper: reaper })
+        Ok(Live {
+            here: here?,
+            idle_work: IdleWork::default(),
+            traveller,
+            notice: None,
+            _reaper: reaper,
+        })
     }
 
     /// For a run whose timeline nobody will draw. It stops less often, so it is quicker.
@@ -87,7 +93,7 @@ impl Live {
                 }
                 _ => break,
             }
-            self.scout = Scout::default();
+            self.idle_work = IdleWork::default();
             result = self.traveller.restore(origin.step).and_then(|machine| {
                 self.here = machine;
                 self.go_to(origin)?;
@@ -248,7 +254,7 @@ impl Timeline for Live {
     }
 
     fn explore(&mut self, lookahead: Step) -> bool {
-        let has_worked = self.scout.work(&mut self.traveller, self.here.step(), lookahead);
+        let has_worked = self.idle_work.work(&mut self.traveller, self.here.step(), lookahead);
         process::release_core();
         has_worked
     }

@@ -256,7 +256,7 @@ impl super::Program {
         let (function, home) = (self.function_at(pc), self.home_of(pc));
         let sees_state =
             function.is_some_and(|id| self.function(id).is_collectors || id == FunctionId(0));
-        let state = self.own.iter().filter(move |_| sees_state).flat_map(|own| &own.state);
+        let state = self.user.iter().filter(move |_| sees_state).flat_map(|user| &user.state);
         let all = function.into_iter().flat_map(|id| &self.function(id).variables);
         state.chain(all.filter(move |variable| variable.is_in_scope(home)))
     }

@@ -24,7 +24,7 @@ pub struct Program {
     pub path: String,
     /// The program's text, and then any collector's. Every span is in this.
     source: String,
-    pub own: Option<OwnCollector>,
+    pub user: Option<UserCollector>,
     pub config: Config,
     pub layout: Layout,
     pub collector: Collector,
@@ -48,7 +48,7 @@ pub struct Program {
 }
 
 /// A collector of the user's own.
-pub struct OwnCollector {
+pub struct UserCollector {
     pub path: String,
     pub state: Vec<Variable>,
     phases: Vec<Value>,
@@ -91,10 +91,10 @@ impl Program {
             .collect();
         symbols.sort();
         let (functions, state, lines) = dwarf::read_program(&elf, config.optimised != 0)?;
-        let phases = records(loaded(config.own.phases, size_of::<Value>())?);
-        let own = OwnCollector { path: text(config.own.file_name)?, state, phases };
+        let phases = records(loaded(config.user.phases, size_of::<Value>())?);
+        let user = UserCollector { path: text(config.user.file_name)?, state, phases };
         let program = Program {
-            own: (config.own.source_start != 0).then_some(own),
+            user: (config.user.source_start != 0).then_some(user),
             path: text(config.file_name)?,
             source: text(config.source)?,
             layout: Layout::from_code(config.layout).ok_or_else(|| unreadable("unknown layout"))?,
@@ -142,10 +142,10 @@ impl Program {
         };
         self.sites_where(|site| !is_sound(site)).is_empty()
             && self.source.chars().all(is_plain)
-            && self.own.as_ref().is_none_or(|_| {
+            && self.user.as_ref().is_none_or(|_| {
                 in_source(Span::new(
-                    self.config.own.source_start as usize - 1,
-                    self.config.own.source_start as usize,
+                    self.config.user.source_start as usize - 1,
+                    self.config.user.source_start as usize,
                 ))
             })
             && self.places.iter().all(|place| in_source(place.span))
@@ -167,30 +167,30 @@ impl Program {
 
     /// The program's own text.
     pub fn source(&self) -> &str {
-        let end = (self.config.own.source_start as usize).checked_sub(1);
+        let end = (self.config.user.source_start as usize).checked_sub(1);
         &self.source[..end.unwrap_or(self.source.len())]
     }
 
-    /// Its spans count from [`OwnCollector::source_start`](abi::OwnCollector::source_start).
+    /// Its spans count from [`UserCollector::source_start`](abi::UserCollector::source_start).
     pub fn collector_source(&self) -> Option<&str> {
-        self.own.as_ref().map(|_| &self.source[self.config.own.source_start as usize..])
+        self.user.as_ref().map(|_| &self.source[self.config.user.source_start as usize..])
     }
 
     pub fn is_collectors(&self, span: Span) -> bool {
-        self.own.is_some() && span.start >= self.config.own.source_start
+        self.user.is_some() && span.start >= self.config.user.source_start
     }
 
     /// Where a collector of the user's own defines `entry`.
     pub fn entry_heading(&self, entry: abi::Entry) -> Span {
-        let [_, place] = self.config.own.entries[entry as usize];
+        let [_, place] = self.config.user.entries[entry as usize];
         self.places.get(place as usize).map_or(Span::default(), |place| place.span)
     }
 
     /// A built-in collector's name, or the name of the file that the user's own is in.
     pub fn collector_name(&self) -> &str {
-        self.own
+        self.user
             .as_ref()
-            .and_then(|own| own.path.rsplit('/').next())
+            .and_then(|user| user.path.rsplit('/').next())
             .unwrap_or(self.collector.name())
     }
 
@@ -198,8 +198,8 @@ impl Program {
     pub fn phase_names(&self, is_minor: bool) -> Vec<String> {
         let built_in =
             self.collector.phases(is_minor).iter().filter(|&&phase| phase != abi::Phase::Named);
-        let own = self.own.iter().flat_map(|own| &own.phases).map(|&name| self.literal(name));
-        own.chain(built_in.map(|phase| phase.name().into())).collect()
+        let user = self.user.iter().flat_map(|user| &user.phases).map(|&name| self.literal(name));
+        user.chain(built_in.map(|phase| phase.name().into())).collect()
     }
 
     /// The text of a string in the program's data.
@@ -215,7 +215,7 @@ impl Program {
     }
 
     pub fn variables(&self) -> impl Iterator<Item = &Variable> {
-        let state = self.own.iter().flat_map(|own| &own.state);
+        let state = self.user.iter().flat_map(|user| &user.state);
         self.functions.iter().flat_map(|function| &function.variables).chain(state)
     }
 

@@ -318,7 +318,7 @@ fn all_memory(snapshot: &Snapshot) -> Vec<(Address, Address)> {
         {
             old_top.max(snapshot.top())
         }
-        _ if snapshot.program.own.is_some() => HEAP.plus_words(snapshot.extent_words()),
+        _ if snapshot.program.user.is_some() => HEAP.plus_words(snapshot.extent_words()),
         _ => HEAP.plus_words(snapshot.heap_words()),
     };
     let mut ranges = vec![
@@ -330,9 +330,9 @@ fn all_memory(snapshot: &Snapshot) -> Vec<(Address, Address)> {
     ranges.extend(
         snapshot
             .program
-            .own
+            .user
             .iter()
-            .map(|own| (COLLECTOR_STATE, COLLECTOR_STATE.plus_words(own.state.len() as u64))),
+            .map(|user| (COLLECTOR_STATE, COLLECTOR_STATE.plus_words(user.state.len() as u64))),
     );
     if let Some(geometry) = snapshot.geometry() {
         ranges.extend([

@@ -118,10 +118,10 @@ impl Snapshot {
                 self.read::<u32>(forward_entry(object.address))?.checked_sub(1)?.into(),
             )),
             // Its GC word has the address as a number. Zero is one only if it was the last to be given that.
-            _ if self.program.collector == Collector::Own => {
+            _ if self.program.collector == Collector::User => {
                 let word = self.read::<u64>(object.address.plus_words(1))?;
                 let is_zero =
-                    word == 1 && self.moment.state.own.forwarded_to_zero == object.address;
+                    word == 1 && self.moment.state.user.forwarded_to_zero == object.address;
                 (word > 1 || is_zero).then(|| HEAP.plus_bytes(word as i64 >> 1))
             }
             Layout::Headed => Some(Address(self.read::<u64>(object.address.plus_words(1))? & !1))

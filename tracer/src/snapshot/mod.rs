@@ -144,7 +144,7 @@ impl Snapshot {
 
     /// As the phase bar has it.
     pub fn phase_name(&self) -> Option<String> {
-        Some(match (self.phase()?, self.moment.state.own.phase_name) {
+        Some(match (self.phase()?, self.moment.state.user.phase_name) {
             (Phase::Named, Value(0)) if self.is_minor() => "minor".into(),
             (Phase::Named, name) if name != Value(0) => self.program.literal(name),
             (phase, _) => phase.name().into(),

@@ -36,8 +36,8 @@ impl Snapshot {
     /// How much of the heap, from its start, may hold objects.
     pub fn extent_words(&self) -> u64 {
         match self.program.collector {
-            Collector::Own => {
-                self.moment.state.own.extent.max(HEAP).words_from(HEAP).min(self.heap_words())
+            Collector::User => {
+                self.moment.state.user.extent.max(HEAP).words_from(HEAP).min(self.heap_words())
             }
             collector if collector.is_compact() => self.used_words(),
             _ => self.heap_words(),

@@ -61,16 +61,16 @@ impl Snapshot {
     pub fn collector_frames(&self) -> impl Iterator<Item = Frame> {
         let is_collectors = |frame: &Frame| self.program.function(frame.function).is_collectors;
         // At an event of the runtime's own making, the registers are Rust's, and say nothing.
-        let is_calling = self.moment.state.own.inner_rsp.0 != 0 || self.position().instruction > 0;
+        let is_calling = self.moment.state.user.inner_rsp.0 != 0 || self.position().instruction > 0;
         let waiting = || self.waiting_frame(self.inner_entry()).filter(|_| is_calling);
         let innermost =
-            self.program.own.as_ref().and_then(|_| self.running_frame().or_else(waiting));
+            self.program.user.as_ref().and_then(|_| self.running_frame().or_else(waiting));
         self.frames_from(innermost.filter(is_collectors))
     }
 
     /// The variables of that collector which outlast its calls.
     pub fn collector_state(&self) -> impl Iterator<Item = (&str, Value)> {
-        let state = self.program.own.iter().flat_map(|own| &own.state);
+        let state = self.program.user.iter().flat_map(|user| &user.state);
         state.filter_map(|variable| {
             Some((&variable.name[..], self.value_at(variable.fixed_address()?)?))
         })
@@ -118,7 +118,7 @@ impl Snapshot {
 
     /// The innermost variable called `name` in `frame`, and where its value is.
     pub fn variable(&self, frame: Frame, name: &str) -> Option<(&Variable, Sighting)> {
-        let state = self.program.own.iter().flat_map(|own| &own.state);
+        let state = self.program.user.iter().flat_map(|user| &user.state);
         // It is in no frame, so it is looked for after the collector's own names, and after all the program's.
         let sees_state =
             self.program.function(frame.function).is_collectors || frame.function == FunctionId(0);
@@ -179,9 +179,9 @@ impl Snapshot {
 
     /// As [`Snapshot::runtime_entry`], for the collector's call.
     fn inner_entry(&self) -> (Address, Address) {
-        let (own, registers) = (&self.moment.state.own, &self.moment.registers);
-        if own.inner_rsp.0 != 0 {
-            (own.inner_rsp, own.inner_rbp)
+        let (user, registers) = (&self.moment.state.user, &self.moment.registers);
+        if user.inner_rsp.0 != 0 {
+            (user.inner_rsp, user.inner_rbp)
         } else {
             (registers.rsp, registers.rbp)
         }

@@ -54,9 +54,9 @@ impl Snapshot {
     }
 
     /// Whether the run ends here through the fault of a collector of the user's own.
-    pub fn blames_own_collector(&self) -> bool {
+    pub fn blames_user_collector(&self) -> bool {
         const FAULT: u64 = garter_runtime::abi::Status::CollectorFault as u64;
-        self.program.own.is_some()
+        self.program.user.is_some()
             && matches!(self.happening(), Happening::Event(Event::Fail { status: FAULT, .. }))
     }
 

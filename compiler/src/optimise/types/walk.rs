@@ -288,7 +288,7 @@ impl<'a, 'b> Walk<'a, 'b> {
                 self.write_field(array, Kind::Tuple, None, self.type_of(operands[1]));
                 array
             }
-            Service::StartOwn | Service::OnStore => Type::of(kind::NIL),
+            Service::StartUser | Service::OnStore => Type::of(kind::NIL),
             _ => Type::of(kind::NUMBER),
         }
     }

@@ -1,0 +1,167 @@
+//! Works out why the collector has run out of memory.
+//!
+//! The runtime cannot see a free list, but it can see what became of each dead object. One that is
+//! still whole, when a request for just its size has gone unmet, was never freed. If the dead objects
+//! were all freed and there is still no room, the pieces were never joined.
+
+use super::ledger::{self, Line, line, may_be_live, word_at_baseline};
+use super::{audit, heap};
+use crate::abi::memory_map::HEAP;
+use crate::abi::{Address, Entry, Shape, Shortage, Status, Verdict};
+use crate::machine::LAYOUT;
+use crate::machine::memory::state;
+use crate::report::{self, Count, blame};
+use core::fmt::Arguments;
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+/// A collector may need this many words of heap for each live one, and a few besides: two halves
+/// for each of two generations, say, and tables of its own.
+const SPACE_ALLOWED: u64 = 6;
+const WORDS_ALLOWED: u64 = 16;
+
+/// By size in words: `alloc` had no room for that many, though a whole collection had come after
+/// the death of every object that was last live before this walk.
+static UNMET_SINCE: [AtomicU32; 32] = [const { AtomicU32::new(0) }; 32];
+
+/// The heap as the collector gave up.
+#[derive(Default)]
+struct Survey {
+    live_words: u64,
+    /// From the first live word to the last.
+    live_span_words: u64,
+    /// The most words in a row that are not live.
+    largest_gap_words: u64,
+    never_used_words: u64,
+    /// Of the dead objects that are still whole.
+    garbage_words: u64,
+    /// Whether any of those could have met a request that went unmet.
+    has_unfreed: bool,
+    /// Whether there is one like that to which no other garbage points, as it would in a cycle.
+    has_unfreed_outside_cycles: bool,
+}
+
+/// To be called as `collect` begins.
+pub fn note_collect() {
+    if state!(user.entry).get() == Entry::Alloc.code().into()
+        && let Some(unmet) = UNMET_SINCE.get(state!(user.asked_words).get() as usize)
+    {
+        unmet.store(state!(activity.collected_in_walk).get() as u32, Relaxed);
+    }
+}
+
+/// The collector has no room. That is its own fault only if it is plain that there is some.
+pub fn out_of_memory() -> ! {
+    let (needed, heap_words) = (state!(user.asked_words).get(), heap().size_words());
+    let (activity, survey) = (state!(activity).get(), Survey::take(needed));
+    let Survey { live_words, largest_gap_words, garbage_words, .. } = survey;
+    state!(activity.kept_garbage_words).set(garbage_words);
+    let has_collected = state!(collections).get() > activity.collections_before_call;
+    let frees_nothing = activity.reused_words == 0 && activity.moved_objects == 0;
+    let (needs, free_words) = (Count(needed, "word"), heap_words - live_words);
+
+    if needed > largest_gap_words && needed <= free_words {
+        give_up(
+            format_args!(
+                "out of memory: needs {needs}, but {free_words} of {heap_words} are free only in pieces, the largest of {largest_gap_words}"
+            ),
+            "live objects lie between the pieces: move them together, or give a larger --heap",
+        );
+    }
+    // It has held this many words at once before, and they are as tightly packed now.
+    if needed <= largest_gap_words
+        && live_words + needed == activity.first_fill_words
+        && survey.live_span_words == live_words
+        && state!(phase).get() == 0
+        && !(has_collected && frees_nothing)
+    {
+        blame::report_fault(Verdict::RoomToSpare);
+    }
+    if live_words.saturating_add(needed).saturating_mul(SPACE_ALLOWED)
+        > heap_words.saturating_sub(WORDS_ALLOWED)
+    {
+        let or_garbage = if free_words >= needed { " or garbage" } else { "" };
+        give_up(
+            format_args!(
+                "out of memory: needs {needs}, but {free_words} of {heap_words} are free{or_garbage}"
+            ),
+            "the collector called `out_of_memory`: free more of the garbage, or give a larger --heap",
+        );
+    }
+    let is_mostly_garbage = garbage_words > heap_words / 2;
+    if !has_collected && (survey.has_unfreed || frees_nothing)
+        || survey.never_used_words > heap_words / 2 && !survey.has_unfreed
+    {
+        blame::report_fault(Verdict::RoomToSpare);
+    }
+    if survey.has_unfreed_outside_cycles || frees_nothing && is_mostly_garbage {
+        blame::report_fault(Verdict::Leak);
+    }
+    if survey.has_unfreed {
+        give_up(
+            format_args!(
+                "{}: needs {needs}, and only {live_words} of {heap_words} are live, but {garbage_words} are garbage that other garbage points to",
+                Shortage::Cycles.heading()
+            ),
+            "counting references never frees a cycle: only tracing from the roots does",
+        );
+    }
+    give_up(
+        format_args!(
+            "{}: needs {needs}, and {free_words} of {heap_words} are free, but in pieces that are too small",
+            Shortage::Fragments.heading()
+        ),
+        "free pieces that lie side by side would hold it: join them",
+    )
+}
+
+impl Survey {
+    fn take(needed_words: u64) -> Survey {
+        audit::measure();
+        let mut survey =
+            Survey { live_words: state!(user.audit.live_words).get(), ..Survey::default() };
+        let (mut gap_words, mut first_live) = (0, None);
+        for word in ledger::words(HEAP..heap().end()) {
+            gap_words = if may_be_live(word) { 0 } else { gap_words + 1 };
+            survey.largest_gap_words = survey.largest_gap_words.max(gap_words);
+            survey.never_used_words += u64::from(ledger::owner_of(word).is_none());
+            if gap_words == 0 {
+                survey.live_span_words = word.words_from(*first_live.get_or_insert(word)) + 1;
+            }
+        }
+        // No walk has met a dead object, so that number can say that garbage points to it.
+        for (object, shape) in whole_garbage() {
+            let values =
+                (0..shape.value_count()).map(|it| word_at_baseline(shape.field(object, it)));
+            for target in values.filter_map(|it| it.heap_target()).filter(|&it| it < heap().end()) {
+                line(target).update(|line| Line { met_in: ledger::walk(), ..line });
+            }
+        }
+        for (object, shape) in whole_garbage() {
+            let (Line { live_in, met_in, .. }, words) = (line(object).get(), shape.words());
+            let is_unfreed = words == needed_words
+                || UNMET_SINCE.get(words as usize).is_some_and(|it| live_in < it.load(Relaxed));
+            survey.garbage_words += words;
+            survey.has_unfreed |= is_unfreed;
+            survey.has_unfreed_outside_cycles |= is_unfreed && met_in != ledger::walk();
+        }
+        survey
+    }
+}
+
+/// The dead objects that still have their headers, and none of whose words is another's now.
+fn whole_garbage() -> impl Iterator<Item = (Address, Shape)> {
+    let is_part = |word, object| ledger::owner_of(word) == Some(object) && !may_be_live(word);
+    let starts = ledger::words(HEAP..state!(user.extent).get()).filter(move |&it| is_part(it, it));
+    starts.filter_map(move |object| {
+        let shape = LAYOUT.shape_of(word_at_baseline(object).0)?;
+        let end = object.plus_words(shape.words());
+        (end <= heap().end() && ledger::words(object..end).all(|word| is_part(word, object)))
+            .then_some((object, shape))
+    })
+}
+
+/// The report is about the program's allocation, so it leaves out the collector's frames.
+fn give_up(message: Arguments, help: &str) -> ! {
+    state!(user.inner_rsp).set(Address(0));
+    report::exit(Status::OutOfMemory, message, Some(help))
+}

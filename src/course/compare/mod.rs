@@ -1,0 +1,193 @@
+//! Runs one program natively under several collectors, and measures what each costs.
+
+mod report;
+mod side_by_side;
+
+pub use report::{json, text};
+pub use side_by_side::SideBySide;
+
+use crate::course::examine::is_too_small;
+use crate::recipe::{self, Choice, Recipe};
+use crate::system::failure::{Result, cannot, refuse};
+use garter_compiler::{Options, Purpose, Source};
+use garter_runtime::abi::memory_map::MAX_HEAP_WORDS;
+use garter_runtime::abi::{Layout, Shortage, Status, Tally};
+use serde::Serialize;
+use std::time::{Duration, Instant};
+
+/// The heaps that are plotted, as multiples of the smallest in which any collector works.
+pub const MULTIPLES: [f64; 6] = [1.25, 1.5, 2.0, 3.0, 4.0, 6.0];
+/// The smallest heap is found to within one part in this many.
+const PRECISION: u64 = 32;
+/// A heap in which the program is this many times slower, and takes over a second, does not work.
+const THRASHING: u32 = 10;
+
+#[derive(Serialize)]
+pub struct Row {
+    pub collector: String,
+    /// With the heap that the flags ask for, or else one in which it collects. `None` if that is too small.
+    #[serde(flatten)]
+    pub cost: Option<Cost>,
+    pub smallest_heap_words: Option<u64>,
+    pub curve: Vec<Point>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Cost {
+    pub collections: u64,
+    pub marked_words: u64,
+    pub moved_words: u64,
+    pub longest_pause_seconds: f64,
+    pub total_seconds: f64,
+    pub heap_words: u64,
+}
+
+#[derive(Serialize)]
+pub struct Point {
+    pub heap_words: u64,
+    /// `None` where the heap is too small.
+    pub total_seconds: Option<f64>,
+    pub collections: Option<u64>,
+    /// Marked and moved. Unlike the time, it is the same in every run.
+    pub work_words: Option<u64>,
+}
+
+struct Trial<'a> {
+    source: &'a Source,
+    name: String,
+    options: Options,
+    patience: Option<Duration>,
+}
+
+pub fn compare(recipe: &Recipe, collectors: &[Choice]) -> Result<Vec<Row>> {
+    let source = recipe.read()?;
+    let (mut rows, mut trials) = (Vec::new(), Vec::new());
+    // Sizes can be compared only in one layout, and a collector from a file has only one.
+    let has_users = collectors.iter().any(|it| matches!(it, Choice::File(_)));
+    for collector in collectors {
+        let asked = recipe.with_collector(collector.clone()).options(&source, Purpose::Run)?;
+        let layout = if has_users { Layout::Headed } else { asked.layout };
+        let options = Options { layout, keeps_tally: true, ..asked.clone() };
+        let mut trial = Trial { source: &source, name: collector.name(), options, patience: None };
+        let roomy = trial.run(asked.user_collector.as_ref().and(asked.heap_words))?;
+        trial.patience = roomy.map(|cost| Duration::from_secs_f64(cost.total_seconds) * THRASHING);
+        rows.push(Row {
+            collector: collector.name().rsplit('/').next().unwrap_or_default().into(),
+            cost: if asked.heap_words.is_some() { trial.run(asked.heap_words)? } else { roomy },
+            // A collector from a file may have been given too small a heap to start from.
+            smallest_heap_words: roomy
+                .map(|cost| cost.heap_words)
+                .or(asked.user_collector.as_ref().and(asked.heap_words))
+                .map(|words| trial.smallest_heap(words))
+                .transpose()?
+                .flatten(),
+            curve: Vec::new(),
+        });
+        trials.push(trial);
+    }
+    let Some(least) = rows.iter().filter_map(|row| row.smallest_heap_words).min() else {
+        refuse!("the program runs out of memory under every collector");
+    };
+    let is_heap_given = recipe.fixed_heap(&source)?.is_some();
+    for (row, trial) in rows.iter_mut().zip(&trials) {
+        if let Some(smallest) = row.smallest_heap_words
+            && !is_heap_given
+            && row.cost.is_none_or(|cost| cost.collections == 0)
+        {
+            row.cost = trial.cost_with_collections(smallest)?.or(row.cost);
+        }
+        for multiple in MULTIPLES {
+            let heap_words = ((least as f64 * multiple) as u64).min(MAX_HEAP_WORDS);
+            let cost = if row.smallest_heap_words <= Some(heap_words) {
+                trial.run(Some(heap_words))?
+            } else {
+                None
+            };
+            row.curve.push(Point {
+                heap_words,
+                total_seconds: cost.map(|cost| cost.total_seconds),
+                collections: cost.map(|cost| cost.collections),
+                work_words: cost.map(|cost| cost.marked_words + cost.moved_words),
+            });
+        }
+    }
+    Ok(rows)
+}
+
+impl Trial<'_> {
+    /// `None` if the heap is too small.
+    fn run(&self, heap_words: Option<u64>) -> Result<Option<Cost>> {
+        let executable =
+            recipe::compile(self.source, &Options { heap_words, ..self.options.clone() })?;
+        let began = Instant::now();
+        let output = garter_tracer::run_untraced(&executable, self.patience)
+            .map_err(cannot("run the program"))?;
+        let (total_seconds, errors) =
+            (began.elapsed().as_secs_f64(), String::from_utf8_lossy(&output.stderr));
+        let tally = errors.lines().rev().find_map(|line| line.strip_prefix(Tally::LABEL));
+        let counts: Vec<u64> =
+            tally.unwrap_or_default().split(' ').filter_map(|count| count.parse().ok()).collect();
+        match (output.status.code(), &counts[..]) {
+            (Some(_), &[collections, marked_words, moved_words, pause, heap_words]) => {
+                Ok(Some(Cost {
+                    collections,
+                    marked_words,
+                    moved_words,
+                    longest_pause_seconds: pause as f64 / 1e9,
+                    total_seconds,
+                    heap_words,
+                }))
+            }
+            (None, _) if self.patience.is_some() => Ok(None),
+            _ if Shortage::in_report(&errors) == Some(Shortage::Refused) => {
+                refuse!(
+                    "cannot compare: the operating system refused memory\nhelp: raise `ulimit -v`"
+                )
+            }
+            (Some(status), _) if status == Status::OutOfMemory as i32 => Ok(None),
+            _ if self.options.user_collector.is_some()
+                && is_too_small(&self.options, heap_words.unwrap_or_default())? =>
+            {
+                Ok(None)
+            }
+            _ => refuse!(
+                "only a program that succeeds can be compared, and under {} this one fails: {}",
+                self.name,
+                errors
+                    .lines()
+                    .find_map(|line| line.strip_prefix("error: "))
+                    .unwrap_or("it was killed")
+            ),
+        }
+    }
+
+    /// In the roomiest of a few heaps, from `smallest` up, in which the program collects.
+    fn cost_with_collections(&self, smallest: u64) -> Result<Option<Cost>> {
+        for words in [smallest * 2, smallest * 3 / 2, smallest * 5 / 4, smallest] {
+            let cost = self.run(Some(words.min(MAX_HEAP_WORDS)))?;
+            if cost.is_some_and(|cost| cost.collections > 0) {
+                return Ok(cost);
+            }
+        }
+        Ok(None)
+    }
+
+    /// By bisection, below a size that works.
+    fn smallest_heap(&self, mut enough: u64) -> Result<Option<u64>> {
+        while self.run(Some(enough))?.is_none() {
+            enough = (enough * 2).max(1);
+            if enough > MAX_HEAP_WORDS {
+                return Ok(None);
+            }
+        }
+        let mut least = 0;
+        while enough - least > enough / PRECISION {
+            let middle = least + (enough - least) / 2;
+            match self.run(Some(middle))? {
+                Some(_) => enough = middle,
+                None => least = middle + 1,
+            }
+        }
+        Ok(Some(enough))
+    }
+}

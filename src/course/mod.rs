@@ -1,0 +1,6 @@
+//! The tools that judge collectors: `check`, `fuzz`, `grade` and `compare`.
+
+pub(crate) mod compare;
+pub(crate) mod examine;
+pub mod fuzz;
+pub(crate) mod grade;

@@ -1,0 +1,126 @@
+//! The mouse, and the scrolling, zooming and selecting that keys share with it.
+
+use super::App;
+use crate::debugger::{Command, Move};
+use crate::view::keys::Action;
+use crate::view::scene::{Footer, Pane, Selection, Target, point};
+use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
+use garter_runtime::abi::Address;
+use garter_runtime::abi::memory_map::HEAP;
+use garter_tracer::Direction;
+
+impl App {
+    pub(super) fn mouse(&mut self, mouse: MouseEvent) {
+        let at = point(mouse.column.into(), self.dragging.unwrap_or(mouse.row).into());
+        let targets: Vec<_> = self.screen.borrow().scene().targets_at(at).collect();
+        let pane = targets
+            .iter()
+            .find_map(|target| if let Target::Pane(pane) = target { Some(*pane) } else { None });
+        let seek = |step| Ok(Command::Move(Move::To(step), Direction::Forward));
+        match (mouse.kind, targets.first().copied(), pane) {
+            (MouseEventKind::Up(_), ..) => self.dragging = None,
+            (MouseEventKind::ScrollDown, _, Some(pane)) => self.scroll(pane, 1),
+            (MouseEventKind::ScrollUp, _, Some(pane)) => self.scroll(pane, -1),
+            (MouseEventKind::Drag(_), Some(Target::Step(step)), _) if self.dragging.is_some() => {
+                self.perform(seek(step))
+            }
+            (MouseEventKind::Down(MouseButton::Left), Some(target), _) => {
+                (self.message, self.playing) = (Footer::Hints, None);
+                match target {
+                    Target::Step(step) => {
+                        self.dragging = Some(mouse.row);
+                        self.perform(seek(step));
+                    }
+                    Target::Line(line) => self.toggle_breakpoint(line),
+                    Target::Cell(cell) if self.session.debugger.selected_word() != Some(cell) => {
+                        self.select(cell)
+                    }
+                    Target::Region(word) => {
+                        self.select(word);
+                        self.session.debugger.view.heap_scroll = None;
+                        self.session.debugger.view.zoom.into_iter().for_each(|_| self.zoom(true));
+                    }
+                    Target::Pane(Pane::Panel(_)) => self.session.debugger.view.panel = None,
+                    _ => self.session.debugger.view.selected = None,
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn scroll(&mut self, pane: Pane, rows: i32) {
+        let (view, rows_wide) = (&mut self.session.debugger.view, i64::from(rows));
+        match pane {
+            Pane::Source => self.act(Action::MoveCursor(3 * rows)),
+            Pane::Stack(skipped, has_more) if has_more || rows < 0 => {
+                view.stack_scroll = Some(skipped.saturating_add_signed(rows as isize))
+            }
+            Pane::Stack(..) => {}
+            Pane::Heap(first, across) | Pane::Map { first, across, .. } => {
+                view.heap_scroll = Some(
+                    first.next_multiple_of(across).saturating_add_signed(rows_wide * across as i64),
+                )
+            }
+            Pane::Panel(_) => self.scroll_panel(rows),
+        }
+    }
+
+    pub(super) fn scroll_panel(&mut self, rows: i32) {
+        let limit = self
+            .screen
+            .borrow()
+            .scene()
+            .panes()
+            .find_map(|pane| if let Pane::Panel(limit) = pane { Some(limit) } else { None });
+        if let Some(panel) = &mut self.session.debugger.view.panel {
+            panel.scroll =
+                panel.scroll.min(limit.unwrap_or(0)).saturating_add_signed(rows as isize);
+        }
+    }
+
+    /// From cells, either key opens the map. Zooming in from its closest level comes back to cells.
+    pub(super) fn zoom(&mut self, inwards: bool) {
+        let is_closest = self
+            .screen
+            .borrow()
+            .scene()
+            .panes()
+            .any(|pane| matches!(pane, Pane::Map { is_closest: true, .. }));
+        let view = &mut self.session.debugger.view;
+        view.heap_scroll = None;
+        view.zoom = match view.zoom {
+            None => Some(0),
+            Some(level) if inwards => (!is_closest).then_some(level.saturating_add(1)),
+            Some(level) => level.checked_sub(1),
+        };
+    }
+
+    fn select(&mut self, address: Address) {
+        self.session.debugger.view.selected =
+            Some(Selection::of(&self.session.debugger.snapshot(), address));
+    }
+
+    /// The object after or before the selected one; with none selected, the first in view.
+    pub(super) fn select_neighbour(&mut self, direction: i32) {
+        let snapshot = self.session.debugger.snapshot();
+        let in_view = self
+            .screen
+            .borrow()
+            .scene()
+            .panes()
+            .find_map(|pane| if let Pane::Heap(first, _) = pane { Some(first) } else { None });
+        let current =
+            self.session.debugger.selected_word().and_then(|word| snapshot.object_around(word));
+        let end = HEAP.plus_words(snapshot.extent_words());
+        let next = match current {
+            Some(current) if direction < 0 => snapshot
+                .object_around(current.address.plus_bytes(-8))
+                .or_else(|| snapshot.objects_between(HEAP, current.address).last()),
+            Some(current) => snapshot.objects_between(current.end(), end).next(),
+            None => snapshot.objects_between(HEAP.plus_words(in_view.unwrap_or(0)), end).next(),
+        };
+        (self.session.debugger.view.selected, self.session.debugger.view.heap_scroll) =
+            (None, None);
+        next.into_iter().for_each(|object| self.select(object.address));
+    }
+}

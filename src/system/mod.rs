@@ -1,0 +1,5 @@
+//! What every part of the command needs: failures, files, and safe text.
+
+pub mod failure;
+pub mod files;
+pub mod text;

@@ -1,0 +1,134 @@
+//! What surrounds the panes: the header, the sentence, the bottom line, and panels on top.
+
+use super::pen::{Pen, width};
+use super::{Area, Footer, Ink, Item, Pane, Scene, Stage, Target, View, point};
+use crate::system::text::{counted, grouped};
+use crate::view::keys;
+use garter_runtime::abi::Layout;
+use garter_tracer::Status;
+use std::path::Path;
+
+pub fn header(pen: &mut Pen, stage: &Stage) {
+    let (snapshot, Area { x, y, .. }) = (stage.snapshot, pen.area);
+    let (program, position) = (&snapshot.program, snapshot.position());
+
+    let mut end = pen.area.right();
+    if stage.overview.complete && stage.view.panes.is_none() && pen.area.width >= 70 {
+        end =
+            pen.text_before(end, y, &format!(" of {}", grouped(stage.overview.frontier)), Ink::Dim);
+    }
+    let instruction =
+        if position.instruction > 0 { format!("+{}", position.instruction) } else { String::new() };
+    end = pen.text_before(
+        end,
+        y,
+        &format!("step {}{instruction}", grouped(position.step)),
+        Ink::Text.bold(),
+    );
+    let (state, ink) = match (snapshot.status(), snapshot.phase()) {
+        (Status::Exited, _) => ("finished".into(), Ink::Good),
+        (Status::Failed, _) => ("failed".into(), Ink::Bad),
+        (_, Some(_)) => (format!("collection {}", grouped(snapshot.collections())), Ink::Collector),
+        _ => (String::new(), Ink::Dim),
+    };
+    if !state.is_empty() {
+        end = pen.text_before(end, y, " · ", Ink::Dim);
+        end = pen.text_before(end, y, &state, ink.bold());
+    }
+    if stage.is_checking {
+        end = pen.text_before(end, y, "checking collections… · ", Ink::Dim);
+    }
+
+    pen.area = Area::new(x, y, end - x - 2, pen.area.height);
+    let file = Path::new(&program.path).file_name().unwrap_or_default().to_string_lossy();
+    let headed = if program.layout == Layout::Headed { " · headed" } else { "" };
+    let after = pen.text(x, y, &file, Ink::Text.bold());
+    pen.text(
+        after,
+        y,
+        &format!(
+            " · {}{} · {}{headed}",
+            if program.is_optimised() { "-O · " } else { "" },
+            program.collector_name(),
+            counted(snapshot.heap_words(), "word")
+        ),
+        Ink::Dim,
+    );
+}
+
+/// Down the left side of `pane`, from below its title.
+pub fn divider(scene: &mut Scene, pane: Area) {
+    if pane.height > 2 && pane.width > 0 {
+        let points = vec![point(pane.x - 1, pane.y + 1), point(pane.x - 1, pane.bottom() - 1)];
+        scene.items.push(Item::Line { points, ink: Ink::Future });
+    }
+}
+
+pub fn footer(pen: &mut Pen, footer: &Footer) {
+    let (mut x, y) = (pen.area.x + 1, pen.area.y);
+    match footer {
+        Footer::Hints => {
+            for (key, label) in keys::hints(pen.area.width) {
+                x = pen.text(x, y, &key, Ink::Title.bold());
+                x = pen.text(x + 1, y, label, Ink::Dim) + 2;
+            }
+        }
+        Footer::Message(text) => _ = pen.text(x, y, text, Ink::Register),
+        Footer::Error(text) => _ = pen.text(x, y, text, Ink::Bad.bold()),
+        Footer::Prompt { text, caret } => {
+            x = pen.text(x, y, ":", Ink::Title.bold());
+            pen.text(x, y, text, Ink::Text);
+            pen.scene.caret = Some(point(x + caret, y));
+        }
+    }
+}
+
+pub fn panel(scene: &mut Scene, view: &View) {
+    const MARGIN: i32 = 2;
+    const SHORT_ROWS: i32 = 6;
+    let Some(panel) = &view.panel else { return };
+    let room = view.size.area().split_bottom(1).0;
+    let terms = panel
+        .lines
+        .iter()
+        .map(|(term, _)| width(term))
+        .max()
+        .filter(|&widest| widest > 0)
+        .map_or(0, |widest| widest + 2);
+    let texts = panel
+        .lines
+        .iter()
+        .map(|(_, text)| width(text))
+        .max()
+        .unwrap_or(0)
+        .max(width(&panel.title) + 20);
+    let column = (terms + texts).min(room.width - 2 * MARGIN).max(1);
+    let wrap = |text| textwrap::wrap(text, (column - terms).max(1) as usize);
+    let lines: Vec<_> = panel
+        .lines
+        .iter()
+        .flat_map(|(term, text)| {
+            [term.as_str()].into_iter().chain(std::iter::repeat("")).zip(wrap(text))
+        })
+        .collect();
+
+    let (columns, rows) = (column + 2 * MARGIN, (lines.len() as i32 + 2).min(room.height));
+    // A short one is about the heap, so it covers the sentence and the timeline instead.
+    let spare = room.height - rows;
+    let y = if rows <= SHORT_ROWS { spare } else { spare / 2 };
+    let area = Area::new((room.width - columns) / 2, y, columns, rows);
+    let hidden = lines.len().saturating_sub((rows - 2).max(0) as usize);
+    scene.items.extend([Item::Blank(area.inset(-1, 0)), Item::Frame(area)]);
+    scene.targets.push((room, Target::Pane(Pane::Panel(hidden))));
+
+    let mut pen = Pen::new(scene, area.inset(MARGIN, 0));
+    pen.text(area.x + MARGIN, area.y, &format!(" {} ", panel.title), Ink::Title.bold());
+    let hint = if hidden > 0 { " ↑ ↓ scroll · Esc closes " } else { " Esc closes " };
+    pen.text_before(pen.area.right(), area.bottom() - 1, hint, Ink::Dim);
+    pen.area = area.inset(MARGIN, 1);
+    for (y, (term, text)) in (pen.area.y..pen.area.bottom()).zip(&lines[panel.scroll.min(hidden)..])
+    {
+        pen.text(pen.area.x, y, term, Ink::Register.bold());
+        pen.text(pen.area.x + terms, y, text, Ink::Text);
+    }
+}

@@ -1,0 +1,114 @@
+//! The rulers beneath the cells: spaces, generations, free pieces, and Immix's lines and blocks.
+
+use super::super::Item;
+use super::super::pen::{Pen, width};
+use super::super::{Ink, Stage, point};
+use super::grid::Grid;
+use crate::system::text::counted;
+use crate::view::narrate::address;
+use garter_runtime::abi::memory_map::HEAP;
+use garter_runtime::abi::{Address, BlockUse};
+use garter_tracer::{Snapshot, Zone, ZoneKind};
+use std::{collections::BTreeMap, ops::Range};
+
+/// The rows that each band needs for them.
+pub fn rows(snapshot: &Snapshot) -> i32 {
+    i32::from(!snapshot.program.collector.is_compact()) + i32::from(snapshot.geometry().is_some())
+}
+
+pub fn draw(pen: &mut Pen, stage: &Stage, grid: &Grid) {
+    let view = grid.start()..grid.end();
+    for (line, is_marked) in stage.snapshot.lines(view.clone()) {
+        let (labels, ink) = if is_marked {
+            (["● line", "●"], Ink::Collector)
+        } else {
+            (["line", ""], Ink::Faint)
+        };
+        ruler(pen, grid, line, 2, &labels.map(String::from), ink);
+    }
+    for zone in stage.snapshot.zones(view) {
+        let (name, detail, ink) = describe(stage.snapshot, &zone);
+        ruler(pen, grid, zone.words, 1, &[format!("{name}{detail}"), name.into()], ink);
+    }
+}
+
+fn describe(snapshot: &Snapshot, zone: &Zone) -> (&'static str, String, Ink) {
+    let plain = |name, ink| (name, String::new(), ink);
+    match zone.kind {
+        ZoneKind::FromSpace => plain("from-space", Ink::Register),
+        ZoneKind::ToSpace => plain("to-space", Ink::Collector),
+        ZoneKind::Old if snapshot.remembered().len() > 0 => {
+            ("old", format!(" · {} remembered ◆", snapshot.remembered().len()), Ink::Collector)
+        }
+        ZoneKind::Old => plain("old", Ink::Collector),
+        ZoneKind::Reserve => plain("reserve", Ink::Dim),
+        ZoneKind::Nursery => plain("nursery", Ink::Register),
+        ZoneKind::Run => plain("allocating", Ink::Register),
+        ZoneKind::Piece { next } => (
+            "free",
+            next.map_or(" · last".into(), |next| format!(" →{}", address(next))),
+            Ink::Good,
+        ),
+        ZoneKind::Block { purpose, holes } => {
+            let holes = format!(" · {}", counted(holes.into(), "hole"));
+            match purpose {
+                BlockUse::Free => ("free", " block".into(), Ink::Dim),
+                BlockUse::Recyclable => ("recyclable", holes, Ink::Good),
+                BlockUse::Full => ("used", " block".into(), Ink::Register),
+                BlockUse::Large => ("large", " object".into(), Ink::Register),
+                BlockUse::Headroom => plain("headroom", Ink::Dim),
+                BlockUse::Candidate => ("candidate", holes, Ink::Bad),
+            }
+        }
+    }
+}
+
+/// A line under `words`, `rise` rows from the bottom of each band, with the first label that fits.
+fn ruler(
+    pen: &mut Pen,
+    grid: &Grid,
+    words: Range<Address>,
+    rise: i32,
+    labels: &[String],
+    ink: Ink,
+) {
+    let (mut from, end) = (words.start.max(grid.start()), words.end.min(grid.end()));
+    while let Some(spot) = grid.spot(from).filter(|_| from < end) {
+        let count = end.words_from(from).min(grid.room_after(from));
+        let (y, columns) = (grid.head_row(spot.band + 1) - rise, count as i32 * grid.pitch - 1);
+        pen.add(Item::Line {
+            points: vec![point(spot.x + 1, y), point(spot.x + columns - 1, y)],
+            ink,
+        });
+        if let Some(label) =
+            labels.iter().find(|label| width(label) < columns - 1).filter(|label| !label.is_empty())
+        {
+            let label =
+                if width(label) + 5 <= columns { format!(" {label} ") } else { label.clone() };
+            pen.text(spot.x + (columns - width(&label) + 1) / 2, y, &label, ink);
+        }
+        from = from.plus_words(count);
+    }
+}
+
+/// A collector of the user's own has no zones. Its variables that could be addresses go in their row.
+pub fn draw_state(pen: &mut Pen, stage: &Stage, grid: &Grid) {
+    let mut names_at: BTreeMap<Address, Vec<&str>> = BTreeMap::new();
+    for (name, word) in stage.snapshot.collector_state() {
+        let offset = word.as_number().filter(|offset| *offset > 0 && offset % 8 == 0);
+        offset
+            .into_iter()
+            .for_each(|offset| names_at.entry(HEAP.plus_bytes(offset)).or_default().push(name));
+    }
+    for (address, names) in names_at {
+        if let Some(spot) = grid.boundary(address) {
+            let (names, y, style) =
+                (names.join(","), grid.head_row(spot.band + 1) - 1, Ink::Collector.bold());
+            if spot.x + width(&names) < pen.area.right() {
+                pen.text(spot.x, y, &format!("▲{names} "), style);
+            } else {
+                pen.text_before(spot.x + 1, y, &format!(" {names}▲"), style);
+            }
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! What a scene is made from, and the questions that more than one pane asks of it.
+
+use super::{Ink, Secret, View};
+use crate::view::narrate::{self, Names};
+use garter_compiler::{Dialect, Highlight, Source};
+use garter_runtime::abi::{Address, Filler, Phase, Span, Value};
+use garter_tracer::{
+    Frame, Happening, HeapGraph, Inspection, Link, Object, ObjectId, Overview, Program, Snapshot,
+    Step,
+};
+use std::collections::BTreeMap;
+use unicode_width::UnicodeWidthStr;
+
+pub struct Stage<'a> {
+    pub snapshot: &'a Snapshot,
+    pub listing: &'a Listing,
+    /// `None` while it is still being worked out.
+    pub graph: Option<&'a HeapGraph>,
+    /// Of the selected object.
+    pub inspection: Option<&'a Inspection>,
+    /// If the run has ended here through the fault of the user's own collector.
+    pub fault_report: Option<&'a str>,
+    /// Some of the collections that the user has passed are still being checked.
+    pub is_checking: bool,
+    pub overview: &'a Overview,
+    pub breakpoint_lines: &'a [u32],
+    pub bookmarks: &'a BTreeMap<String, Step>,
+    pub view: &'a View,
+}
+
+/// The program's text as it was compiled, ready to draw.
+pub struct Listing {
+    pub source: Source,
+    pub highlights: Vec<(Span, Highlight)>,
+    /// In columns.
+    pub longest_line: usize,
+    /// Of a collector of the user's own.
+    pub collector: Option<Box<Listing>>,
+}
+
+/// A word that points into the heap.
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    pub target: Address,
+    pub meant: Option<ObjectId>,
+    pub ink: Ink,
+    /// It has been redirected, and its object has not arrived yet.
+    pub promised: bool,
+}
+
+impl Listing {
+    pub fn new(source: Source, dialect: Dialect) -> Listing {
+        let highlights = garter_compiler::highlight(source.text(), dialect);
+        let longest_line = source.text()[source.start() as usize..]
+            .lines()
+            .map(|line| line.trim_end().width())
+            .max()
+            .unwrap_or(0);
+        Listing { source, highlights, longest_line, collector: None }
+    }
+
+    pub fn of(program: &Program) -> Listing {
+        let dialect = Dialect::ALL.get(program.config.dialect as usize).copied();
+        let own = Listing::new(
+            Source::new(&program.path, program.source()),
+            dialect.unwrap_or(Dialect::Garter),
+        );
+        let collector = narrate::collector_source(program)
+            .map(|source| Box::new(Listing::new(source, Dialect::Garter)));
+        let longest_line =
+            collector.iter().map(|it| it.longest_line).fold(own.longest_line, usize::max);
+        Listing { collector, longest_line, ..own }
+    }
+
+    pub fn sources(&self) -> impl DoubleEndedIterator<Item = &Source> {
+        [&self.source].into_iter().chain(self.collector.iter().map(|it| &it.source))
+    }
+
+    pub fn source_of(&self, span: Span) -> &Source {
+        self.sources().rfind(|source| source.start() <= span.start).unwrap_or(&self.source)
+    }
+
+    /// The file whose code is running, unless the user has turned to the other, and its innermost frame.
+    pub fn shown(&self, snapshot: &Snapshot, view: &View) -> (&Listing, Option<Frame>) {
+        let running = snapshot.collector_frames().next();
+        match self.collector.as_deref().filter(|_| running.is_some() != view.shows_other_file) {
+            Some(collector) => (collector, running),
+            None => (self, snapshot.frames().next()),
+        }
+    }
+}
+
+impl Stage<'_> {
+    pub fn names(&self) -> Names<'_> {
+        Names(self.snapshot)
+    }
+
+    /// The graph, unless it would answer a question that the class is being asked.
+    pub fn revealed_graph(&self) -> Option<&HeapGraph> {
+        let marking_is_over = self.snapshot.phase().is_some_and(|phase| {
+            !matches!(
+                phase,
+                Phase::Select | Phase::Roots | Phase::Remembered | Phase::Scan | Phase::Mark
+            )
+        });
+        let is_revealed =
+            match self.view.quiz.as_ref().filter(|quiz| quiz.secret == Secret::Reachability) {
+                Some(quiz) => quiz.is_answered,
+                None => !self.view.conceal_garbage || marking_is_over,
+            };
+        self.graph.filter(|_| is_revealed)
+    }
+
+    /// While the search is on show, whatever it has not reached yet looks like garbage.
+    pub fn is_garbage(&self, object: Object) -> bool {
+        match self.frontier_sets(object) {
+            _ if object.has_moved => true,
+            Some([in_p, in_r]) => in_r && !in_p,
+            None => self.revealed_graph().is_some_and(|graph| graph.is_garbage(object)),
+        }
+    }
+
+    /// Whether `object` is marked, and where it is going, unless that would answer a quiz.
+    pub fn notes_on(&self, object: Object) -> (bool, Option<Address>) {
+        if self.view.secret() == Some(Secret::Reachability) {
+            return (false, None);
+        }
+        (self.snapshot.is_marked(object), self.snapshot.forwarding_address(object))
+    }
+
+    /// A root's word, unless the class is being asked for it.
+    pub fn root_word(&self, slot: Address) -> String {
+        if self.view.secret() == Some(Secret::Slot(slot)) {
+            "?".into()
+        } else {
+            self.names().word_at(slot)
+        }
+    }
+
+    pub fn sentence(&self) -> String {
+        match self.view.frontier.zip(self.graph) {
+            Some((round, graph)) => narrate::frontier(graph, round),
+            None => self.fault_report.map_or_else(
+                || narrate::sentence(self.snapshot, self.revealed_graph()),
+                String::from,
+            ),
+        }
+    }
+
+    /// The frame that waits for the runtime, unless the user has stepped into the runtime's own code.
+    pub fn waiting_call(&self) -> Option<Frame> {
+        let is_at_event = matches!(self.snapshot.happening(), Happening::Event(_))
+            && self.snapshot.position().instruction == 0;
+        self.snapshot.all_frames().next().filter(|_| is_at_event)
+    }
+
+    pub fn selected_word(&self) -> Option<Address> {
+        self.view.selected?.word(self.snapshot, self.graph)
+    }
+
+    /// While the search is on show, whether `object` is in `p` and whether it is in `r`.
+    pub fn frontier_sets(&self, object: Object) -> Option<[bool; 2]> {
+        let (round, own) = (self.view.frontier?, self.graph?.round_of(object));
+        Some([own == Some(round + 1), own.is_none_or(|own| own > round)])
+    }
+
+    /// Whether `slot` is a link in the path that keeps the selected object alive. `None` with no such path.
+    pub fn is_on_path(&self, slot: Address, owner: Option<Object>) -> Option<bool> {
+        let path = &self.inspection.filter(|inspection| !inspection.path.is_empty())?.path;
+        Some(path.iter().any(|&(link, _)| match (link, owner) {
+            (Link::Root(root), _) => root.slot == Some(slot),
+            (Link::Field { owner: linked, index }, Some(owner)) => {
+                linked.id == owner.id && owner.field_index(slot) == Some(index)
+            }
+            (Link::Field { .. }, None) => false,
+        }))
+    }
+
+    /// What the word at `slot` points to. `owner` is the object that it is in, if it is not a root.
+    pub fn pointer(&self, slot: Address, owner: Option<Object>) -> Option<Pointer> {
+        let target = self
+            .snapshot
+            .value_at(slot)
+            .filter(|word| word.tag().is_some())?
+            .heap_target()
+            .filter(|_| self.view.secret() != Some(Secret::Slot(slot)))?;
+        let found = self.snapshot.object_at(target);
+        let meant = self.meant_by(slot, owner);
+        let copy = self.copy_of(target).filter(|_| found.is_none());
+        let (ink, promised) = match (meant, found.or(copy)) {
+            (_, Some(object)) if copy.is_some() => (Ink::of(object.id), true),
+            (None, Some(found)) => (Ink::of(found.id), false),
+            (Some(meant), Some(found)) if meant.id == found.id => (Ink::of(found.id), false),
+            (Some(meant), _) if self.snapshot.forwarding_address(meant) == Some(target) => {
+                (Ink::of(meant.id), true)
+            }
+            // Garbage may point to what has been swept away.
+            (_, None)
+                if owner.is_some_and(|owner| self.is_garbage(owner))
+                    && !self.snapshot.program.collector.is_compact() =>
+            {
+                (Ink::Faint, true)
+            }
+            // Without the graph, a pointer that is ahead of its object cannot be told from a wrong one.
+            (None, None) if self.graph.is_none() && self.snapshot.phase().is_some() => {
+                (Ink::Dim, true)
+            }
+            _ => (Ink::Bad, false),
+        };
+        let is_aside = self.is_on_path(slot, owner) == Some(false) && ink != Ink::Bad;
+        Some(Pointer {
+            target,
+            meant: meant.or(found).map(|object| object.id),
+            ink: if is_aside { Ink::Faint } else { ink },
+            promised,
+        })
+    }
+
+    /// During a collection, where the forwarding pointer in the cell at `old` leads.
+    pub fn copy_of(&self, old: Address) -> Option<Object> {
+        match self.snapshot.filler_at(old).filter(|_| self.snapshot.phase().is_some())? {
+            Filler::Forwarded { to } => self.snapshot.object_at(to),
+            Filler::Free { .. } => None,
+        }
+    }
+
+    /// During a collection, the object that `slot` pointed to when it began, at the address it had.
+    fn meant_by(&self, slot: Address, owner: Option<Object>) -> Option<Object> {
+        let graph = self.graph.filter(|graph| graph.position != self.snapshot.position())?;
+        let before: Value = match owner {
+            Some(owner) => graph.value_at(
+                graph.recall(owner)?.address.plus_words(slot.words_from(owner.address)),
+            )?,
+            None => {
+                let index =
+                    graph.roots.partition_point(|root| root.slot.is_some_and(|other| other < slot));
+                graph.roots.get(index).filter(|root| root.slot == Some(slot))?.value
+            }
+        };
+        graph.target_of(before)
+    }
+}
