@@ -100,6 +100,11 @@ impl Dialect {
         }
     }
 
+    /// By the name that an executable's description gives it.
+    pub fn described_as(name: &str) -> Option<Dialect> {
+        Dialect::ALL.iter().copied().find(|dialect| format!("{dialect:?}") == name)
+    }
+
     pub fn code(self) -> u32 {
         self as u32
     }

@@ -3,13 +3,24 @@
 //! The walk keeps its own stack, so a list of a million pairs prints, and it knows which tuples it
 //! is inside, so a cycle ends.
 
-use crate::abi::{Address, Kind, Layout, Notation, Value, WORD_BYTES};
+use crate::abi::{Address, Kind, Notation, Shape, Value, WORD_BYTES};
 use core::fmt::{self, Write};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    Number(i64),
+    Boolean(bool),
+    Nil,
+    Object(Address, Shape),
+    NoValue,
+}
 
 /// The memory that a value lives in, and the printer's bookkeeping.
 pub trait Walk {
     /// `None` if nothing readable is there.
     fn word(&self, address: Address) -> Option<u64>;
+    fn meaning(&self, value: Value) -> Meaning;
+    fn shape_at(&self, object: Address) -> Option<Shape>;
     /// Notes that the walk is inside `tuple`. False if it was already.
     fn enter(&mut self, tuple: Address) -> bool;
     fn leave(&mut self, tuple: Address);
@@ -19,7 +30,6 @@ pub trait Walk {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
-    pub layout: Layout,
     pub notation: Notation,
     /// Messages put quotes around strings; a program's output does not.
     pub quoted: bool,
@@ -70,20 +80,12 @@ struct Printer<'a, H, W> {
 impl<H: Walk, W: Write> Printer<'_, H, W> {
     /// Writes all of a simple value, or opens a tuple and leaves its fields on the stack.
     fn begin(&mut self, value: Value) -> fmt::Result {
-        if let Some(number) = value.as_number() {
-            return write!(self.out, "{number}");
-        }
-        let object = value.target().and_then(|object| {
-            let shape = self.style.layout.shape_of(self.walk.word(object)?)?;
-            (Some(shape.tag()) == value.tag()).then_some((object, shape))
-        });
-        let Some((object, shape)) = object else {
-            return match value {
-                Value::FALSE => self.out.write_str("false"),
-                Value::TRUE => self.out.write_str("true"),
-                Value::NIL => self.out.write_str("nil"),
-                _ => self.out.write_str("<not a value>"),
-            };
+        let (object, shape) = match self.walk.meaning(value) {
+            Meaning::Number(number) => return write!(self.out, "{number}"),
+            Meaning::Boolean(truth) => return write!(self.out, "{truth}"),
+            Meaning::Nil => return self.out.write_str("nil"),
+            Meaning::NoValue => return self.out.write_str("<not a value>"),
+            Meaning::Object(object, shape) => (object, shape),
         };
         match shape.kind {
             Kind::Closure => self.out.write_str("<function>"),
@@ -99,7 +101,7 @@ impl<H: Walk, W: Write> Printer<'_, H, W> {
 
     /// Carries on with `tuple`, of which `index` fields are written.
     fn resume(&mut self, tuple: Address, index: u64) -> fmt::Result {
-        let shape = self.walk.word(tuple).and_then(|word| self.style.layout.shape_of(word));
+        let shape = self.walk.shape_at(tuple);
         let field = shape
             .filter(|shape| index < shape.length)
             .and_then(|shape| self.walk.word(shape.field(tuple, index)));

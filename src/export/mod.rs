@@ -128,8 +128,7 @@ impl Slide {
     fn of(debugger: &mut Debugger) -> Result<Slide> {
         let (scene, snapshot, view) =
             (debugger.finished_scene()?, debugger.snapshot(), &debugger.view);
-        let begins_phase =
-            snapshot.position() == Position::at(snapshot.moment.state.trace.phase_step);
+        let begins_phase = snapshot.position() == Position::at(snapshot.phase_step());
         let marker = view.title.clone().or(snapshot.phase_name().filter(|_| begins_phase));
         let (is_title, is_question) =
             (view.title.is_some(), view.quiz.as_ref().is_some_and(|quiz| !quiz.is_answered));

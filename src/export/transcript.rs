@@ -3,7 +3,7 @@
 use super::{Exporter, Settings, Slide};
 use crate::system::failure::Result;
 use crate::system::text::{counted, grouped, harmless};
-use crate::view::narrate::{Names, address};
+use crate::view::narrate::Names;
 use garter_tracer::{Program, Snapshot, Status};
 use std::sync::Arc;
 
@@ -81,7 +81,7 @@ fn describe(snapshot: &Snapshot, is_question: bool) -> String {
         let fields = listed(object.fields(), "field", |field| names.word_at(field));
         let mut line = format!(
             "At {}, {} holds {}",
-            address(object.address),
+            names.address(object.address),
             names.object(object),
             fields.join(" and ")
         );
@@ -90,12 +90,12 @@ fn describe(snapshot: &Snapshot, is_question: bool) -> String {
             snapshot
                 .forwarding_address(object)
                 .filter(|_| !is_question)
-                .map(|to| format!(", going to {}", address(to))),
+                .map(|to| format!(", going to {}", names.address(to))),
         );
         lines.push(line + ".");
     }
     lines.extend(more(objects, "object").map(|more| format!("And {more}.")));
-    lines.push(format!("r15 is at {}.", address(snapshot.top())));
+    lines.push(format!("r15 is at {}.", names.address(snapshot.top())));
     lines.iter().map(|line| format!("  {line}\n")).collect()
 }
 

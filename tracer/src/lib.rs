@@ -4,6 +4,7 @@
 //! it. A [`Snapshot`] is the state at one position, and a [`HeapGraph`] is what can be reached there.
 
 mod analysis;
+mod description;
 mod doctor;
 mod error;
 mod interrupt;
@@ -17,11 +18,12 @@ mod snapshot;
 mod timeline;
 
 pub use analysis::*;
+pub use description::{CollectorTraits, Encoding, Space};
 pub use doctor::{Finding, diagnose};
 pub use error::{Error, Result};
 pub use interrupt::Interrupt;
 pub use live::{Budget, Live};
-pub use overview::{Overview, Sample};
+pub use overview::{Milestone, Overview, Sample};
 pub use position::*;
 pub use process::{child_in_memory, executable_in_memory, release_core, run_untraced};
 pub use program::*;

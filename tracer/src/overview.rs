@@ -1,7 +1,7 @@
 //! A run seen from afar: its length, its collections and how full its heap was. Bounded in size.
 
 use crate::Step;
-use garter_runtime::abi::{Milestone, Phase};
+use garter_runtime::abi::Phase;
 
 const MOST_SAMPLES: usize = 4096;
 const MOST_MILESTONES: usize = 8192;
@@ -29,12 +29,22 @@ pub struct Sample {
     pub heap_words: u64,
 }
 
+/// The start of a phase.
+#[derive(Clone, Copy, Debug)]
+pub struct Milestone {
+    pub step: Step,
+    pub collection: u64,
+    pub phase: Phase,
+    pub used_words: u64,
+    pub heap_words: u64,
+}
+
 impl Overview {
     /// The steps from each known collection's first phase to its `done`, or to the frontier.
     pub fn collections(&self) -> impl Iterator<Item = (Step, Step)> {
         self.milestones.chunk_by(|a, b| a.collection == b.collection).map(|phases| {
             let last = phases[phases.len() - 1];
-            let finished = last.phase == u64::from(Phase::Done.code());
+            let finished = last.phase == Phase::Done;
             (phases[0].step, if finished { last.step } else { self.frontier })
         })
     }

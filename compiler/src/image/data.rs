@@ -78,7 +78,6 @@ pub fn build(program: &Program, listing: &Listing, source: &Source, options: &Op
         geometry: options.geometry,
         tally: options.keeps_tally.into(),
         optimised: listing.is_optimised().into(),
-        spare: [0; 12],
         call_sites: data.add(&call_sites),
         places: data.add(&places.all),
         inputs: data.add(&options.inputs),

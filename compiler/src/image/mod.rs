@@ -9,9 +9,12 @@ mod locations;
 use crate::runtime_image::RuntimeImage;
 use crate::ssa::Program;
 use crate::x86::Listing;
-use crate::{Options, Purpose, Source};
+use crate::{Dialect, Options, Purpose, Source};
 use garter_runtime::abi::memory_map::PAGE_BYTES;
-use garter_runtime::abi::{DETOURS_SECTION, SOURCES_SECTION, STEPS_SECTION, TEMPORARIES_SECTION};
+use garter_runtime::abi::{
+    DESCRIPTION_SECTION, DETOURS_SECTION, Description, SOURCES_SECTION, STEPS_SECTION,
+    TEMPORARIES_SECTION,
+};
 use object::build::elf::{Builder, SectionData, SectionId};
 use object::elf;
 
@@ -46,6 +49,9 @@ pub fn link(
         let sources =
             garter_runtime::SOURCES.iter().flat_map(|(path, text)| [path, "\0", text, "\0"]);
         set_section(&mut elf, SOURCES_SECTION, sources.collect::<String>().into());
+        let dialects: Vec<_> = Dialect::ALL.iter().map(|dialect| format!("{dialect:?}")).collect();
+        let description = format!("{Description}names.Dialect = {}\n", dialects.join(" "));
+        set_section(&mut elf, DESCRIPTION_SECTION, description.into());
         let placed = program.functions.iter().zip(&listing.functions).zip(&listing.homes);
         for ((function, placed), homes) in placed {
             listing.temporaries.extend(locations::live_values(function, placed, homes));

@@ -1,13 +1,15 @@
 //! The collectors, their phases, and what they keep where the debugger can draw it.
 
-use super::Address;
+use super::description::list;
+use super::{Address, Coded};
+use core::fmt::{self, Formatter};
 
 macro_rules! declare_collectors {
     ($($(#[$doc:meta])* $variant:ident $name:literal $plan:ty, [$($phase:ident)*], $free:ident { $($trait:ident: $value:expr),* };)*) => {
         coded! { pub enum Collector { $($(#[$doc])* $variant,)* } }
 
         const TRAITS: &[Traits] = {
-            use Phase::*;
+            use {Phase::*, SpaceRole::*};
             &[$(Traits {
                 name: $name,
                 phases: &[$($phase,)* Done],
@@ -29,6 +31,17 @@ struct Traits {
     barrier: Option<Barrier>,
     is_sound: bool,
     is_exact: bool,
+    spaces: &'static [Space],
+    /// For the debugger: any of `conservative`, `incremental`, `blocks` and `skips_redirecting`.
+    features: &'static [&'static str],
+}
+
+/// A named part of the heap. Each end is a sum of `heap_start`, `heap_end` and fields of [`Spaces`].
+struct Space {
+    name: &'static str,
+    role: SpaceRole,
+    start: &'static str,
+    end: &'static str,
 }
 
 const USUAL_TRAITS: Traits = Traits {
@@ -39,17 +52,57 @@ const USUAL_TRAITS: Traits = Traits {
     barrier: None,
     is_sound: true,
     is_exact: true,
+    spaces: &[],
+    features: &[],
 };
 
-enum FreeWords {
-    AboveTheObjects,
-    InOneRun,
-    OnAList,
-    Scattered,
+coded! {
+    /// Where a collector keeps the words that are free.
+    pub enum FreeWords { AboveTheObjects, InOneRun, OnAList, Scattered, }
 }
 
 coded! {
-    pub enum Phase { Mark, Forward, Redirect, Compact, Done, Sweep, Roots, Scan, Flip, Remembered, Select, Named, }
+    pub enum SpaceRole {
+        /// The program allocates in it.
+        Allocating,
+        /// Objects that survive are put in it.
+        Receiving,
+        /// It is kept empty, for later.
+        Spare,
+    }
+}
+
+/// Declares [`Phase`], with each one's name and whether what is live is still being found in it.
+macro_rules! phases {
+    ($($(#[$doc:meta])* $variant:ident $name:literal $is_tracing:literal,)*) => {
+        coded! { pub enum Phase { $($(#[$doc])* $variant,)* } }
+
+        impl Phase {
+            pub const fn name(self) -> &'static str {
+                match self { $(Phase::$variant => $name,)* }
+            }
+
+            pub const fn is_tracing(self) -> bool {
+                match self { $(Phase::$variant => $is_tracing,)* }
+            }
+        }
+    };
+}
+
+phases! {
+    Mark "mark" true,
+    Forward "forward" false,
+    Redirect "redirect" false,
+    Compact "compact" false,
+    Done "done" false,
+    Sweep "sweep" false,
+    Roots "roots" true,
+    Scan "scan" true,
+    Flip "flip" false,
+    Remembered "remembered" true,
+    Select "select" true,
+    /// One of a collector of the user's own, which gives it its name.
+    Named "collect" false,
 }
 
 coded! {
@@ -78,13 +131,15 @@ record! {
         pub used_offset: u64,
         /// As the latest collection found it.
         pub used_before: u64,
-        /// Semispace: the start of the upper half. Generational: of the nursery.
-        pub boundary: Address,
-        /// Semispace: the start of from-space. Generational: the end of the old objects.
-        /// With a free list: its first piece, or zero.
-        pub active: Address,
-        /// Generational: the size of the remembered set.
-        pub count: u64,
+        /// Semispace: where the heap's upper half starts, and where from-space does.
+        pub upper_half: Address,
+        pub from_space: Address,
+        /// Generational: where the old objects end, where the nursery starts, and how many fields are remembered.
+        pub old_end: Address,
+        pub nursery: Address,
+        pub remembered_count: u64,
+        /// The free list's first piece, or zero.
+        pub free_list: Address,
         /// Nonzero if the latest collection is a minor one.
         pub is_partial: u64,
         /// Storing a word that is at least this calls the barrier.
@@ -147,7 +202,7 @@ impl Collector {
     /// On most programs, and so the default with `-O`.
     pub const FASTEST: Collector = Collector::Generational;
 
-    /// Those that are right and need no excuses, which are the ones worth comparing.
+    /// The ones worth comparing: each is right, and needs nothing from the user.
     pub fn sound() -> impl Iterator<Item = Collector> + Clone {
         Collector::ALL.iter().copied().filter(|it| it.traits().is_sound)
     }
@@ -184,36 +239,33 @@ impl Collector {
         matches!(self.traits().free_words, FreeWords::AboveTheObjects | FreeWords::InOneRun)
     }
 
-    pub const fn has_free_list(self) -> bool {
-        matches!(self.traits().free_words, FreeWords::OnAList)
-    }
-
-    /// Whether every object lies below `r15`.
-    pub const fn is_compact(self) -> bool {
-        matches!(self.traits().free_words, FreeWords::AboveTheObjects)
+    pub(super) fn describe(self, out: &mut Formatter) -> fmt::Result {
+        fn name<T: Coded + PartialEq>(variant: &T) -> &'static str {
+            T::VARIANTS.iter().find(|(_, it)| it == variant).map_or("", |(name, _)| name)
+        }
+        let (traits, code) = (self.traits(), self.code());
+        let mut line = |key: fmt::Arguments, words: &mut dyn Iterator<Item = &str>| {
+            list(out, format_args!("collector.{code}.{key}"), words)
+        };
+        line(format_args!("name"), &mut [traits.name].into_iter())?;
+        line(format_args!("phases"), &mut self.phases(false).iter().map(name))?;
+        line(format_args!("minor_phases"), &mut traits.minor_phases.iter().map(name))?;
+        line(format_args!("free_words"), &mut [name(&traits.free_words)].into_iter())?;
+        let exact = traits.is_exact.then_some("exact");
+        line(format_args!("traits"), &mut traits.features.iter().copied().chain(exact))?;
+        line(format_args!("spaces"), &mut traits.spaces.iter().map(|space| space.name))?;
+        for space in traits.spaces {
+            for (part, text) in
+                [("role", name(&space.role)), ("start", space.start), ("end", space.end)]
+            {
+                line(format_args!("space.{}.{part}", space.name), &mut [text].into_iter())?;
+            }
+        }
+        Ok(())
     }
 
     const fn traits(self) -> &'static Traits {
         &TRAITS[self as usize]
-    }
-}
-
-impl Phase {
-    pub const fn name(self) -> &'static str {
-        match self {
-            Phase::Mark => "mark",
-            Phase::Forward => "forward",
-            Phase::Redirect => "redirect",
-            Phase::Compact => "compact",
-            Phase::Done => "done",
-            Phase::Sweep => "sweep",
-            Phase::Roots => "roots",
-            Phase::Scan => "scan",
-            Phase::Flip => "flip",
-            Phase::Remembered => "remembered",
-            Phase::Select => "select",
-            Phase::Named => "collect",
-        }
     }
 }
 

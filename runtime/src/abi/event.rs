@@ -11,6 +11,19 @@ macro_rules! events {
 
         coded! { pub enum EventKind { $($name,)* } }
 
+        impl EventKind {
+            /// In the order of the registers that they travel in.
+            pub const fn fields(self) -> &'static [&'static str] {
+                match self { $(EventKind::$name => &[$(stringify!($field)),*],)* }
+            }
+
+            /// Gives `site` this kind's code as a constant. After inlining, only one arm is left.
+            #[inline(always)]
+            pub fn visit(self, site: impl EventSiteCode) {
+                match self { $(EventKind::$name => site.run::<{ EventKind::$name.code() }>(),)* }
+            }
+        }
+
         impl Event {
             #[inline(always)]
             pub fn encode(self) -> (EventKind, [u64; 3]) {
@@ -83,6 +96,11 @@ events! {
     SetMark { object: Address },
     SetForward { object: Address },
     ReadRoot { slot: Address },
+}
+
+/// Code that is made anew for each kind of event.
+pub trait EventSiteCode {
+    fn run<const KIND: u32>(self);
 }
 
 trait Word: Sized {

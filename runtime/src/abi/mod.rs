@@ -1,11 +1,35 @@
 //! The contract between compiled code, the runtime and the tracer. Nothing here touches memory.
 //!
-//! A recording holds an executable and its memory, so all this is part of the recording format:
-//! a field keeps its place and a variant its number, and new ones go at the end.
+//! An executable carries a [`Description`] of all this, in which things go by their names. So fields
+//! and variants can be added and moved, but renaming one hides it in the recordings that exist.
 
 /// Declares a record whose bytes are shared between processes or stored in an executable.
 macro_rules! record {
-    ($(#[$meta:meta])* pub struct $($rest:tt)*) => {
+    ($(#[$meta:meta])* pub struct $name:ident { $($(#[$doc:meta])* pub $field:ident: $type:ty,)* }) => {
+        record!(@declare $(#[$meta])* pub struct $name { $($(#[$doc])* pub $field: $type,)* });
+
+        impl $crate::abi::Fields for $name {
+            fn describe(
+                path: &dyn core::fmt::Display,
+                offset: usize,
+                out: &mut dyn core::fmt::Write,
+            ) -> core::fmt::Result {
+                writeln!(out, "{path} = {offset} {}", size_of::<Self>())?;
+                $(<$type as $crate::abi::Fields>::describe(
+                    &format_args!("{path}.{}", stringify!($field)),
+                    offset + core::mem::offset_of!($name, $field),
+                    out,
+                )?;)*
+                Ok(())
+            }
+        }
+    };
+    ($(#[$meta:meta])* pub struct $name:ident(pub $type:ty);) => {
+        record!(@declare $(#[$meta])* pub struct $name(pub $type););
+
+        impl $crate::abi::Fields for $name {}
+    };
+    (@declare $(#[$meta:meta])* pub struct $($rest:tt)*) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[cfg_attr(not(image), derive(bytemuck::Pod, bytemuck::Zeroable))]
@@ -33,10 +57,16 @@ macro_rules! coded {
                 Self::ALL.get(code as usize).copied()
             }
         }
+
+        impl $crate::abi::Coded for $name {
+            const TITLE: &str = stringify!($name);
+            const VARIANTS: &[(&str, Self)] = &[$((stringify!($variant), Self::$variant)),*];
+        }
     };
 }
 
 mod collector;
+mod description;
 mod event;
 pub mod memory_map;
 mod object;
@@ -48,6 +78,7 @@ mod user;
 mod value;
 
 pub use collector::*;
+pub use description::{Coded, Description, Fields};
 pub use event::*;
 pub use object::*;
 pub use service::*;

@@ -103,6 +103,14 @@ impl Layout {
         }
     }
 
+    /// Which of an object's words holds its mark and forwarding address, unless side tables do.
+    pub const fn gc_word_index(self) -> Option<u64> {
+        match self {
+            Layout::Bare => None,
+            Layout::Headed => Some(1),
+        }
+    }
+
     pub const fn shape(self, kind: Kind, length: u64) -> Shape {
         let prefix_words = match (self, kind, length) {
             (Layout::Bare, Kind::Tuple, 2) => 0,

@@ -89,6 +89,14 @@ services! {
     UserPrint "own_print",
 }
 
+impl Service {
+    /// Those in which the program, or a collector of the user's own, can be waiting during a collection.
+    pub const COLLECTING: &[Service] = {
+        use Service::*;
+        &[Reserve, Collect, StartUser, OnStore, EnterCollect, LeaveCollect, Phase, Poke, SetRoot]
+    };
+}
+
 coded! {
     /// A run-time error, with the values `a` and `b` that it is about.
     pub enum Fault {

@@ -1,6 +1,6 @@
 //! The runtime's variables, at a fixed address where compiled code and the tracer can find them.
 
-use super::{Address, Phase, Spaces, Tally, memory_map};
+use super::{Address, Spaces, Tally, memory_map};
 use core::mem::offset_of;
 
 pub const MAX_WATCHES: usize = 16;
@@ -131,10 +131,6 @@ impl State {
     pub const REGISTERS: Address = State::field(offset_of!(State, registers));
     pub const WRITTEN: Address = State::field(offset_of!(State, written));
     pub const CONTROL: Address = State::field(offset_of!(State, control));
-
-    pub fn current_phase(&self) -> Option<Phase> {
-        Phase::from_code(self.phase.checked_sub(1)? as u32)
-    }
 
     const fn field(offset: usize) -> Address {
         memory_map::STATE.plus_bytes(offset as i64)

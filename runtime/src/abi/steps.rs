@@ -13,6 +13,8 @@
 
 use super::Span;
 
+/// The text of the [`Description`](super::Description).
+pub const DESCRIPTION_SECTION: &str = ".garter.description";
 pub const STEPS_SECTION: &str = ".garter.steps";
 pub const EVENTS_SECTION: &str = ".garter.events";
 pub const TEMPORARIES_SECTION: &str = ".garter.temporaries";

@@ -55,8 +55,6 @@ record! {
         /// Nonzero if the program was compiled with `-O`.
         pub optimised: u32,
         pub user: super::UserCollector,
-        /// Zero. Recordings hold this record, so its fields keep their places and new ones go here.
-        pub spare: [u32; 12],
     }
 }
 

@@ -12,7 +12,7 @@ use crate::machine::memory::{Variable, state};
 use crate::machine::step::announce;
 use core::ops::Range;
 
-const HEAD: Address = state!(spaces.active).address();
+const HEAD: Address = state!(spaces.free_list).address();
 const NONE: Address = Address(0);
 
 pub struct FreeList {

@@ -49,7 +49,7 @@ impl Plan for Generational {
         state!(spaces.is_partial).set(u64::from(!is_major));
         let old_end =
             if is_major { self.major(&collection, heap)? } else { self.minor(&collection, heap) };
-        state!(spaces.active).set(old_end);
+        state!(spaces.old_end).set(old_end);
         self.open_nursery(heap);
         heap.set_used_words(old_end.words_from(HEAP));
         if is_major {
@@ -80,7 +80,7 @@ impl Plan for Generational {
         if is_young && address < nursery_start() && !self.is_remembered.replace(address, true) {
             note_written(REMEMBERED.plus_words(self.remembered.length()), 1);
             self.remembered.push(address.0)?;
-            state!(spaces.count).set(self.remembered.length());
+            state!(spaces.remembered_count).set(self.remembered.length());
             announce(Event::Remember { slot: address });
         }
         Ok(())
@@ -88,7 +88,7 @@ impl Plan for Generational {
 
     fn adopt(&mut self, heap: &mut Heap, old_words: u64) -> Outcome {
         if old_words == 0 {
-            state!(spaces.active).set(HEAP);
+            state!(spaces.old_end).set(HEAP);
         }
         self.open_nursery(heap);
         self.is_remembered.cover(heap)
@@ -171,7 +171,7 @@ impl Generational {
     fn next_remembered(&mut self) -> Option<Address> {
         let address = Address(self.remembered.pop()?);
         self.is_remembered.replace(address, false);
-        state!(spaces.count).set(self.remembered.length());
+        state!(spaces.remembered_count).set(self.remembered.length());
         Some(address)
     }
 }
@@ -179,7 +179,7 @@ impl Generational {
 /// Counts an object that was born old among the old ones.
 fn close_run(heap: &Heap) {
     if heap.top() < nursery_start() {
-        state!(spaces.active).set(heap.top().max(old_end()));
+        state!(spaces.old_end).set(heap.top().max(old_end()));
     }
 }
 
@@ -189,14 +189,14 @@ fn is_small(heap: &Heap) -> bool {
 }
 
 fn old_end() -> Address {
-    state!(spaces.active).get()
+    state!(spaces.old_end).get()
 }
 
 fn nursery_start() -> Address {
-    state!(spaces.boundary).get()
+    state!(spaces.nursery).get()
 }
 
 fn set_nursery_start(start: Address) {
-    state!(spaces.boundary).set(start);
+    state!(spaces.nursery).set(start);
     state!(spaces.barrier_floor).set(start.0);
 }

@@ -46,8 +46,8 @@ impl Plan for Semispace {
         let half = heap.size_words() / 2;
         // Until the lower half reaches past the live objects, the old boundary has to stand.
         if heap.top() <= HEAP.plus_words(half) {
-            state!(spaces.boundary).set(HEAP.plus_words(half));
-            state!(spaces.active).set(HEAP);
+            state!(spaces.upper_half).set(HEAP.plus_words(half));
+            state!(spaces.from_space).set(HEAP);
         }
         heap.set_run(heap.top()..spaces().0.end);
         Ok(())
@@ -60,16 +60,16 @@ impl Plan for Semispace {
 
 /// From-space, then to-space. They are always the same size.
 fn spaces() -> (Range<Address>, Range<Address>) {
-    let boundary = state!(spaces.boundary).get();
+    let boundary = state!(spaces.upper_half).get();
     let (lower, upper) = (HEAP..boundary, boundary..boundary.plus_words(boundary.words_from(HEAP)));
-    if state!(spaces.active).get() == HEAP { (lower, upper) } else { (upper, lower) }
+    if state!(spaces.from_space).get() == HEAP { (lower, upper) } else { (upper, lower) }
 }
 
 fn flip(heap: &mut Heap, to: Range<Address>, free: Address) {
-    state!(spaces.active).set(to.start);
+    state!(spaces.from_space).set(to.start);
     if to.start == HEAP {
         // The heap may have grown while the live objects were in the way.
-        state!(spaces.boundary).set(HEAP.plus_words(heap.size_words() / 2));
+        state!(spaces.upper_half).set(HEAP.plus_words(heap.size_words() / 2));
     }
     heap.set_run(free..spaces().0.end);
     heap.set_used_words(free.words_from(to.start));

@@ -3,10 +3,10 @@
 use crate::abi::memory_map::{
     HEAP, PROGRAM_DATA, SCRATCH_STACK, SCRATCH_TABLE, SCRATCH_UNDO, entry_for,
 };
-use crate::abi::{Address, Notation, Value};
+use crate::abi::{Address, Notation, Shape, Value};
 use crate::machine::LAYOUT;
 use crate::machine::memory::{Refused, Region, Variable, WordStack, config, state};
-use crate::print::{self, Style, Walk};
+use crate::print::{self, Meaning, Style, Walk};
 use core::fmt::Write;
 
 pub struct Scratch {
@@ -45,7 +45,7 @@ impl Scratch {
         self.prepare()?;
         let notation = Notation::from_code(config().notation).unwrap_or(Notation::Tuples);
         // Only an abridged writer fails, and stopping early is what it asks for.
-        let _abridged = print::print(value, Style { layout: LAYOUT, notation, quoted }, self, out);
+        let _abridged = print::print(value, Style { notation, quoted }, self, out);
         if self.refused { Err(Refused) } else { Ok(()) }
     }
 }
@@ -56,6 +56,23 @@ impl Walk for Scratch {
         let statics = PROGRAM_DATA..config().call_sites.start();
         let readable = !self.refused && (heap.contains(&address) || statics.contains(&address));
         readable.then(|| Variable::at(address).get())
+    }
+
+    fn meaning(&self, value: Value) -> Meaning {
+        let object = || {
+            let (address, shape) = (value.target()?, self.shape_at(value.target()?)?);
+            (Some(shape.tag()) == value.tag()).then_some(Meaning::Object(address, shape))
+        };
+        match (value, value.as_number()) {
+            (_, Some(number)) => Meaning::Number(number),
+            (Value::FALSE | Value::TRUE, _) => Meaning::Boolean(value == Value::TRUE),
+            (Value::NIL, _) => Meaning::Nil,
+            _ => object().unwrap_or(Meaning::NoValue),
+        }
+    }
+
+    fn shape_at(&self, object: Address) -> Option<Shape> {
+        LAYOUT.shape_of(self.word(object)?)
     }
 
     fn enter(&mut self, tuple: Address) -> bool {

@@ -3,7 +3,7 @@
 //! `abi::steps` shows the code at a step site. In a plain image an announcement is no code at all.
 
 use super::{TRACED, memory::state};
-use crate::abi::{Event, EventKind, OUTPUT_TRAP_MARK};
+use crate::abi::{Event, EventSiteCode, OUTPUT_TRAP_MARK};
 use core::arch::asm;
 
 /// Makes `event` a step. Its words travel in `rdi`, `rsi` and `rdx`.
@@ -13,14 +13,17 @@ pub fn announce(event: Event) {
         return;
     }
     let (kind, words) = event.encode();
-    // The site's kind is assembled into a table, so it has to be a constant. After inlining, all
-    // but one of these arms are gone.
-    macro_rules! dispatch {
-        ($($kind:ident)*) => {
-            match kind { $(EventKind::$kind => count::<{ EventKind::$kind.code() }>(words),)* }
-        };
+    kind.visit(Announcement(words));
+}
+
+/// A site's kind is assembled into a table, so it has to be a constant.
+struct Announcement([u64; 3]);
+
+impl EventSiteCode for Announcement {
+    #[inline(always)]
+    fn run<const KIND: u32>(self) {
+        count::<KIND>(self.0);
     }
-    dispatch!(Full Requested Begin Ignore Mark Seen Scan Skip Forward Redirect Move Grow Fail Queue Free Keep Take Remember Save Pause Candidate Swept Apart Peek Poke SetMark SetForward ReadRoot)
 }
 
 /// Stops for the tracer in the middle of a step, so that it can read output before that is lost.

@@ -87,7 +87,7 @@ pub fn examine(job: &Job, limits: Limits, listener: Listener) -> Result<Examinat
             _ if last.blames_user_collector() => {
                 let fault_report =
                     narrate::fault_report(&garter_tracer::blame(&mut timeline)?, &last);
-                match last.moment.state.user.audit.verdict() {
+                match last.user_call().verdict {
                     Some(Verdict::Leak) => Ending::Leak(fault_report),
                     _ => Ending::Fault(fault_report),
                 }
@@ -153,7 +153,7 @@ impl Examination {
 
 impl Work {
     fn of(last: &Snapshot, checker: &RunChecker) -> Work {
-        let activity = last.moment.state.activity;
+        let activity = last.activity();
         Work {
             steps: last.position().step,
             collections: last.collections(),

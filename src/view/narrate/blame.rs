@@ -1,7 +1,7 @@
 //! The report of a collector's fault: what is wrong, the lines that it comes from, and what to try.
 
-use super::collector::capital;
 use super::damage::{Citation, damage, missed};
+use super::names::capital;
 use crate::system::text::{grouped, harmless};
 use garter_compiler::Source;
 use garter_runtime::abi::{Entry, Span};
@@ -36,9 +36,10 @@ impl FaultReport {
 
     /// Against a `collect` that has never asked for the roots.
     pub fn of_idle_collect(last: &Snapshot) -> FaultReport {
-        let (program, step) = (&*last.program, last.moment.state.trace.collection_step);
+        let (program, step) = (&*last.program, last.collection_step());
         let headline = "`collect` does nothing: it never looks at the roots".to_string();
-        let (files, heading) = (Files::of(program), program.entry_heading(Entry::Collect));
+        let (files, heading) =
+            (Files::of(program), program.entry_heading(Entry::Collect).unwrap_or_default());
         let quoted = garter_compiler::quote(true, &headline, files.of_span(heading), heading, "");
         let help = "`gc()` and --gc-stress call it, and it must do a whole collection".into();
         let place = Some(files.place(heading));

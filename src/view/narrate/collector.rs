@@ -1,28 +1,19 @@
 //! Sentences for the runtime's steps.
 
-use super::{Names, address};
+use super::names::{Names, capital, holder};
 use crate::system::text::{counted, grouped};
-use garter_runtime::abi::{Address, Collector, Event, Phase, Value};
+use garter_runtime::abi::{Address, Event, Phase};
 use garter_tracer::Snapshot;
 
-pub fn sentence(snapshot: &Snapshot, event: Event) -> String {
-    let special = if snapshot.program.user.is_some() {
-        super::user_collector::sentence
-    } else {
-        super::spaces::sentence
-    };
-    special(snapshot, event).unwrap_or_else(|| common_sentence(snapshot, event))
-}
-
 /// For the steps of mark-compact, which the other collectors share in part.
-fn common_sentence(snapshot: &Snapshot, event: Event) -> String {
+pub fn sentence(snapshot: &Snapshot, event: Event) -> String {
     let names = Names(snapshot);
     let words_between = |from: Address, to: Address| counted(to.words_from(from), "word");
     match event {
         Event::Full { needed_words, free_words } => {
             let call =
                 snapshot.frames().next().and_then(|frame| frame.call_span(&snapshot.program));
-            let remedy = if snapshot.program.collector == Collector::None {
+            let remedy = if snapshot.program.collector.never_collects() {
                 "There is no collector."
             } else {
                 "Time to collect."
@@ -55,7 +46,7 @@ fn common_sentence(snapshot: &Snapshot, event: Event) -> String {
                 holder(names, slot),
                 names.word_at(slot),
                 names.object_at(object),
-                address(object)
+                names.address(object)
             )
         }
         Event::Seen { slot, object } => {
@@ -67,8 +58,9 @@ fn common_sentence(snapshot: &Snapshot, event: Event) -> String {
             )
         }
         Event::Scan { object } => {
-            let is_pointer =
-                |field| snapshot.value_at(field).and_then(Value::heap_target).is_some();
+            let is_pointer = |field| {
+                snapshot.value_at(field).and_then(|value| snapshot.heap_target(value)).is_some()
+            };
             let pointers = snapshot.object_at(object).map(|object| {
                 object.fields().take(1000).filter(|&field| is_pointer(field)).count()
             });
@@ -93,32 +85,31 @@ fn common_sentence(snapshot: &Snapshot, event: Event) -> String {
             format!(
                 "scan passes {} with no mark, from {} to {}. They are garbage, so free stays at {}.",
                 words_between(from, to),
-                address(from),
-                address(to),
-                address(free)
+                names.address(from),
+                names.address(to),
+                names.address(free)
             )
         }
         Event::Forward { object, to } if object == to => {
             format!(
                 "scan finds {} marked. free is at {} too, so that is its forwarding address: it will stay put.",
                 names.object_at(object),
-                address(to)
+                names.address(to)
             )
         }
         Event::Forward { object, to } => {
             format!(
                 "scan finds {} marked, at {}. Its forwarding address is where free points: {}.",
                 names.object_at(object),
-                address(object),
-                address(to)
+                names.address(object),
+                names.address(to)
             )
         }
         Event::Redirect { slot, old, new } => {
-            let (holder, object) =
-                (holder(names, slot), names.object_at(old.target().unwrap_or_default()));
-            let (old, to, new) =
-                (names.word(old), address(new.target().unwrap_or_default()), names.word(new));
-            let noun = if slot.heap_offset().is_some() { "cell" } else { "root" };
+            let target = |value| snapshot.encoding().target(value).unwrap_or_default();
+            let (holder, object) = (holder(names, slot), names.object_at(target(old)));
+            let (old, to, new) = (names.word(old), names.address(target(new)), names.word(new));
+            let noun = if snapshot.is_in_heap(slot) { "cell" } else { "root" };
             if old == new {
                 format!(
                     "{holder} holds {old}. That is {object}, which will not move, so the {noun} keeps {old}."
@@ -132,14 +123,14 @@ fn common_sentence(snapshot: &Snapshot, event: Event) -> String {
         Event::Move { from, to } if from == to => format!(
             "{} is in its place already, at {}. Its mark is cleared.",
             capital(&names.object_at(to)),
-            address(to)
+            names.address(to)
         ),
         Event::Move { from, to } => {
             format!(
                 "{} slides from {} down to its forwarding address, {}. Its mark is cleared.",
                 capital(&names.object_at(to)),
-                address(from),
-                address(to)
+                names.address(from),
+                names.address(to)
             )
         }
         Event::Grow { old_words, new_words } => {
@@ -161,59 +152,21 @@ fn common_sentence(snapshot: &Snapshot, event: Event) -> String {
 }
 
 fn beginning(snapshot: &Snapshot, phase: Phase, old_top: Address) -> String {
-    let unredirected = snapshot.program.collector == Collector::NoRedirect;
+    let (names, unredirected) = (Names(snapshot), snapshot.program.collector.skips_redirecting);
     match phase {
         Phase::Mark => "Mark: find what is live. Start from the roots on the stack, and follow every pointer.".into(),
         Phase::Forward => "Forward: whatever has no mark is garbage. Walk the heap, and give each marked object the address that it will move to.".into(),
         Phase::Redirect => "Redirect: before anything moves, rewrite each pointer, on the stack and in live objects, to its object's forwarding address.".into(),
         Phase::Compact if unredirected => "Compact: slide each live object down. This collector has not redirected the pointers to them. Problem?".into(),
         Phase::Compact => "Compact: slide each live object down to its forwarding address, where its pointers already expect it.".into(),
-        _ if old_top == snapshot.top() => format!("Done, but everything was live: nothing is freed, and r15 stays at {}.", address(old_top)),
-        _ => format!(
+        Phase::Done if old_top == snapshot.top() => format!("Done, but everything was live: nothing is freed, and r15 stays at {}.", names.address(old_top)),
+        Phase::Done => format!(
             "Done: r15 rewinds from {} to {}, which frees {}.{}",
-            address(old_top),
-            address(snapshot.top()),
+            names.address(old_top),
+            names.address(snapshot.top()),
             counted(old_top.words_from(snapshot.top()), "word"),
             if unredirected { " But the pointers still hold the old addresses." } else { " The program can carry on." },
         ),
+        _ => format!("The {} phase begins.", phase.name()),
     }
-}
-
-/// "Root l", "Root x, in main," or "Cell 0x48".
-pub(super) fn holder(names: Names, slot: Address) -> String {
-    let snapshot = names.0;
-    match snapshot.frame_being_scanned().filter(|_| slot.heap_offset().is_none()) {
-        None => format!("Cell {}", address(slot)),
-        Some(frame) => {
-            let name = names.root(frame, slot);
-            let name = if name.starts_with("the value of ") {
-                capital(&name)
-            } else {
-                format!("Root {name}")
-            };
-            let frame = frame.find_slot(&snapshot.program, slot).map_or(frame, |(own, _)| own);
-            let function = snapshot
-                .frames()
-                .nth(1)
-                .map(|_| &snapshot.program.function(frame.function).name[..]);
-            match (garter_tracer::register_name(slot), function) {
-                (Some(register), _) => format!("{name}, in register {register},"),
-                (None, Some(function)) => format!("{name}, in {function},"),
-                (None, None) => name,
-            }
-        }
-    }
-}
-
-/// The name of one of a collector's functions is left as it is typed.
-pub(super) fn capital(text: &str) -> String {
-    if text.split(' ').next().is_some_and(|word| {
-        word.contains('_') || ["alloc", "peek", "poke", "retarget"].contains(&word)
-    }) {
-        return text.into();
-    }
-    let mut characters = text.chars();
-    characters
-        .next()
-        .map_or(String::new(), |first| first.to_uppercase().chain(characters).collect())
 }

@@ -1,8 +1,8 @@
 //! The words for each thing that a collector of the user's own can be blamed for.
 
 use super::fault::{reached, what_went_wrong};
+use super::names::Names;
 use super::reachability::link;
-use super::{Names, address};
 use crate::system::text::{counted, grouped};
 use garter_runtime::abi::{Address, Verdict, Word};
 use garter_tracer::{Action, Blame, Cause, Damage, Link, MissedPointer, Object, Snapshot};
@@ -16,8 +16,8 @@ pub struct Citation<'a> {
 
 /// What is wrong, what to say of the action, and any help.
 pub fn damage(blame: &Blame, failure: &Snapshot) -> (String, &'static str, Vec<String>) {
-    let (names, user) = (Names(&blame.heap.snapshot), failure.moment.state.user);
-    let activity = failure.moment.state.activity;
+    let (names, user) = (Names(&blame.heap.snapshot), failure.user_call());
+    let activity = failure.activity();
     let subject = if failure.phase().is_some() {
         format!("collection {}", blame.collection)
     } else {
@@ -37,9 +37,9 @@ pub fn damage(blame: &Blame, failure: &Snapshot) -> (String, &'static str, Vec<S
             format!(
                 "{subject} redirected {} to {}, but never moved {} there from {}",
                 link(names, *from),
-                address(*to),
+                names.address(*to),
                 names.object(*object),
-                address(object.address)
+                names.address(object.address)
             ),
             "this redirected it",
             Some("does the loop that moves objects get as far as this one?"),
@@ -65,7 +65,11 @@ pub fn damage(blame: &Blame, failure: &Snapshot) -> (String, &'static str, Vec<S
         }
         Damage::Overwrote { object } => {
             let found = failure.value_at(object.address).map_or(String::new(), |word| {
-                format!(", and {} holds {}", address(object.address), names.collector_word(word))
+                format!(
+                    ", and {} holds {}",
+                    names.address(object.address),
+                    names.collector_word(word)
+                )
             });
             let found = failure
                 .object_at(object.address)
@@ -74,7 +78,7 @@ pub fn damage(blame: &Blame, failure: &Snapshot) -> (String, &'static str, Vec<S
                 format!(
                     "{subject} wrote over a live object: {}, should be at {}{found}",
                     reached(*object),
-                    address(object.address)
+                    names.address(object.address)
                 ),
                 "this wrote over it",
                 None,
@@ -83,23 +87,23 @@ pub fn damage(blame: &Blame, failure: &Snapshot) -> (String, &'static str, Vec<S
         Damage::HandedOut { object, block } => (
             format!(
                 "alloc handed out {asked} at {}, over a live object: {}",
-                address(block.start),
+                names.address(block.start),
                 reached(*object)
             ),
             "this returned them",
             None,
         ),
-        Damage::Reported => match user.audit.verdict() {
+        Damage::Reported => match user.verdict {
             Some(Verdict::RoomToSpare) => (
                 format!(
                     "out of memory with room to spare: the program needs {asked}, and only {} of {} are live",
-                    grouped(user.audit.live_words),
+                    grouped(user.live_words),
                     grouped(failure.heap_words())
                 ),
                 "this gave up",
                 Some(if failure.collections() == activity.collections_before_call {
                     "alloc gave up without collecting first"
-                } else if user.audit.live_words + user.asked_words == activity.first_fill_words {
+                } else if user.live_words + user.asked_words == activity.first_fill_words {
                     "the heap held just that many words before its first collection: is an exact fit refused?"
                 } else {
                     "the words that are freed are not used again"
@@ -108,7 +112,7 @@ pub fn damage(blame: &Blame, failure: &Snapshot) -> (String, &'static str, Vec<S
             Some(Verdict::Leak) => (
                 format!(
                     "out of memory through a leak: the program needs {asked}, and only {} of {} are live, but {} are garbage that is still there after a collection",
-                    grouped(user.audit.live_words),
+                    grouped(user.live_words),
                     grouped(failure.heap_words()),
                     grouped(activity.kept_garbage_words)
                 ),
@@ -121,7 +125,7 @@ pub fn damage(blame: &Blame, failure: &Snapshot) -> (String, &'static str, Vec<S
             ),
             Some(Verdict::BadAddress) => {
                 let end = 8 * failure.heap_words();
-                let (why, help) = match user.answer.as_number() {
+                let (why, help) = match failure.encoding().as_number(user.answer) {
                     Some(bytes @ 0..) if bytes % 8 == 0 => (
                         format!(
                             "{bytes:#04x}, and {asked} from there go past the heap's end at {end:#04x}"
@@ -159,9 +163,9 @@ fn not_redirected(
     to: Address,
 ) -> (String, &'static str, Option<&'static str>) {
     let [old, new] =
-        [object.address, to].map(|at| address(at.plus_bytes(object.shape.tag() as i64)));
+        [object.address, to].map(|at| names.word(names.0.encoding().pointer(at, object.shape)));
     let (name, way, was, is) =
-        (names.object(object), link(names, from), address(object.address), address(to));
+        (names.object(object), link(names, from), names.address(object.address), names.address(to));
     let help = match from {
         Link::Root(_) => "every root that points to a moved object needs `set_root`",
         Link::Field { .. } => "the fields of live objects need redirecting, as the roots do",
@@ -186,7 +190,7 @@ pub fn missed(missed_pointer: &MissedPointer) -> (String, Vec<Citation<'_>>, Opt
     let (way, object) = (link(names, *from), names.object(*target));
     let mut headline = format!(
         "collection {collection} never visited {way}, which leads to {object} at {}",
-        address(target.address)
+        names.address(target.address)
     );
     let (label, help) = match cause {
         Cause::NotRedirected { to } => {
@@ -206,7 +210,7 @@ pub fn missed(missed_pointer: &MissedPointer) -> (String, Vec<Citation<'_>>, Opt
         Cause::ReadAndDropped => {
             headline = format!(
                 "collection {collection} read {way}, but did not keep {object} at {}, which it leads to",
-                address(target.address)
+                names.address(target.address)
             );
             (
                 "this read it",

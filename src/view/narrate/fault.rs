@@ -1,7 +1,7 @@
 //! One sentence for what the checker has found.
 
+use super::names::Names;
 use super::reachability::{link, path};
-use super::{Names, address};
 use crate::system::text::counted;
 use garter_tracer::{Fault, FoundFault, HeapState, Object};
 
@@ -46,8 +46,8 @@ pub(super) fn what_went_wrong(fault: Fault, heap: &HeapState) -> String {
                 "made two copies of {}: {} leads to the one at {}, not the one at {}",
                 reached(object),
                 link(names, from),
-                address(second),
-                address(first)
+                names.address(second),
+                names.address(first)
             )
         }
         Fault::Resized { object, words } => {

@@ -1,8 +1,9 @@
 //! How words, objects and places are written, the same on the screen, in sentences and in `dump`.
 
-use garter_runtime::abi::memory_map::{HEAP, PROGRAM_DATA};
-use garter_runtime::abi::{Address, Header, Kind, Notation, Shape, Span, Value};
-use garter_tracer::{Frame, Holder, Object, Snapshot};
+use garter_compiler::Source;
+use garter_runtime::abi::{Address, Kind, Notation, Shape, Span, Value};
+use garter_runtime::print::Meaning;
+use garter_tracer::{Frame, GcWord, Holder, Object, Program, Snapshot};
 
 pub const OPTIMISED_OUT: &str = "optimised out";
 const LONGEST_QUOTE: usize = 28;
@@ -11,26 +12,36 @@ const LONGEST_QUOTE: usize = 28;
 pub struct Names<'a>(pub &'a Snapshot);
 
 impl Names<'_> {
+    /// As an offset into the heap.
+    pub fn address(self, address: Address) -> String {
+        format!("{:#04x}", address.0.wrapping_sub(self.0.heap_word(0).0))
+    }
+
+    /// A word that may not be a value at all.
+    pub fn raw(self, word: u64) -> String {
+        let offset = self.0.encoding().heap_offset(Address(word));
+        offset.map_or(format!("{word:#x}"), |offset| format!("heap+{offset:#04x}"))
+    }
+
     /// As a cell shows it: a number untagged, a pointer as its tagged offset into the heap.
     pub fn word(self, value: Value) -> String {
-        let in_heap = value.heap_target().and_then(|_| Address(value.0).heap_offset());
-        let code = value.target().and_then(|closure| self.0.closure_code(closure));
+        let target = self.0.encoding().target(value);
+        let in_heap = target.and(self.0.encoding().heap_offset(Address(value.0)));
+        let code = target.and_then(|closure| self.0.closure_code(closure));
         match (in_heap, code) {
-            (Some(offset), _) if value.tag().is_some() => format!("{offset:#04x}"),
+            (Some(offset), _) => format!("{offset:#04x}"),
             (_, Some(function)) => format!("λ{}", self.0.program.function(function).name),
-            _ => match self.0.show(value, LONGEST_QUOTE) {
-                shown if shown.starts_with("<not") => format!("?{:x}", value.0),
-                shown => shown,
-            },
+            _ if self.0.meaning(value) == Meaning::NoValue => format!("?{:x}", value.0),
+            _ => self.0.show(value, LONGEST_QUOTE),
         }
     }
 
     /// As [`Names::word`], for a word that may be no value at all.
     pub fn collector_word(self, word: Value) -> String {
-        match Header(word.0).kind().and(self.0.program.layout.shape_of(word.0)) {
+        match self.0.encoding().header(word) {
             Some(shape) => format!("a {}'s header", self.kind(shape)),
-            None if word.tag().is_some() && word.0 < PROGRAM_DATA.0 => {
-                format!("{:#04x} marked", word.0 >> 1)
+            None if self.0.is_marked_gc_word(word) => {
+                format!("{:#04x} marked", GcWord::of(word).forward_bytes)
             }
             None => self.word(word),
         }
@@ -38,7 +49,7 @@ impl Names<'_> {
 
     /// A collector's number is often an address, so it is given in hexadecimal too.
     pub fn collector_value(self, word: Value) -> String {
-        match word.as_number() {
+        match self.0.encoding().as_number(word) {
             Some(number @ 16..) if number % 8 == 0 => format!("{number} ({number:#04x})"),
             _ => self.collector_word(word),
         }
@@ -50,7 +61,7 @@ impl Names<'_> {
 
     /// A word, and for a pointer what it leads to: `0x21 (pair C)`.
     pub fn value(self, value: Value) -> String {
-        match value.heap_target().and_then(|target| self.0.object_at(target)) {
+        match self.0.target_of(value) {
             Some(object) => format!("{} ({})", self.word(value), self.object(object)),
             None => self.word(value),
         }
@@ -116,7 +127,7 @@ impl Names<'_> {
 
 /// The registers worth showing. The step counter's three are left out.
 pub fn registers(snapshot: &Snapshot) -> Vec<(&'static str, String)> {
-    let all = &snapshot.moment.registers;
+    let (all, names) = (snapshot.registers(), Names(snapshot));
     let [r8, r9, r10, _, r12, ..] = all.numbered;
     let general = [
         ("rax", all.rax),
@@ -135,16 +146,51 @@ pub fn registers(snapshot: &Snapshot) -> Vec<(&'static str, String)> {
         ("rbp", all.rbp.0),
         ("rip", all.rip.0),
     ];
-    let shown = general.into_iter().chain(others).map(|(name, word)| (name, raw(word)));
-    shown.chain([("r15", address(snapshot.top()))]).collect()
+    let shown = general.into_iter().chain(others).map(|(name, word)| (name, names.raw(word)));
+    shown.chain([("r15", names.address(snapshot.top()))]).collect()
 }
 
-/// A word that may not be a value at all.
-pub fn raw(word: u64) -> String {
-    Address(word).heap_offset().map_or(format!("{word:#x}"), |offset| format!("heap+{offset:#04x}"))
+/// "Root l", "Root x, in main," or "Cell 0x48".
+pub(super) fn holder(names: Names, slot: Address) -> String {
+    let snapshot = names.0;
+    match snapshot.frame_being_scanned().filter(|_| !snapshot.is_in_heap(slot)) {
+        None => format!("Cell {}", names.address(slot)),
+        Some(frame) => {
+            let name = names.root(frame, slot);
+            let name = if name.starts_with("the value of ") {
+                capital(&name)
+            } else {
+                format!("Root {name}")
+            };
+            let frame = frame.find_slot(&snapshot.program, slot).map_or(frame, |(own, _)| own);
+            let function = snapshot
+                .frames()
+                .nth(1)
+                .map(|_| &snapshot.program.function(frame.function).name[..]);
+            match (snapshot.program.register_name(slot), function) {
+                (Some(register), _) => format!("{name}, in register {register},"),
+                (None, Some(function)) => format!("{name}, in {function},"),
+                (None, None) => name,
+            }
+        }
+    }
 }
 
-/// As an offset into the heap.
-pub fn address(address: Address) -> String {
-    format!("{:#04x}", address.0.wrapping_sub(HEAP.0))
+/// The name of one of a collector's functions is left as it is typed.
+pub(super) fn capital(text: &str) -> String {
+    if text.split(' ').next().is_some_and(|word| {
+        word.contains('_') || ["alloc", "peek", "poke", "retarget"].contains(&word)
+    }) {
+        return text.into();
+    }
+    let mut characters = text.chars();
+    characters
+        .next()
+        .map_or(String::new(), |first| first.to_uppercase().chain(characters).collect())
+}
+
+/// The text of the user's own collector, placed where its spans say.
+pub fn collector_source(program: &Program) -> Option<Source> {
+    let user = program.user.as_ref()?;
+    Some(Source::new(&user.path, program.collector_source()?).after(user.source_start))
 }

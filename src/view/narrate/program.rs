@@ -1,9 +1,9 @@
 //! Sentences for the program's own steps.
 
-use super::{Names, address};
+use super::names::Names;
 use crate::system::text::counted;
-use garter_runtime::abi::{Address, Collector, Header, Kind, StepKind, StepSite, Value};
-use garter_tracer::{Frame, HeapGraph, Holder, Role, Snapshot, register_name};
+use garter_runtime::abi::{Address, Kind, StepKind, StepSite, Value};
+use garter_tracer::{Frame, HeapGraph, Holder, Role, Snapshot};
 
 /// The most variables that one sentence lists.
 const LISTED: usize = 4;
@@ -24,8 +24,8 @@ impl Step {
         let function = &snapshot.program.function(frame.function).name;
         let (text, subject) = (names.quote(self.site.span), names.quote(self.site.subject));
         let value = || {
-            if in_collector && self.value.heap_target().is_none()
-                || Header(self.value.0).kind().is_some()
+            if in_collector && snapshot.heap_target(self.value).is_none()
+                || snapshot.encoding().header(self.value).is_some()
             {
                 names.collector_value(self.value)
             } else {
@@ -48,7 +48,7 @@ impl Step {
                 names.collector_value(self.old),
                 value()
             ),
-            StepKind::Bind if is_optimised => match register_name(self.slot) {
+            StepKind::Bind if is_optimised => match snapshot.program.register_name(self.slot) {
                 Some(register) => {
                     format!("{subject} is now {}, and is kept in {register}.", value())
                 }
@@ -74,17 +74,15 @@ impl Step {
                 "The program is about to start. The heap has {}, all free, and r15 points at the first.",
                 counted(snapshot.heap_words(), "word")
             ),
-            StepKind::Bind => {
-                match self.value.heap_target().and_then(|target| snapshot.object_at(target)) {
-                    Some(object) => format!(
-                        "{subject} goes on the stack. It holds {}, a pointer to {} at {}.",
-                        names.word(self.value),
-                        names.object(object),
-                        address(object.address)
-                    ),
-                    None => format!("{subject} goes on the stack, holding {}.", value()),
-                }
-            }
+            StepKind::Bind => match snapshot.target_of(self.value) {
+                Some(object) => format!(
+                    "{subject} goes on the stack. It holds {}, a pointer to {} at {}.",
+                    names.word(self.value),
+                    names.object(object),
+                    names.address(object.address)
+                ),
+                None => format!("{subject} goes on the stack, holding {}.", value()),
+            },
             StepKind::LetResult => format!(
                 "{} That ends the let, so {}.",
                 self.outcome(names, &text),
@@ -117,7 +115,7 @@ impl Step {
                     .map_or(String::new(), |owner| format!(", in {},", names.object(owner)));
                 format!(
                     "Cell {}{owner} held {} and now holds {}.{}",
-                    address(self.slot),
+                    names.address(self.slot),
                     names.word(self.old),
                     value(),
                     self.loss(names, graph)
@@ -132,15 +130,14 @@ impl Step {
             StepKind::Elided => format!("{text} is optimised out: the program can do without it."),
             StepKind::Print => format!("The program prints {}.", snapshot.show(self.value, 100)),
             StepKind::End
-                if snapshot.program.collector == Collector::NoRedirect
-                    && snapshot.collections() > 0 =>
+                if snapshot.program.collector.skips_redirecting && snapshot.collections() > 0 =>
             {
                 format!(
                     "The program ends with {}, which cannot be trusted: its pointers were never redirected.",
                     snapshot.show(self.value, 24)
                 )
             }
-            StepKind::End if self.value.heap_target().is_some() => {
+            StepKind::End if snapshot.heap_target(self.value).is_some() => {
                 format!(
                     "The program is done. rax holds {}, which prints as {}.",
                     names.word(self.value),
@@ -161,8 +158,7 @@ impl Step {
 
     fn allocation(&self, names: Names) -> String {
         let snapshot = names.0;
-        let Some(object) = self.value.heap_target().and_then(|target| snapshot.object_at(target))
-        else {
+        let Some(object) = snapshot.target_of(self.value) else {
             return String::new();
         };
         let captures = (0..object.shape.length).map_while(|index| names.field_name(object, index));
@@ -181,15 +177,15 @@ impl Step {
             return format!(
                 "New {} goes at {}. But {name} was left pointing there, so now it reads the wrong object!",
                 names.object(object),
-                address(object.address)
+                names.address(object.address)
             );
         }
         format!(
             "New {} takes {} at {}{purpose}. r15 moves on to {}, and rax holds the tagged pointer {}.",
             names.object(object),
             counted(object.shape.words(), "word"),
-            address(object.address),
-            address(snapshot.top()),
+            names.address(object.address),
+            names.address(snapshot.top()),
             names.word(self.value),
         )
     }

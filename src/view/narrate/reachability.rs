@@ -1,6 +1,6 @@
 //! Words for why an object is alive, and for the rounds of the search that decides it.
 
-use super::Names;
+use super::names::Names;
 use crate::system::text::{counted, grouped};
 use garter_tracer::{HeapGraph, Inspection, Link};
 

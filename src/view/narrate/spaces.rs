@@ -1,23 +1,20 @@
 //! Sentences for the collectors that divide the heap up: free lists, spaces, generations and blocks.
 
-use super::collector::{capital, holder};
-use super::{Names, address};
+use super::names::{Names, capital, holder};
 use crate::system::text::{counted, grouped};
-use garter_runtime::abi::{Address, Collector, Event, Phase};
+use garter_runtime::abi::{Address, Event, Phase};
 use garter_tracer::Snapshot;
 
 /// `None` where the mark-compact sentence is the right one.
 pub fn sentence(snapshot: &Snapshot, event: Event) -> Option<String> {
-    let (names, collector) = (Names(snapshot), snapshot.program.collector);
+    let (names, collector) = (Names(snapshot), &snapshot.program.collector);
     let words = |from: Address, to: Address| counted(to.words_from(from), "word");
-    let span = |from: Address, to: Address| format!("{} to {}", address(from), address(to));
-    let is_copying = matches!(
-        snapshot.phase(),
-        Some(Phase::Roots | Phase::Remembered | Phase::Scan | Phase::Mark)
-    );
+    let span =
+        |from: Address, to: Address| format!("{} to {}", names.address(from), names.address(to));
+    let is_copying = snapshot.phase().is_some_and(Phase::is_tracing);
     Some(match event {
         Event::Begin { phase, .. } => return beginning(snapshot, phase),
-        Event::Full { needed_words, .. } if collector == Collector::Generational => {
+        Event::Full { needed_words, .. } if collector.has_generations() => {
             format!(
                 "The nursery has no room for {}. Time to collect.",
                 counted(needed_words, "word")
@@ -29,18 +26,18 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> Option<String> {
             grouped(free_words)
         ),
         Event::Mark { slot, object }
-            if collector == Collector::Conservative && is_false_root(snapshot, slot) =>
+            if collector.is_conservative && is_false_root(snapshot, slot) =>
         {
             format!(
                 "A false root: a stack word that is no live pointer has the bits of the address {}. The collector cannot tell, so it marks {}.",
-                address(object),
+                names.address(object),
                 names.object_at(object)
             )
         }
         Event::Move { from, to } if is_copying => {
             let verb = match collector {
-                Collector::Generational => "promoted",
-                Collector::Immix => "evacuated",
+                _ if collector.has_generations() => "promoted",
+                _ if collector.has_blocks => "evacuated",
                 _ => "copied",
             };
             format!(
@@ -53,19 +50,19 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> Option<String> {
             "{} held {}. The forwarding pointer there leads to {}, so it now holds {}.",
             holder(names, slot),
             names.word(old),
-            names.object_at(new.target()?),
+            names.object_at(snapshot.encoding().target(new)?),
             names.word(new)
         ),
         Event::Queue { scan, free } => format!(
             "scan comes to {}, whose fields may still point to old copies. free is at {}, {} ahead.",
             names.object_at(scan),
-            address(free),
+            names.address(free),
             words(scan, free)
         ),
         Event::Free { from, to } if to.words_from(from) == 1 => {
             format!(
                 "The word at {} is free, but too small to hold a link, so it stays off the list.",
-                address(from)
+                names.address(from)
             )
         }
         Event::Free { from, to } => format!(
@@ -78,11 +75,8 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> Option<String> {
             capital(&names.object_at(object))
         ),
         Event::Take { from, to } => {
-            let source = if collector == Collector::Immix {
-                "the next hole"
-            } else {
-                "a piece from the free list"
-            };
+            let source =
+                if collector.has_blocks { "the next hole" } else { "a piece from the free list" };
             format!(
                 "The program gets {source}: r15 will bump through {}, from {}.",
                 words(from, to),
@@ -91,11 +85,11 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> Option<String> {
         }
         Event::Remember { slot } => format!(
             "The write barrier fires: old cell {} now points to a young object, so it joins the remembered set.",
-            address(slot)
+            names.address(slot)
         ),
         Event::Save { slot, object } => format!(
             "The barrier fires: cell {} held a pointer to {}, which is still white. It turns grey, so that marking cannot miss it.",
-            address(slot),
+            names.address(slot),
             names.object_at(object)
         ),
         Event::Pause { grey_objects } => {
@@ -124,14 +118,14 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> Option<String> {
             format!(
                 "An object of {} is large: it gets blocks of its own, at {}, and will never move.",
                 words(from, to),
-                address(from)
+                names.address(from)
             )
         }
         Event::Apart { from, to, .. } => {
             format!(
                 "An object of {} does not fit this hole. It goes to the overflow block, at {}, and the hole is kept.",
                 words(from, to),
-                address(from)
+                names.address(from)
             )
         }
         _ => return None,
@@ -139,35 +133,35 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> Option<String> {
 }
 
 fn beginning(snapshot: &Snapshot, phase: Phase) -> Option<String> {
-    use Collector::*;
-    Some(match (phase, snapshot.program.collector) {
-        (Phase::Done, collector) if !collector.is_compact() => return Some(ending(snapshot)),
-        (Phase::Roots, Incremental) => "Roots: take the snapshot. Whatever a root points to turns grey, and the barrier is switched on.",
-        (Phase::Roots, Generational) => "A minor collection looks only at the nursery. First, promote each young object that a root points to.",
-        (Phase::Roots, _) => "Roots: copy each object that a root points to into to-space, and redirect the root.",
-        (Phase::Remembered, _) => "Remembered: the old cells that the barrier noted are roots too. No other old object is looked at.",
-        (Phase::Scan, _) => "Scan: the copies are the queue. Copy what each one points to, until scan catches up with free.",
-        (Phase::Flip, _) => "Flip: the spaces change roles. What was left behind is garbage, and nothing ever looked at it.",
-        (Phase::Select, _) => "Select: choose the blocks with most holes to evacuate, as many as the headroom should hold.",
-        (Phase::Mark, Immix) => "Mark: mark each live object and its line. One in a candidate block moves to the headroom on the way.",
-        (Phase::Mark, Incremental) => "Mark: from now on, a few grey objects are scanned each time that the program allocates.",
-        (Phase::Mark, Generational) => "A major collection mark-compacts both generations. Mark: follow every pointer from the roots.",
-        (Phase::Mark, Conservative) => "Mark: with no stack maps, any word on the stack that holds an object's address counts as a root.",
-        (Phase::Mark, MarkSweep) => "Mark: every object starts white. It turns grey ◐ when it is reached, and black ● once it is scanned.",
-        (Phase::Sweep, Immix) => "Sweep: read each block's line marks. Unmarked lines make holes, except the one just after a mark.",
-        (Phase::Sweep, _) => "Sweep: nothing is grey, so whatever is still white is garbage. Walk the heap, and free it.",
-        _ => return Option::None,
+    let collector = &snapshot.program.collector;
+    Some(match phase {
+        Phase::Done if !collector.is_compact() => return Some(ending(snapshot)),
+        Phase::Roots if collector.is_incremental => "Roots: take the snapshot. Whatever a root points to turns grey, and the barrier is switched on.",
+        Phase::Roots if collector.has_generations() => "A minor collection looks only at the nursery. First, promote each young object that a root points to.",
+        Phase::Roots => "Roots: copy each object that a root points to into to-space, and redirect the root.",
+        Phase::Remembered => "Remembered: the old cells that the barrier noted are roots too. No other old object is looked at.",
+        Phase::Scan => "Scan: the copies are the queue. Copy what each one points to, until scan catches up with free.",
+        Phase::Flip => "Flip: the spaces change roles. What was left behind is garbage, and nothing ever looked at it.",
+        Phase::Select => "Select: choose the blocks with most holes to evacuate, as many as the headroom should hold.",
+        Phase::Mark if collector.has_blocks => "Mark: mark each live object and its line. One in a candidate block moves to the headroom on the way.",
+        Phase::Mark if collector.is_incremental => "Mark: from now on, a few grey objects are scanned each time that the program allocates.",
+        Phase::Mark if collector.has_generations() => "A major collection mark-compacts both generations. Mark: follow every pointer from the roots.",
+        Phase::Mark if collector.is_conservative => "Mark: with no stack maps, any word on the stack that holds an object's address counts as a root.",
+        Phase::Mark if collector.has_free_list() => "Mark: every object starts white. It turns grey ◐ when it is reached, and black ● once it is scanned.",
+        Phase::Sweep if collector.has_blocks => "Sweep: read each block's line marks. Unmarked lines make holes, except the one just after a mark.",
+        Phase::Sweep => "Sweep: nothing is grey, so whatever is still white is garbage. Walk the heap, and free it.",
+        _ => return None,
     }.into())
 }
 
 fn ending(snapshot: &Snapshot) -> String {
     let used = snapshot.used_words();
-    let freed = snapshot.moment.state.spaces.used_before.saturating_sub(used);
-    let remark = match snapshot.program.collector {
-        Collector::Incremental => {
+    let freed = snapshot.used_words_before().saturating_sub(used);
+    let remark = match &snapshot.program.collector {
+        collector if collector.is_incremental => {
             " Anything that died during marking floats until the next collection."
         }
-        Collector::Generational if snapshot.is_minor() => " The nursery is empty again.",
+        _ if snapshot.is_minor() => " The nursery is empty again.",
         _ => "",
     };
     format!(
@@ -180,7 +174,7 @@ fn ending(snapshot: &Snapshot) -> String {
 fn is_false_root(snapshot: &Snapshot, slot: Address) -> bool {
     let is_root = || {
         let holds_pointer =
-            snapshot.value_at(slot).is_some_and(|value| value.heap_target().is_some());
+            snapshot.value_at(slot).and_then(|value| snapshot.heap_target(value)).is_some();
         // An argument lies above its frame's `rbp`, so the frame before the first that is above may have it.
         let below = snapshot.frames().take_while(|frame| frame.rbp <= slot).count();
         let owner = snapshot.frames().nth(below).map(|frame| frame.rbp);
@@ -190,5 +184,5 @@ fn is_false_root(snapshot: &Snapshot, slot: Address) -> bool {
             .flat_map(|frame| frame.slots(&snapshot.program));
         holds_pointer && roots.any(|root| root.address == slot)
     };
-    slot.heap_offset().is_none() && !is_root()
+    !snapshot.is_in_heap(slot) && !is_root()
 }

@@ -1,7 +1,6 @@
 //! Sentences for what a collector of the user's own does to the heap. They claim nothing of its plan.
 
-use super::collector::{capital, holder};
-use super::{Names, address};
+use super::names::{Names, capital, holder};
 use crate::system::text::counted;
 use garter_runtime::abi::{Address, Event, Phase};
 use garter_tracer::Snapshot;
@@ -13,13 +12,13 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> Option<String> {
     Some(match event {
         Event::Begin { phase: Phase::Done, .. } => format!(
             "Done, and checked: every root leads to what it led to before, and {} are live.",
-            counted(snapshot.moment.state.user.audit.live_words, "word")
+            counted(snapshot.user_call().live_words, "word")
         ),
         Event::Begin { .. } => match snapshot.phase_name()? {
-            _ if snapshot.moment.state.user.phase_name.0 == 0 && snapshot.is_minor() => {
+            _ if !snapshot.user_call().has_named_phase && snapshot.is_minor() => {
                 "alloc is about to move an object, so a minor collection has begun.".into()
             }
-            _ if snapshot.moment.state.user.phase_name.0 == 0 => {
+            _ if !snapshot.user_call().has_named_phase => {
                 "collect is called, and a collection begins.".into()
             }
             name => format!("The {name} phase begins."),
@@ -27,7 +26,7 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> Option<String> {
         Event::Take { from, to } => format!(
             "alloc has handed out {} at {}.",
             counted(to.words_from(from), "word"),
-            address(from)
+            names.address(from)
         ),
         Event::Peek { address: at } => {
             format!("Read {}: it holds {}.", cell(names, at), word_at(at))
@@ -42,20 +41,24 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> Option<String> {
             format!(
                 "The header of {} is written at {}: a copy from {} has begun.",
                 names.object_at(to),
-                address(to),
-                address(from)
+                names.address(to),
+                names.address(from)
             )
         }
-        Event::SetMark { object } => match snapshot.value_at(object.plus_words(1))?.0 & 1 {
-            1 => format!("Mark {} at {}.", names.object_at(object), address(object)),
-            _ => format!("Clear the mark of {} at {}.", names.object_at(object), address(object)),
+        Event::SetMark { object } => match snapshot.gc_word(object)?.is_marked {
+            true => format!("Mark {} at {}.", names.object_at(object), names.address(object)),
+            false => format!(
+                "Clear the mark of {} at {}.",
+                names.object_at(object),
+                names.address(object)
+            ),
         },
         Event::SetForward { object } => {
-            let to = snapshot.value_at(object.plus_words(1))?.0 as i64 >> 1;
+            let to = snapshot.gc_word(object)?.forward_bytes;
             format!(
                 "{} at {} gets the forwarding address {to:#04x}.",
                 capital(&names.object_at(object)),
-                address(object)
+                names.address(object)
             )
         }
         Event::ReadRoot { slot } => format!(
@@ -78,16 +81,16 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> Option<String> {
 
 /// `0x18`, or `0x18 (field 1 of pair A)`.
 fn cell(names: Names, at: Address) -> String {
-    let Some(object) = names.0.object_around(at) else { return address(at) };
+    let Some(object) = names.0.object_around(at) else { return names.address(at) };
     let part = match (object.field_index(at), at.words_from(object.address)) {
         (Some(index), _) => format!("field {index}"),
         (None, 0) => "the header".into(),
-        (None, 1) => "the GC word".into(),
+        (None, _) if names.0.encoding().gc_word(object.address) == Some(at) => "the GC word".into(),
         (None, index) => format!("word {index}"),
     };
     format!(
         "{} ({part} of {}{})",
-        address(at),
+        names.address(at),
         if object.has_moved { "the old " } else { "" },
         names.object(object)
     )

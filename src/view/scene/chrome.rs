@@ -4,7 +4,6 @@ use super::pen::{Pen, width};
 use super::{Area, Footer, Ink, Item, Pane, Scene, Stage, Target, View, point};
 use crate::system::text::{counted, grouped};
 use crate::view::keys;
-use garter_runtime::abi::Layout;
 use garter_tracer::Status;
 use std::path::Path;
 
@@ -41,7 +40,7 @@ pub fn header(pen: &mut Pen, stage: &Stage) {
 
     pen.area = Area::new(x, y, end - x - 2, pen.area.height);
     let file = Path::new(&program.path).file_name().unwrap_or_default().to_string_lossy();
-    let headed = if program.layout == Layout::Headed { " · headed" } else { "" };
+    let headed = if program.encoding.has_gc_words() { " · headed" } else { "" };
     let after = pen.text(x, y, &file, Ink::Text.bold());
     pen.text(
         after,

@@ -1,9 +1,8 @@
 //! What the latest step touched, for the panes to highlight and to keep in view.
 
 use super::{Stage, Wash};
-use garter_runtime::abi::memory_map::HEAP;
 use garter_runtime::abi::{Address, Event, Phase, StepKind};
-use garter_tracer::Happening;
+use garter_tracer::{Happening, Snapshot};
 
 /// Where the latest step draws the eye.
 #[derive(Default)]
@@ -21,7 +20,8 @@ impl Stage<'_> {
     pub fn focus(&self) -> Focus {
         use Wash::{Changed, Current};
         let mut focus = Focus::default();
-        let scanning = |slot: Address| slot.heap_offset().map(|_| ("scan", slot));
+        let scanning = |slot: Address| self.snapshot.is_in_heap(slot).then_some(("scan", slot));
+        let start = self.snapshot.heap_word(0);
         match self.snapshot.happening() {
             _ if self.snapshot.position().instruction > 0
                 || self.view.frontier.is_some()
@@ -32,17 +32,18 @@ impl Stage<'_> {
                 ..
             } => focus.slot = Some((slot, Changed)),
             Happening::Step { kind: StepKind::Allocate, value, .. } => {
-                focus.filled = value.heap_target()
+                focus.filled = self.snapshot.heap_target(value)
             }
             Happening::Step { .. } => {}
             Happening::Event(event) => match event {
                 Event::Begin { phase: Phase::Forward | Phase::Compact, .. } => {
-                    focus.cursors = vec![("scan", HEAP), ("free", HEAP)]
+                    focus.cursors = vec![("scan", start), ("free", start)]
                 }
                 Event::Poke { address, .. } => focus.slot = Some((address, Changed)),
                 Event::SetMark { object } | Event::SetForward { object } => {
-                    (focus.slot, focus.tagged) =
-                        (Some((object.plus_words(1), Changed)), Some((object, Changed)))
+                    focus.slot =
+                        self.snapshot.encoding().gc_word(object).map(|word| (word, Changed));
+                    focus.tagged = Some((object, Changed));
                 }
                 Event::Move { from, to } if self.snapshot.program.user.is_some() => {
                     (focus.slot, focus.tagged) = (Some((to, Changed)), Some((from, Current)))
@@ -99,12 +100,7 @@ impl Stage<'_> {
                         ((from != to).then_some(to), Some((to, Current)));
                     focus.cursors = vec![("scan", from), ("free", to)];
                 }
-                Event::Full { .. }
-                | Event::Requested { .. }
-                | Event::Begin { .. }
-                | Event::Grow { .. }
-                | Event::Pause { .. }
-                | Event::Fail { .. } => {}
+                _ => {}
             },
         }
         focus
@@ -113,8 +109,8 @@ impl Stage<'_> {
 
 impl Focus {
     /// The heap word to keep in view.
-    pub fn heap_word(&self) -> Option<Address> {
-        let slot = self.slot.map(|(slot, _)| slot).filter(|slot| slot.heap_offset().is_some());
+    pub fn heap_word(&self, snapshot: &Snapshot) -> Option<Address> {
+        let slot = self.slot.map(|(slot, _)| slot).filter(|&slot| snapshot.is_in_heap(slot));
         self.filled
             .or(self.tagged.map(|(object, _)| object))
             .or(slot)

@@ -5,7 +5,6 @@ use super::{Ink, Stage};
 use crate::system::text::counted;
 use crate::view::keys::{self, Action};
 use crate::view::narrate::{self, address};
-use garter_runtime::abi::Value;
 
 pub fn draw(pen: &mut Pen, stage: &Stage) {
     if pen.area.is_empty() {
@@ -29,14 +28,18 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
     pen.text(
         after,
         y,
-        &format!(" at {}, {}", address(object.address), counted(object.shape.words(), "word")),
+        &format!(
+            " at {}, {}",
+            stage.names().address(object.address),
+            counted(object.shape.words(), "word")
+        ),
         Ink::Text,
     );
     y = pen.paragraph(
         x,
         y + 1,
         &snapshot.show(
-            Value::pointer(object.address, object.shape.tag()),
+            stage.snapshot.encoding().pointer(object.address, object.shape),
             (pen.area.width * (pen.area.height / 6).max(1) - 2).max(0) as usize,
         ),
         Ink::Text.bold(),

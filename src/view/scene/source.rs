@@ -30,7 +30,7 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
     let (source, is_running) = (&listing.source, frame == snapshot.all_frames().next());
     let current_line = frame.and_then(|frame| frame.line(program)).map(|line| line.number);
     let current = match snapshot.happening() {
-        _ if !is_running || program.function_at(snapshot.moment.registers.rip).is_none() => {
+        _ if !is_running || program.function_at(snapshot.registers().rip).is_none() => {
             frame.and_then(|frame| frame.call_span(program))
         }
         Happening::Step { site, .. } if snapshot.position().instruction == 0 => Some(site.span),

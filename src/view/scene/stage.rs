@@ -3,7 +3,7 @@
 use super::{Ink, Secret, View};
 use crate::view::narrate::{self, Names};
 use garter_compiler::{Dialect, Highlight, Source};
-use garter_runtime::abi::{Address, Filler, Phase, Span, Value};
+use garter_runtime::abi::{Address, Filler, Span, Value};
 use garter_tracer::{
     Frame, Happening, HeapGraph, Inspection, Link, Object, ObjectId, Overview, Program, Snapshot,
     Step,
@@ -60,7 +60,7 @@ impl Listing {
     }
 
     pub fn of(program: &Program) -> Listing {
-        let dialect = Dialect::ALL.get(program.config.dialect as usize).copied();
+        let dialect = Dialect::described_as(&program.dialect);
         let own = Listing::new(
             Source::new(&program.path, program.source()),
             dialect.unwrap_or(Dialect::Garter),
@@ -97,12 +97,7 @@ impl Stage<'_> {
 
     /// The graph, unless it would answer a question that the class is being asked.
     pub fn revealed_graph(&self) -> Option<&HeapGraph> {
-        let marking_is_over = self.snapshot.phase().is_some_and(|phase| {
-            !matches!(
-                phase,
-                Phase::Select | Phase::Roots | Phase::Remembered | Phase::Scan | Phase::Mark
-            )
-        });
+        let marking_is_over = self.snapshot.phase().is_some_and(|phase| !phase.is_tracing());
         let is_revealed =
             match self.view.quiz.as_ref().filter(|quiz| quiz.secret == Secret::Reachability) {
                 Some(quiz) => quiz.is_answered,
@@ -181,8 +176,8 @@ impl Stage<'_> {
         let target = self
             .snapshot
             .value_at(slot)
-            .filter(|word| word.tag().is_some())?
-            .heap_target()
+            .filter(|&word| self.snapshot.encoding().target(word).is_some())
+            .and_then(|word| self.snapshot.heap_target(word))
             .filter(|_| self.view.secret() != Some(Secret::Slot(slot)))?;
         let found = self.snapshot.object_at(target);
         let meant = self.meant_by(slot, owner);

@@ -4,13 +4,12 @@
 //! word, run backwards, says who wrote it. If the word is wrong because an object was taken for
 //! garbage, `missed_pointer` looks for the pointer that the collector did not follow.
 
+use super::action::{Action, BackwardSearch};
+use super::checker::{Fault, HeapState};
+use super::graph::Link;
 use super::missed_pointer::{self, MissedPointer};
-use super::{Fault, HeapState, Link};
-use crate::{
-    Direction, Object, Position, Result, Site, SiteKind, Snapshot, Step, Timeline, Triggers,
-};
-use garter_runtime::abi::memory_map::{BIRTHS, HEAP, entry_for};
-use garter_runtime::abi::{Address, EventKind, Span, StepKind, Verdict};
+use crate::{Object, Result, Snapshot, Timeline};
+use garter_runtime::abi::{Address, Verdict};
 use std::ops::Range;
 
 pub struct Blame {
@@ -55,49 +54,17 @@ pub enum Damage {
     },
 }
 
-/// One step, with the calls that it is in, innermost first.
-#[derive(Clone, Default)]
-pub struct Action {
-    pub step: Step,
-    pub spans: Vec<Span>,
-    /// Whether it is a `set_mark` or a `set_forward`.
-    pub sets_gc_word: bool,
-}
-
-pub(super) struct BackwardSearch<'a> {
-    pub timeline: &'a mut dyn Timeline,
-}
-
 /// The timeline must be at the failure, and is left there.
 pub fn blame(timeline: &mut dyn Timeline) -> Result<Blame> {
     let failure = timeline.snapshot();
     let (end, mut search) = (failure.position(), BackwardSearch { timeline });
-    let blame = match failure.moment.state.user.audit.verdict() {
+    let blame = match failure.user_call().verdict {
         Some(Verdict::BrokenHeap) => search.explain_broken_heap(failure),
         Some(Verdict::LiveWords) => search.explain_live_words(failure),
         Some(Verdict::NoHeader) => search.explain_missing_header(failure),
         _ => search.as_reported(failure),
     };
     timeline.seek(end).and(blame)
-}
-
-impl Action {
-    pub(super) fn at(snapshot: &Snapshot) -> Action {
-        let own = match snapshot.site().kind {
-            SiteKind::Step(_, site) => Some(site.span),
-            SiteKind::Event(_) => None,
-        };
-        let waiting = snapshot.collector_frames().skip(own.iter().len());
-        let calls = waiting.take(8).filter_map(|frame| frame.call_span(&snapshot.program));
-        Action {
-            sets_gc_word: matches!(
-                snapshot.site().kind,
-                SiteKind::Event(EventKind::SetMark | EventKind::SetForward)
-            ),
-            step: snapshot.position().step,
-            spans: own.into_iter().chain(calls).collect(),
-        }
-    }
 }
 
 impl BackwardSearch<'_> {
@@ -109,16 +76,16 @@ impl BackwardSearch<'_> {
     }
 
     fn explain_missing_header(&mut self, failure: Snapshot) -> Result<Blame> {
-        let user = failure.moment.state.user;
-        let word = HEAP.plus_bytes(user.answer.as_number().unwrap_or(0));
-        let writer = self.last_change(word, user.audit.baseline_step..failure.position().step)?;
+        let user = failure.user_call();
+        let word = failure.numbered_address(user.answer).unwrap_or(failure.heap_word(0));
+        let writer = self.last_change(word, user.baseline_step..failure.position().step)?;
         let blame = self.as_reported(failure)?;
         Ok(Blame { damage: writer.map_or(Damage::Reported, Damage::HeaderGone), ..blame })
     }
 
     fn explain_live_words(&mut self, failure: Snapshot) -> Result<Blame> {
-        let user = failure.moment.state.user;
-        let start = HEAP.plus_bytes(user.answer.as_number().unwrap_or(0));
+        let user = failure.user_call();
+        let start = failure.numbered_address(user.answer).unwrap_or(failure.heap_word(0));
         let (block, heap) =
             (start..start.plus_words(user.asked_words), HeapState::of(failure.clone()));
         let is_victim = |it: &Object| {
@@ -141,7 +108,7 @@ impl BackwardSearch<'_> {
     }
 
     fn explain_broken_heap(&mut self, failure: Snapshot) -> Result<Blame> {
-        let steps = failure.moment.state.user.audit.baseline_step..failure.position().step;
+        let steps = failure.user_call().baseline_step..failure.position().step;
         let (before, after) = (
             HeapState::of(self.timeline.snapshot_at(steps.start)?),
             HeapState::of(failure.clone()),
@@ -154,10 +121,10 @@ impl BackwardSearch<'_> {
                 .find(|it| it.id == object.id && !it.has_moved && it.address != object.address)
         };
         let mut writer = |word| self.last_change(word, steps.clone());
-        let birth = |address| entry_for(BIRTHS, address);
+        let birth = |address| failure.presence_word(address);
         let found = match fault {
             Fault::Lost { link, object, found, .. }
-                if found.heap_target() == Some(object.address) =>
+                if failure.heap_target(found) == Some(object.address) =>
             {
                 match copy_of(object) {
                     Some(copy) => writer(birth(copy.address))?
@@ -174,16 +141,15 @@ impl BackwardSearch<'_> {
                         .snapshot
                         .object_at(object.address)
                         .is_some_and(|it| it.id == object.id)
-                    && let Some(to) = found.heap_target()
-                    && after
-                        .snapshot
-                        .value_at(object.address.plus_words(1))
-                        .is_some_and(|word| Some(word.0 >> 1) == to.heap_offset()) =>
+                    && let Some(to) = failure.heap_target(found)
+                    && failure.gc_word(object.address).is_some_and(|word| {
+                        failure.heap_word(0).plus_bytes(word.forward_bytes) == to
+                    }) =>
             {
                 writer(slot)?.map(|action| (Damage::NeverMoved { link, object, to }, action))
             }
             Fault::Lost { slot, found, .. } => {
-                let header = found.heap_target().map(&mut writer).transpose()?.flatten();
+                let header = failure.heap_target(found).map(&mut writer).transpose()?.flatten();
                 // What a pointer was rightly aimed at may have been spoilt afterwards.
                 let latest =
                     writer(slot)?.map(|own| header.filter(|it| it.step > own.step).unwrap_or(own));
@@ -230,28 +196,5 @@ impl BackwardSearch<'_> {
             action,
             missed_pointer,
         })
-    }
-
-    /// The latest of `steps` that changed `word`.
-    pub fn last_change(&mut self, word: Address, steps: Range<Step>) -> Result<Option<Action>> {
-        let filtered = self.timeline.program().sites_where(|_| true);
-        self.latest(steps, &Triggers { filtered, words: vec![word], ..Triggers::default() })
-    }
-
-    /// Where the collector last came back from a function.
-    pub fn last_return(&mut self, before: Step) -> Result<Action> {
-        let program = self.timeline.program();
-        let is_return = |site: &Site| matches!(site.kind, SiteKind::Step(StepKind::Return, step) if program.is_collectors(step.span));
-        let triggers = Triggers { sites: program.sites_where(is_return), ..Triggers::default() };
-        Ok(self
-            .latest(0..before, &triggers)?
-            .unwrap_or(Action { step: before, ..Action::default() }))
-    }
-
-    fn latest(&mut self, steps: Range<Step>, triggers: &Triggers) -> Result<Option<Action>> {
-        self.timeline.seek(Position::at(steps.end))?;
-        let found =
-            self.timeline.search(Direction::Backward, steps.start, triggers, &mut |_| true)?;
-        Ok(found.then(|| Action::at(&self.timeline.snapshot())))
     }
 }

@@ -3,10 +3,9 @@
 //! The two heaps are walked in step from the roots. Objects may be anywhere afterwards, so long as
 //! each reachable one is in one place, holds what it held, and overlaps nothing.
 
-use super::{HeapGraph, Link};
+use super::graph::{HeapGraph, Link};
 use crate::{Object, Snapshot};
-use garter_runtime::abi::memory_map::{HEAP, STACK_BOTTOM};
-use garter_runtime::abi::{Address, Layout, MIN_OBJECT_WORDS, Value};
+use garter_runtime::abi::{Address, MIN_OBJECT_WORDS, Value};
 
 /// The heap at one end of a collection.
 pub struct HeapState {
@@ -119,13 +118,13 @@ impl Before<'_> {
     }
 
     fn compare_stacks(&self, after: &HeapState) -> Verdict {
-        let top = STACK_BOTTOM.plus_bytes(-(size_of_val(self.stack) as i64));
+        let top = after.snapshot.stack().end.plus_bytes(-(size_of_val(self.stack) as i64));
         let (old, new) = (
             self.stack.iter().copied(),
             after.snapshot.read_many::<Value>(top, self.stack.len() as u64),
         );
         let mut changes = (0..).zip(old.zip(new)).filter(|(_, (old, new))| old != new);
-        match changes.find(|(_, (old, _))| old.heap_target().is_none()) {
+        match changes.find(|&(_, (old, _))| self.graph.heap_target(old).is_none()) {
             Some((index, (old, new))) => {
                 Err(Fault::StackChanged { slot: top.plus_words(index), old, new }.into())
             }
@@ -135,8 +134,7 @@ impl Before<'_> {
 
     fn compare_graphs(&self, after: &HeapState) -> Verdict {
         let places = vec![None; (self.graph.extent_words() / MIN_OBJECT_WORDS) as usize + 1];
-        let mut walk =
-            Walk { before: self.graph, after: &after.graph, places, pending: Vec::new() };
+        let mut walk = Walk { before: self.graph, after, places, pending: Vec::new() };
         for &root in &self.graph.roots {
             let new =
                 root.slot.map_or(after.snapshot.result(), |slot| after.snapshot.value_at(slot));
@@ -147,15 +145,15 @@ impl Before<'_> {
                 new.unwrap_or(Value(0)),
             )?;
         }
-        // A headed object's second word is the collector's own.
-        let has_gc_word = after.snapshot.program.layout == Layout::Headed;
+        // A GC word is the collector's own.
+        let gc_word = after.snapshot.encoding().gc_word_index;
         while let Some((object, copy)) = walk.pending.pop() {
-            for index in (0..object.shape.words()).filter(|&index| !(has_gc_word && index == 1)) {
+            for index in (0..object.shape.words()).filter(|&index| Some(index) != gc_word) {
                 let word = object.address.plus_words(index);
                 let old = self.graph.value_at(word).unwrap_or(Value(0));
                 let slot = copy.plus_words(index);
                 let new = after.graph.value_at(slot).unwrap_or(Value(0));
-                match object.field_index(word).filter(|_| old.heap_target().is_some()) {
+                match object.field_index(word).filter(|_| self.graph.heap_target(old).is_some()) {
                     Some(index) => {
                         walk.follow(Link::Field { owner: object, index }, slot, old, new)?
                     }
@@ -170,8 +168,8 @@ impl Before<'_> {
     }
 
     fn check_placement(&self, after: &HeapState) -> Verdict {
-        let (collector, run) = (after.snapshot.program.collector, after.snapshot.run());
-        let is_exact = collector.is_exact() && !after.snapshot.is_minor();
+        let (collector, run) = (&after.snapshot.program.collector, after.snapshot.run());
+        let is_exact = collector.is_exact && !after.snapshot.is_minor();
         let as_it_was = |object| self.graph.recall(object).unwrap_or(object);
         let mut pieces = after.snapshot.free_list().map(|piece| piece.words).peekable();
         let mut previous: Option<Object> = None;
@@ -203,7 +201,7 @@ type Verdict = std::result::Result<(), Box<Fault>>;
 
 struct Walk<'a> {
     before: &'a HeapGraph,
-    after: &'a HeapGraph,
+    after: &'a HeapState,
     /// By old address, where each object that has been met is now.
     places: Vec<Option<Address>>,
     pending: Vec<(Object, Address)>,
@@ -212,18 +210,18 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn follow(&mut self, link: Link, slot: Address, old: Value, found: Value) -> Verdict {
         let Some(object) = self.before.target_of(old) else { return Ok(()) };
-        let instead = self.after.target_of(found);
+        let instead = self.after.graph.target_of(found);
         let Some(copy) = instead.filter(|copy| {
-            copy.id == object.id && !copy.has_moved && old.retarget(copy.address) == found
+            copy.id == object.id
+                && !copy.has_moved
+                && self.after.snapshot.encoding().retarget(old, copy.address) == found
         }) else {
             return Err(Fault::Lost { link, slot, object, found, instead }.into());
         };
         if copy.shape.words() != object.shape.words() {
             return Err(Fault::Resized { object, words: copy.shape.words() }.into());
         }
-        match self.places[(object.address.words_from(HEAP) / MIN_OBJECT_WORDS) as usize]
-            .replace(copy.address)
-        {
+        match self.places[self.before.entry(object)].replace(copy.address) {
             None => self.pending.push((object, copy.address)),
             Some(first) if first != copy.address => {
                 return Err(Fault::Split { link, object, copies: [first, copy.address] }.into());
@@ -235,5 +233,6 @@ impl Walk<'_> {
 }
 
 pub(super) fn stack_of(snapshot: &Snapshot) -> Vec<Value> {
-    snapshot.read_many(snapshot.stack_pointer(), STACK_BOTTOM.words_from(snapshot.stack_pointer()))
+    let stack = snapshot.stack();
+    snapshot.read_many(stack.start, stack.end.words_from(stack.start))
 }

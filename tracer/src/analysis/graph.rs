@@ -10,10 +10,8 @@
 //! What is left in `r` is the garbage. The round in which an object leaves `r` is its distance from
 //! a root, so the pointers that first reached each object form shortest paths.
 
-use super::Usage;
 use crate::{Frame, Object, ObjectId, Position, Program, Snapshot};
-use garter_runtime::abi::memory_map::{BIRTHS, HEAP};
-use garter_runtime::abi::{Address, Birth, Collector, MIN_OBJECT_WORDS, Phase, Value, WORD_BYTES};
+use garter_runtime::abi::{Address, Birth, MIN_OBJECT_WORDS, Phase, Value, WORD_BYTES};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -28,7 +26,7 @@ pub struct HeapGraph {
     /// Of all objects, garbage included.
     pub object_words: u64,
     program: Arc<Program>,
-    words: Vec<u64>,
+    words: Vec<Value>,
     births: Vec<u32>,
     search: Search,
     object_count: u64,
@@ -53,6 +51,12 @@ pub enum Link {
     Field { owner: Object, index: u64 },
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub objects: u64,
+    pub words: u64,
+}
+
 /// One entry for each [`MIN_OBJECT_WORDS`] of heap, which gives each object its own.
 #[derive(Default)]
 pub(super) struct Search {
@@ -72,10 +76,8 @@ impl HeapGraph {
         match snapshot.phase() {
             None | Some(Phase::Done) => snapshot.position(),
             // It moves nothing, and the program changes the heap between its turns.
-            _ if snapshot.program.collector == Collector::Incremental => snapshot.position(),
-            Some(_) => {
-                Position::at(snapshot.moment.state.trace.collection_step).min(snapshot.position())
-            }
+            _ if snapshot.program.collector.is_incremental => snapshot.position(),
+            Some(_) => Position::at(snapshot.collection_step()).min(snapshot.position()),
         }
     }
 
@@ -91,8 +93,8 @@ impl HeapGraph {
             object_words: 0,
             live_bits: Vec::new(),
             program: snapshot.program.clone(),
-            words: snapshot.read_many(HEAP, snapshot.extent_words()),
-            births: snapshot.read_many(BIRTHS, snapshot.extent_words()),
+            words: snapshot.read_many(snapshot.heap_word(0), snapshot.extent_words()),
+            births: snapshot.birth_entries(0..snapshot.extent_words()),
             search: Search::default(),
             by_id: OnceLock::new(),
         };
@@ -104,8 +106,8 @@ impl HeapGraph {
         for object in graph.objects() {
             object_count += 1;
             object_words += object.shape.words();
-            if graph.search.rounds[entry(object)] > 0 {
-                let first = u64::from(word_index(object));
+            if graph.search.rounds[graph.entry(object)] > 0 {
+                let first = u64::from(graph.word_index(object));
                 bit_masks(first..first + object.shape.words())
                     .for_each(|(index, mask)| live_bits[index] |= mask);
             }
@@ -120,7 +122,7 @@ impl HeapGraph {
     }
 
     pub fn object_at(&self, address: Address) -> Option<Object> {
-        let index = (address.heap_offset()? / WORD_BYTES) as usize;
+        let index = (self.program.encoding.heap_offset(address)? / WORD_BYTES) as usize;
         let birth = Birth { site: *self.births.get(index)?, serial: *self.births.get(index + 1)? };
         Object::recognise(
             &self.program,
@@ -133,21 +135,21 @@ impl HeapGraph {
 
     /// In order of address.
     pub fn objects(&self) -> impl Iterator<Item = Object> {
-        let starts = (0..).zip(&self.births).filter(|(_, entry)| *entry & 1 == 1);
-        starts.filter_map(|(index, _)| self.object_at(HEAP.plus_words(index)))
+        let starts = (0..).zip(&self.births).filter(|&(_, &entry)| Object::starts_at(entry));
+        starts.filter_map(|(index, _)| self.object_at(self.program.encoding.heap_word(index)))
     }
 
     pub fn find(&self, id: ObjectId) -> Option<Object> {
         let by_id = self.index_identities();
         let found = by_id.binary_search_by_key(&id, |&(id, _)| id).ok()?;
-        self.object_at(HEAP.plus_words(by_id[found].1.into()))
+        self.object_at(self.program.encoding.heap_word(by_id[found].1.into()))
     }
 
     /// Prepares [`HeapGraph::find`], so that the first call is as quick as the rest.
     pub fn index_identities(&self) -> &[(ObjectId, u32)] {
         self.by_id.get_or_init(|| {
             let mut all: Vec<_> =
-                self.objects().map(|object| (object.id, word_index(object))).collect();
+                self.objects().map(|object| (object.id, self.word_index(object))).collect();
             all.sort();
             all
         })
@@ -162,7 +164,7 @@ impl HeapGraph {
 
     /// The round of the search that reached `object`, from 1. `None` for garbage.
     pub fn round_of(&self, object: Object) -> Option<u32> {
-        Some(self.search.rounds[entry(self.recall(object)?)]).filter(|&round| round > 0)
+        Some(self.search.rounds[self.entry(self.recall(object)?)]).filter(|&round| round > 0)
     }
 
     pub fn round_count(&self) -> u32 {
@@ -196,37 +198,41 @@ impl HeapGraph {
     /// Whether an object starts in the words with these indices.
     pub fn has_object_in(&self, words: Range<u64>) -> bool {
         let births = self.births.get(words.start as usize..words.end as usize);
-        births.is_some_and(|births| births.iter().any(|entry| entry & 1 == 1))
+        births.is_some_and(|births| births.iter().any(|&entry| Object::starts_at(entry)))
     }
 
     pub fn is_garbage(&self, object: Object) -> bool {
-        self.recall(object).is_some_and(|object| self.search.rounds[entry(object)] == 0)
+        self.recall(object).is_some_and(|object| self.search.rounds[self.entry(object)] == 0)
     }
 
     pub fn value_at(&self, address: Address) -> Option<Value> {
-        self.words.get((address.heap_offset()? / WORD_BYTES) as usize).copied().map(Value)
+        self.words.get((self.program.encoding.heap_offset(address)? / WORD_BYTES) as usize).copied()
+    }
+
+    pub(super) fn heap_target(&self, value: Value) -> Option<Address> {
+        self.program.encoding.heap_target(value)
     }
 
     pub fn target_of(&self, value: Value) -> Option<Object> {
-        self.object_at(value.heap_target()?)
+        self.object_at(self.heap_target(value)?)
     }
 
     /// What first reached `object`: the last link of a shortest path to it.
     pub fn reached_by(&self, object: Object) -> Option<Link> {
         let object = self.recall(object)?;
-        let by = self.search.reached_by[entry(object)];
+        let by = self.search.reached_by[self.entry(object)];
         if self.round_of(object)? == 1 {
             return Some(Link::Root(self.roots[by as usize]));
         }
-        let owner = self.object_at(HEAP.plus_words(by.into()))?;
+        let owner = self.object_at(self.program.encoding.heap_word(by.into()))?;
         let index =
-            self.values(owner).position(|value| value.heap_target() == Some(object.address))?;
+            self.values(owner).position(|value| self.heap_target(value) == Some(object.address))?;
         Some(Link::Field { owner, index: index as u64 })
     }
 
     pub(super) fn values(&self, object: Object) -> impl Iterator<Item = Value> {
-        let first = word_index(object) as usize + object.shape.prefix_words as usize;
-        self.words[first..][..object.shape.value_count() as usize].iter().copied().map(Value)
+        let first = self.word_index(object) as usize + object.shape.prefix_words as usize;
+        self.words[first..][..object.shape.value_count() as usize].iter().copied()
     }
 
     /// The search, as if `absent` were not there.
@@ -236,10 +242,12 @@ impl HeapGraph {
             Search { rounds: vec![0; entries], reached_by: vec![0; entries], ..Search::default() };
         let admit = |search: &mut Search, p: &mut Vec<Object>, value: Value, by: u32| {
             let round = search.totals.len() as u32 + 1;
-            let in_r =
-                |object: &Object| search.rounds[entry(*object)] == 0 && Some(*object) != absent;
+            let in_r = |object: &Object| {
+                search.rounds[self.entry(*object)] == 0 && Some(*object) != absent
+            };
             if let Some(object) = self.target_of(value).filter(in_r) {
-                (search.rounds[entry(object)], search.reached_by[entry(object)]) = (round, by);
+                (search.rounds[self.entry(object)], search.reached_by[self.entry(object)]) =
+                    (round, by);
                 search.reached.add(object);
                 p.push(object);
             }
@@ -252,12 +260,22 @@ impl HeapGraph {
         while !p.is_empty() {
             search.totals.push(search.reached.objects as u32);
             for owner in p.drain(..) {
-                self.values(owner)
-                    .for_each(|value| admit(&mut search, &mut next_p, value, word_index(owner)));
+                self.values(owner).for_each(|value| {
+                    admit(&mut search, &mut next_p, value, self.word_index(owner))
+                });
             }
             std::mem::swap(&mut p, &mut next_p);
         }
         search
+    }
+
+    fn word_index(&self, object: Object) -> u32 {
+        object.address.words_from(self.program.encoding.heap_start) as u32
+    }
+
+    /// An index that is the object's alone.
+    pub(super) fn entry(&self, object: Object) -> usize {
+        self.word_index(object) as usize / MIN_OBJECT_WORDS as usize
     }
 
     fn find_roots(&mut self, snapshot: &Snapshot) {
@@ -267,17 +285,18 @@ impl HeapGraph {
                 places_at.entry((frame.pc, frame.function)).or_insert_with(|| {
                     frame.slots(&self.program).iter().map(|slot| slot.place).collect()
                 });
-            let slots = places.iter().filter_map(|place| place.address(frame.rbp));
+            let slots =
+                places.iter().filter_map(|&place| snapshot.program.address_of(place, frame.rbp));
             let roots = slots.filter_map(|slot| {
                 Some(Root { slot: Some(slot), frame, value: snapshot.value_at(slot)? })
             });
-            self.roots.extend(roots.filter(|root| root.value.heap_target().is_some()));
+            self.roots.extend(roots.filter(|root| snapshot.heap_target(root.value).is_some()));
             (self.frame_count, self.outermost_frame) = (self.frame_count + 1, Some(frame));
         }
         // Inlined calls share their host's frame, and several variables may share a value.
         self.roots.sort_by_key(|root| root.slot);
         self.roots.dedup_by_key(|root| root.slot);
-        let rax = snapshot.result().filter(|value| value.heap_target().is_some());
+        let rax = snapshot.result().filter(|&value| snapshot.heap_target(value).is_some());
         self.roots.extend(rax.zip(snapshot.frames().next()).map(|(value, frame)| Root {
             slot: None,
             frame,
@@ -286,12 +305,11 @@ impl HeapGraph {
     }
 }
 
-fn word_index(object: Object) -> u32 {
-    object.address.words_from(HEAP) as u32
-}
-
-fn entry(object: Object) -> usize {
-    word_index(object) as usize / MIN_OBJECT_WORDS as usize
+impl Usage {
+    pub(super) fn add(&mut self, object: Object) {
+        self.objects += 1;
+        self.words += object.shape.words();
+    }
 }
 
 /// The pieces of a bitmap that `bits` covers.

@@ -4,12 +4,11 @@
 //! it, so a watch on that entry follows it through every move. Being garbage is for ever, so the
 //! step at which that begins is found by bisection.
 
-use super::HeapGraph;
+use super::graph::HeapGraph;
 use crate::{
     Direction, Happening, Object, Position, Result, SiteKind, Snapshot, Status, Step, Timeline,
     Triggers,
 };
-use garter_runtime::abi::memory_map::{BIRTHS, entry_for};
 use garter_runtime::abi::{Address, Event, StepKind};
 
 /// How far into the future of an endless program the search goes.
@@ -122,7 +121,7 @@ fn trace_back(
         let here = timeline.snapshot();
         match here.happening() {
             Happening::Step { kind: StepKind::Allocate, value, .. }
-                if value.heap_target() == Some(address) =>
+                if here.heap_target(value) == Some(address) =>
             {
                 return Ok(Incident::at(&here, address));
             }
@@ -176,7 +175,11 @@ fn watch(timeline: &dyn Timeline, object: Object, address: Address) -> Triggers 
     let mut filtered =
         timeline.program().sites_where(|site| matches!(site.kind, SiteKind::Event(_)));
     filtered.push(object.allocated_at);
-    Triggers { filtered, words: vec![entry_for(BIRTHS, address)], ..Triggers::default() }
+    Triggers {
+        filtered,
+        words: vec![timeline.snapshot().presence_word(address)],
+        ..Triggers::default()
+    }
 }
 
 impl Incident {

@@ -1,6 +1,6 @@
 //! Questions about a [`HeapGraph`] that each take a pass over it, and about what code can see.
 
-use super::{HeapGraph, Link};
+use super::graph::{HeapGraph, Link, Usage};
 use crate::{Object, SiteId};
 use rustc_hash::FxHashMap;
 
@@ -21,12 +21,6 @@ pub struct Inspection {
     pub retained: Usage,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Usage {
-    pub objects: u64,
-    pub words: u64,
-}
-
 impl HeapGraph {
     /// `None` if the object is not in this heap.
     pub fn inspect(&self, object: Object) -> Option<Inspection> {
@@ -44,8 +38,7 @@ impl HeapGraph {
             links.enumerate().filter(near_an_end).map(|(_, link)| link).collect();
         path.reverse();
 
-        let points_here =
-            |value: garter_runtime::abi::Value| value.heap_target() == Some(object.address);
+        let points_here = |value| self.heap_target(value) == Some(object.address);
         let roots =
             self.roots.iter().filter(|root| points_here(root.value)).map(|&root| Link::Root(root));
         let fields = self.objects().flat_map(|owner| {
@@ -80,12 +73,5 @@ impl HeapGraph {
                 .add(object);
         }
         sites
-    }
-}
-
-impl Usage {
-    pub(super) fn add(&mut self, object: Object) {
-        self.objects += 1;
-        self.words += object.shape.words();
     }
 }

@@ -3,9 +3,12 @@
 //! The latest collection is run again, noting all that it touches. On the path from a root to the
 //! object there is then a link that leads from something it knew of to something it did not.
 
-use super::blame::{Action, BackwardSearch};
-use super::{HeapGraph, HeapState, Link};
-use crate::{Direction, Happening, Object, Position, Result, SiteKind, Snapshot, Step, Triggers};
+use super::action::{Action, BackwardSearch};
+use super::checker::HeapState;
+use super::graph::{HeapGraph, Link};
+use crate::{
+    Direction, GcWord, Happening, Object, Position, Result, SiteKind, Snapshot, Step, Triggers,
+};
 use garter_runtime::abi::{Address, Entry, Event, Phase};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
@@ -44,6 +47,8 @@ pub enum Cause {
 #[derive(Default)]
 struct Touches {
     words: FxHashMap<Address, Action>,
+    /// Which of an object's words is its GC word.
+    gc_word_index: u64,
     first_root_read: Option<Action>,
     /// By the address that was left.
     moves: FxHashMap<Address, (Address, Action)>,
@@ -71,7 +76,7 @@ pub(super) fn find(
     failure: &Snapshot,
     victim: Object,
 ) -> Result<Option<MissedPointer>> {
-    let (start, collection) = (failure.moment.state.trace.collection_step, failure.collections());
+    let (start, collection) = (failure.collection_step(), failure.collections());
     let heap = HeapState::of(search.timeline.snapshot_at(start)?);
     let Some(inspection) =
         heap.graph.inspect(victim).filter(|it| collection > 0 && !it.path.is_empty())
@@ -140,11 +145,9 @@ impl Rerun<'_, '_> {
 
     /// Those born before the collection before this one.
     fn old_object_count(&mut self) -> Result<u64> {
-        let mut trace_at =
-            |step| self.search.timeline.snapshot_at(step).map(|it| it.moment.state.trace);
-        let previous =
-            trace_at(self.heap.snapshot.position().step.saturating_sub(1))?.collection_step;
-        Ok(trace_at(previous)?.births / 2)
+        let (timeline, began) = (&mut *self.search.timeline, self.heap.snapshot.position().step);
+        let previous = timeline.snapshot_at(began.saturating_sub(1))?.collection_step();
+        Ok(timeline.snapshot_at(previous)?.births().into())
     }
 
     fn why_root(&self, slot: Option<Address>) -> Finding {
@@ -175,7 +178,7 @@ impl Rerun<'_, '_> {
             && !touches.words.contains_key(&field)
             && let Some(store) = self.search.last_change(field, earlier.clone())?
         {
-            let has_barrier = snapshot.program.config.user.entries[Entry::OnStore as usize][0] != 0;
+            let has_barrier = snapshot.program.entry_heading(Entry::OnStore).is_some();
             let action = if has_barrier {
                 self.search.last_return(store.step)?
             } else {
@@ -183,11 +186,11 @@ impl Rerun<'_, '_> {
             };
             return Ok((Cause::NotRemembered { store, has_barrier }, Some(action)));
         }
-        if snapshot.is_marked(owner) && !touches.marked.contains(&owner.address) {
-            return Ok((
-                Cause::StaleMark,
-                self.search.last_change(owner.address.plus_words(1), earlier)?,
-            ));
+        if snapshot.is_marked(owner)
+            && !touches.marked.contains(&owner.address)
+            && let Some(gc_word) = snapshot.encoding().gc_word(owner.address)
+        {
+            return Ok((Cause::StaleMark, self.search.last_change(gc_word, earlier)?));
         }
         // Copying an object reads its fields, and shows nothing about whether they were followed.
         let has_stayed =
@@ -203,7 +206,10 @@ impl Touches {
     /// From a collection's start to its end, or to `limit`.
     fn during(search: &mut BackwardSearch, start: Step, limit: Step) -> Result<Option<Touches>> {
         let timeline = &mut *search.timeline;
-        let (mut touches, mut is_done) = (Touches::default(), false);
+        let Some(gc_word_index) = timeline.program().encoding.gc_word_index else {
+            return Ok(None);
+        };
+        let (mut touches, mut is_done) = (Touches { gc_word_index, ..Touches::default() }, false);
         let guarded =
             timeline.program().sites_where(|site| matches!(site.kind, SiteKind::Event(_)));
         timeline.seek(Position::at(start))?;
@@ -229,20 +235,20 @@ impl Touches {
             Event::ReadRoot { slot } => slot,
             Event::Peek { address } => address,
             Event::SetMark { object } | Event::SetForward { object } => {
-                let gc_word = snapshot.value_at(object.plus_words(1)).map_or(0, |word| word.0);
-                if gc_word != 0 {
+                let gc_word = snapshot.gc_word(object).unwrap_or_default();
+                if gc_word != GcWord::default() {
                     self.copies.entry(object).or_insert(object);
                 }
-                if gc_word & 1 == 1 && matches!(event, Event::SetMark { .. }) {
+                if gc_word.is_marked && matches!(event, Event::SetMark { .. }) {
                     self.marked.insert(object);
                 }
-                object.plus_words(1)
+                object.plus_words(self.gc_word_index)
             }
             Event::Move { from, to } => {
                 self.copies.insert(from, to);
                 self.moves.remove(&to);
                 self.moves.insert(from, (to, Action::at(snapshot)));
-                from.plus_words(1)
+                from.plus_words(self.gc_word_index)
             }
             _ => return,
         };
@@ -256,7 +262,7 @@ impl Touches {
     /// The first thing done to its GC word, if the collector reached it or believed that it had.
     fn of(&self, object: Object) -> Option<&Action> {
         self.words
-            .get(&object.address.plus_words(1))
+            .get(&object.address.plus_words(self.gc_word_index))
             .filter(|_| self.copies.contains_key(&object.address))
     }
 }

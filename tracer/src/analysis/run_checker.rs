@@ -4,10 +4,10 @@
 //! gain exactly the objects that the program has allocated, and no two may overlap. If that fails,
 //! the allocator handed out words that were in use, and the stretch is run again to find which.
 
-use super::checker::{Before, stack_of};
-use super::{Fault, FoundFault, HeapGraph, HeapState};
+use super::checker::{Before, Fault, FoundFault, HeapState, stack_of};
+use super::graph::HeapGraph;
 use crate::{Direction, Object, Result, SiteKind, Snapshot, Status, Step, Timeline, Triggers};
-use garter_runtime::abi::{Collector, EventKind, Value};
+use garter_runtime::abi::{EventKind, Value};
 
 #[derive(Default)]
 pub struct RunChecker {
@@ -30,7 +30,7 @@ impl RunChecker {
     /// Runs on to `limit`, or to the first thing that is wrong. It can be called again to go on.
     pub fn run(&mut self, timeline: &mut dyn Timeline, limit: Step) -> Result<Option<FoundFault>> {
         // The runtime checks a collector of the user's own by itself, and ends the run at a fault.
-        let is_users = timeline.program().collector == Collector::User;
+        let is_users = timeline.program().user.is_some();
         let sites = timeline.program().sites_where(|site| {
             !is_users && matches!(site.kind, SiteKind::Event(EventKind::Begin | EventKind::Pause))
         });

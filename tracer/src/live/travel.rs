@@ -164,7 +164,12 @@ impl Traveller {
         let address = |index| {
             MILESTONES.plus_bytes((index % MILESTONE_COUNT * size_of::<Milestone>() as u64) as i64)
         };
-        self.overview.add_milestones(unseen.filter_map(|index| snapshot.read(address(index))));
+        self.overview.add_milestones(unseen.filter_map(|index| {
+            let Milestone { step, collection, phase, used_words, heap_words } =
+                snapshot.read(address(index))?;
+            let phase = snapshot.program.runtime.phase(phase)?;
+            Some(crate::Milestone { step, collection, phase, used_words, heap_words })
+        }));
         self.milestones_seen = written;
     }
 }

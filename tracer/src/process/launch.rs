@@ -61,7 +61,7 @@ impl Tracee {
         const FROM_PTRACE: i32 = 1 << 16;
 
         let gadget = program.symbol(SYSCALL_SYMBOL)?;
-        let on_demand = OnDemand { stack_bytes: program.config.stack_bytes };
+        let on_demand = OnDemand { stack_bytes: program.stack_bytes };
         let (mut command, _file) = executable_in_memory(program.executable())
             .map_err(Error::during("load the program"))?;
         command.env_clear().stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());

@@ -1,9 +1,9 @@
 //! Machine code as text, with names for its addresses and without the step counter's instructions.
 
-use super::{Program, at_or_before};
+use super::model::{Program, at_or_before};
 use capstone::arch::x86::{ArchMode, ArchSyntax};
 use capstone::prelude::*;
-use garter_runtime::abi::{Address, State, memory_map};
+use garter_runtime::abi::Address;
 
 /// More than the longest instruction.
 const INSTRUCTION_BYTES: u64 = 16;
@@ -98,11 +98,10 @@ fn describe(program: &Program, instruction: &capstone::Insn, function: Address) 
         .and_then(|(before, rest)| Some((before, rest.split_once(']')?)));
     if let Some((before, (distance, after))) = relative {
         let next = instruction.address() + instruction.len() as u64;
-        match hex(distance).map(|distance| Address(next - distance)) {
-            Some(State::LIMIT) => operands = format!("{before}[heap_limit]{after}"),
-            Some(State::BARRIER_FLOOR) => operands = format!("{before}[barrier_floor]{after}"),
-            Some(State::STACK_LIMIT) => operands = format!("{before}[stack_limit]{after}"),
-            _ => {}
+        let target = hex(distance).map(|distance| Address(next.wrapping_sub(distance)));
+        if let Some((_, label)) = program.runtime.labels.iter().find(|(at, _)| Some(*at) == target)
+        {
+            operands = format!("{before}[{label}]{after}");
         }
     } else if let Some(target) =
         hex(&operands).filter(|_| mnemonic == "call" || mnemonic.starts_with('j'))
@@ -113,6 +112,6 @@ fn describe(program: &Program, instruction: &capstone::Insn, function: Address) 
             _ => operands,
         };
     }
-    let operands = operands.replace(&format!("{:#x}", memory_map::HEAP.0), "heap");
+    let operands = operands.replace(&format!("{:#x}", program.encoding.heap_start.0), "heap");
     Instruction { address: Address(instruction.address()), mnemonic, operands }
 }

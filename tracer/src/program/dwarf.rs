@@ -1,7 +1,6 @@
 //! Reads lines and call frames from DWARF.
 
-use super::functions::{self, Function, Variable};
-use super::{RuntimeLine, section, unreadable};
+use super::elf::{section, unreadable};
 use crate::Result;
 use garter_runtime::abi::{Address, SOURCES_SECTION};
 use gimli::{CfaRule, EndianSlice, LittleEndian, RegisterRule, UnwindSection, X86_64};
@@ -23,6 +22,14 @@ pub struct Line {
     pub column: u32,
 }
 
+/// A line of the runtime's own Rust.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RuntimeLine {
+    pub file: String,
+    pub number: u32,
+    pub text: String,
+}
+
 /// Where a function's frame is at one instruction.
 pub(crate) struct FrameRule {
     /// The canonical frame address is this far above `rsp`; if `None`, `rbp` is the frame's own.
@@ -32,10 +39,10 @@ pub(crate) struct FrameRule {
 }
 
 /// The compiler's unit is the last, after the runtime's.
-pub(super) fn read_program(
+pub(super) fn read_program<T>(
     elf: &ElfFile64,
-    is_optimised: bool,
-) -> Result<(Vec<Function>, Vec<Variable>, Lines)> {
+    read_entries: impl FnOnce(Unit) -> Result<T>,
+) -> Result<(T, Lines)> {
     let dwarf = sections(elf)?;
     let header = dwarf.units().last().ok_or_else(|| unreadable("there is no DWARF"))??;
     let unit = dwarf.unit(header)?;
@@ -54,8 +61,7 @@ pub(super) fn read_program(
             ));
         }
     }
-    let (functions, state) = functions::read(unit, is_optimised)?;
-    Ok((functions, state, lines))
+    Ok((read_entries(unit)?, lines))
 }
 
 /// In order of address. `None` where the code comes from a file whose text is not at hand.

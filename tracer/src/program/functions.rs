@@ -1,9 +1,8 @@
 //! Reads the program's functions from DWARF, with their inlined copies and their variables.
 
 use super::dwarf::{CFA_BYTES, Entry, Line, Unit};
-use super::unreadable;
+use super::elf::unreadable;
 use crate::Result;
-use garter_runtime::abi::memory_map::saved_register;
 use garter_runtime::abi::{Address, CALL_SPAN_ATTRIBUTE, Span, Value};
 use gimli::{AttributeValue, Operation};
 use std::{ops::Range, sync::Arc};
@@ -98,18 +97,6 @@ impl Variable {
         let (range, place) =
             self.stays.get(self.stays.partition_point(|(range, _)| range.end <= pc))?;
         range.contains(&pc).then_some(*place)
-    }
-}
-
-impl Place {
-    /// A register's address is the one that the runtime saves it at.
-    pub fn address(self, rbp: Address) -> Option<Address> {
-        match self {
-            Place::Slot(offset) => Some(rbp.plus_bytes(offset)),
-            Place::Register(number) => Some(saved_register(number)),
-            Place::Fixed(address) => Some(address),
-            Place::Constant(_) => None,
-        }
     }
 }
 
@@ -247,17 +234,5 @@ fn number(entry: &Entry, attribute: gimli::DwAt) -> u64 {
     match entry.attr_value(attribute) {
         Some(AttributeValue::FileIndex(index)) => index,
         value => value.and_then(|value| value.udata_value()).unwrap_or(0),
-    }
-}
-
-impl super::Program {
-    /// Those that [`Snapshot::variable`](crate::Snapshot::variable) finds in a frame that is at `pc`.
-    pub fn variables_at(&self, pc: Address) -> impl Iterator<Item = &Variable> {
-        let (function, home) = (self.function_at(pc), self.home_of(pc));
-        let sees_state =
-            function.is_some_and(|id| self.function(id).is_collectors || id == FunctionId(0));
-        let state = self.user.iter().filter(move |_| sees_state).flat_map(|user| &user.state);
-        let all = function.into_iter().flat_map(|id| &self.function(id).variables);
-        state.chain(all.filter(move |variable| variable.is_in_scope(home)))
     }
 }

@@ -1,7 +1,8 @@
 //! The places where a step can happen, in the program and in the runtime.
 
-use super::{Program, unreadable};
+use super::elf::unreadable;
 use crate::Result;
+use crate::description::Description;
 use garter_runtime::abi::{Address, EventKind, EventSite, StepKind, StepSite};
 use rustc_hash::FxHashMap;
 
@@ -24,13 +25,18 @@ pub enum SiteKind {
 }
 
 pub(super) struct Sites {
-    all: Vec<Site>,
-    by_begin: FxHashMap<Address, SiteId>,
-    by_resume: FxHashMap<Address, SiteId>,
+    pub all: Vec<Site>,
+    pub by_begin: FxHashMap<Address, SiteId>,
+    pub by_resume: FxHashMap<Address, SiteId>,
 }
 
 impl Sites {
-    pub fn new(steps: Vec<StepSite>, events: Vec<EventSite>) -> Result<Sites> {
+    pub fn new(
+        description: Description,
+        steps: Vec<StepSite>,
+        events: Vec<EventSite>,
+    ) -> Result<Sites> {
+        let (step_kinds, event_kinds) = (description.codes()?, description.codes()?);
         let site = |kind, begin: u32, resume: u32| Site {
             kind,
             begin: Address(begin.into()),
@@ -38,20 +44,21 @@ impl Sites {
         };
         let steps = steps.into_iter().map(|step| {
             Some(site(
-                SiteKind::Step(StepKind::from_code(step.kind)?, step),
+                SiteKind::Step((*step_kinds.get(step.kind as usize)?)?, step),
                 step.begin,
                 step.resume,
             ))
         });
         let events = events.into_iter().map(|event| {
             Some(site(
-                SiteKind::Event(EventKind::from_code(event.kind)?),
+                SiteKind::Event((*event_kinds.get(event.kind as usize)?)?),
                 event.begin,
                 event.resume,
             ))
         });
-        let all: Vec<_> =
-            steps.chain(events).collect::<Option<_>>().ok_or_else(|| unreadable("unknown step"))?;
+        let all: Vec<_> = steps.chain(events).collect::<Option<_>>().ok_or_else(|| {
+            unreadable("it has a kind of step that this Garter does not know: upgrade Garter")
+        })?;
         let index =
             |key: fn(&Site) -> Address| all.iter().map(key).zip((0..).map(SiteId)).collect();
         Ok(Sites { by_begin: index(|site| site.begin), by_resume: index(|site| site.resume), all })
@@ -67,32 +74,5 @@ impl Site {
     /// Whether the run ends here.
     pub fn is_last(&self) -> bool {
         matches!(self.kind, SiteKind::Step(StepKind::End, _) | SiteKind::Event(EventKind::Fail))
-    }
-}
-
-impl Program {
-    pub fn site(&self, id: SiteId) -> &Site {
-        &self.sites.all[id.0 as usize]
-    }
-
-    pub fn sites_where(&self, wanted: impl Fn(&Site) -> bool) -> Vec<SiteId> {
-        (0..)
-            .map(SiteId)
-            .zip(&self.sites.all)
-            .filter(|(_, site)| wanted(site))
-            .map(|(id, _)| id)
-            .collect()
-    }
-
-    pub(crate) fn site_numbered(&self, index: u32) -> Option<SiteId> {
-        ((index as usize) < self.sites.all.len()).then_some(SiteId(index))
-    }
-
-    pub(crate) fn site_beginning_at(&self, pc: Address) -> Option<SiteId> {
-        self.sites.by_begin.get(&pc).copied()
-    }
-
-    pub(crate) fn site_resuming_at(&self, pc: Address) -> Option<SiteId> {
-        self.sites.by_resume.get(&pc).copied()
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 /// As PNG's, it catches a file whose line ends have been converted.
 pub const MAGIC: &[u8; 12] = b"\x89GTRACE\r\n\x1a\n\0";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// Kind, length, the payload's checksum, and the checksum of those three.
 const RECORD_HEADER_BYTES: usize = 16;
 const COMPRESSION_LEVEL: i32 = 3;
@@ -32,6 +32,11 @@ pub fn write_record(out: &mut dyn Write, kind: Kind, payload: &[u8]) -> io::Resu
     Ok((RECORD_HEADER_BYTES + payload.len()) as u64)
 }
 
+/// `None` if the file ends before it says.
+pub fn format(file: &[u8]) -> Option<u32> {
+    Some(u32::from_le_bytes(*file.get(MAGIC.len()..)?.first_chunk()?))
+}
+
 /// Where each whole record's payload lies. A last one that is cut short is left out, and so is
 /// one of a kind that a later release has added.
 pub fn records(file: &[u8]) -> Result<Vec<(Kind, Range<usize>)>> {
@@ -39,8 +44,8 @@ pub fn records(file: &[u8]) -> Result<Vec<(Kind, Range<usize>)>> {
     if !file.starts_with(MAGIC) && (file.is_empty() || !MAGIC.starts_with(file)) {
         return Err(Error::Recording("this is not a Garter recording".into()));
     }
-    match word(MAGIC.len()) {
-        None | Some(VERSION) => {}
+    match format(file) {
+        None | Some(1..=VERSION) => {}
         Some(other) => {
             let advice = format!(
                 "this is a recording of format {other}, and this Garter reads up to format {VERSION}: upgrade Garter"

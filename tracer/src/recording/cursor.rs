@@ -4,8 +4,7 @@ use super::chunks::{Archive, CHUNK_WORDS};
 use super::states::{Decoder, Streams};
 use super::{container, damaged, parse};
 use crate::{Memory, Moment, Position, Program, Registers, Result, SiteId, Snapshot};
-use garter_runtime::abi::memory_map::{HEAP, MAX_HEAP_WORDS, STATE};
-use garter_runtime::abi::{self, Address};
+use garter_runtime::abi::{Address, State};
 use rustc_hash::FxHashMap;
 use std::{ops::Range, sync::Arc};
 
@@ -88,7 +87,9 @@ impl Cursor {
     }
 
     pub fn word(&self, address: Address) -> u64 {
-        self.memory.value(address)
+        let mut bytes = [0; 8];
+        self.memory.read(address, &mut bytes);
+        u64::from_le_bytes(bytes)
     }
 
     pub fn block(&self) -> usize {
@@ -98,9 +99,10 @@ impl Cursor {
     /// Whatever a snapshot takes on trust.
     pub fn check(&self) -> Result<()> {
         let (snapshot, site) = (self.snapshot(), self.decoder.state().site);
-        let last_word = HEAP.plus_words(snapshot.extent_words().saturating_sub(1));
+        let last_word = snapshot.heap_word(snapshot.extent_words().saturating_sub(1));
         let is_sound = snapshot.program.site_numbered(site).is_some()
-            && snapshot.heap_words() <= MAX_HEAP_WORDS
+            && snapshot.decode_happening().is_some()
+&& snapshot.heap_words() <= snapshot.encoding().most_heap_words
             && snapshot.moment.state.worklist_length <= snapshot.heap_words()
             // Only a compact heap is sure to have something at its end.
             && (!snapshot.program.collector.is_compact() || snapshot.extent_words() < 2 * CHUNK_WORDS
@@ -120,17 +122,18 @@ impl Cursor {
             site: SiteId(recorded.site),
             registers,
             at_step,
-            state: self.memory.value::<abi::State>(STATE),
+            state: self.memory.state(),
         };
         Snapshot::new(self.memory.program.clone(), moment, self.memory.clone())
     }
 }
 
 impl Recorded {
-    fn value<T: bytemuck::Pod>(&self, address: Address) -> T {
-        let mut value = T::zeroed();
-        self.read(address, bytemuck::bytes_of_mut(&mut value));
-        value
+    fn state(&self) -> State {
+        let runtime = &self.program.runtime;
+        let mut bytes = vec![0; runtime.state_reader.stride_bytes];
+        self.read(runtime.state, &mut bytes);
+        runtime.state_reader.one(&bytes).expect("there are as many bytes as it takes")
     }
 
     fn has(&self, address: Address) -> bool {
@@ -143,7 +146,7 @@ impl Memory for Recorded {
     /// What was never recorded is zero, as fresh memory is. The program's own data is in its file.
     fn read(&self, address: Address, bytes: &mut [u8]) -> usize {
         let constant = self.program.bytes_at(address);
-        if address >= abi::memory_map::PROGRAM_DATA && !constant.is_empty() {
+        if address >= self.program.runtime.data && !constant.is_empty() {
             let length = constant.len().min(bytes.len());
             bytes[..length].copy_from_slice(&constant[..length]);
             return length;

@@ -33,7 +33,7 @@ struct BlockHeader {
     last: (u64, u64),
     /// Step, words used, heap words.
     samples: Vec<[u64; 3]>,
-    /// The fields of a `Milestone`.
+    /// Step, collection, the executable's code for the phase, words used, heap words.
     milestones: Vec<[u64; 5]>,
     states_bytes: u64,
     chunks: Vec<ChunkEntry>,

@@ -127,7 +127,9 @@ impl<'a> Recorder<'a> {
                 .milestones
                 .iter()
                 .filter(|milestone| fresh(milestone.step))
-                .map(|&milestone| bytemuck::cast(milestone))
+                .map(|it| {
+                    [it.step, it.collection, it.phase.code().into(), it.used_words, it.heap_words]
+                })
                 .collect(),
             states_bytes: states.len() as u64,
             chunks,
@@ -231,9 +233,8 @@ impl<'a> Recorder<'a> {
         };
         let words_of = |at: Address| {
             snapshot
-                .program
-                .layout
-                .shape_of(self.mirror.word(at.0 / 8))
+                .encoding()
+                .shape_of(abi::Value(self.mirror.word(at.0 / 8)))
                 .map_or(0, |shape| shape.words())
         };
         let (slot, noted) = match snapshot.happening() {
@@ -304,9 +305,9 @@ impl State {
 
 /// Where the collector notes things about `object`.
 fn side_words(snapshot: &Snapshot, object: Address) -> Vec<Address> {
-    match snapshot.program.layout {
-        abi::Layout::Bare => vec![mark_bit(object).0, forward_entry(object)],
-        abi::Layout::Headed => vec![object.plus_words(1)],
+    match snapshot.encoding().gc_word(object) {
+        None => vec![mark_bit(object).0, forward_entry(object)],
+        Some(word) => vec![word],
     }
 }
 
@@ -340,7 +341,7 @@ fn all_memory(snapshot: &Snapshot) -> Vec<(Address, Address)> {
             (BLOCKS, BLOCKS.plus_words(geometry.block_count(snapshot.heap_words()))),
         ]);
     }
-    if snapshot.program.layout == abi::Layout::Bare && end > HEAP {
+    if !snapshot.encoding().has_gc_words() && end > HEAP {
         ranges.extend([
             (MARKS, mark_bit(end.plus_bytes(-8)).0.plus_words(1)),
             (FORWARDS, forward_entry(end.plus_words(1))),

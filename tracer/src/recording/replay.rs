@@ -4,8 +4,8 @@ use super::chunks::Archive;
 use super::container::{self, Kind};
 use super::cursor::{Block, Cursor};
 use super::{BlockHeader, Ending, Preamble, damaged, parse};
+use crate::description::Description;
 use crate::*;
-use garter_runtime::abi::{self, memory_map::MAX_HEAP_WORDS};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -33,16 +33,23 @@ impl Replay {
             match kind {
                 Kind::Program => {
                     let (Preamble { grain }, executable) = parse(&archive.file[payload])?;
-                    start = Some((
-                        grain,
-                        Arc::new(Program::load(container::decompress(
-                            executable,
-                            MOST_PROGRAM_BYTES,
-                        )?)?),
-                    ));
+                    let executable = container::decompress(executable, MOST_PROGRAM_BYTES)?;
+                    let program = match container::format(&archive.file) {
+                        Some(1) => Program::described_by(executable, Description::FORMAT_1)?,
+                        _ => Program::load(executable)?,
+                    };
+                    start = Some((grain, Arc::new(program)));
                 }
                 Kind::Block => {
-                    blocks.push(index_block(&mut archive, &blocks, &mut overview, payload)?)
+                    let (_, program) =
+                        start.as_ref().ok_or_else(|| damaged("it has no program"))?;
+                    blocks.push(index_block(
+                        program,
+                        &mut archive,
+                        &blocks,
+                        &mut overview,
+                        payload,
+                    )?)
                 }
                 Kind::End => ending = Some(parse::<Ending>(&archive.file[payload])?.0),
             }
@@ -312,6 +319,7 @@ impl Timeline for Replay {
 }
 
 fn index_block(
+    program: &Program,
     archive: &mut Archive,
     earlier: &[Block],
     overview: &mut Overview,
@@ -340,13 +348,23 @@ fn index_block(
     }
     for [step, used_words, heap_words] in header.samples {
         if (overview.frontier..=last.step).contains(&step)
-            && used_words.max(heap_words) <= MAX_HEAP_WORDS
+            && used_words.max(heap_words) <= program.encoding.most_heap_words
         {
             overview.add_sample(Sample { step, used_words, heap_words });
         }
     }
     let mut latest = overview.milestones.last().map(|milestone| milestone.step);
-    let milestones = header.milestones.into_iter().map(bytemuck::cast::<_, abi::Milestone>);
+    let milestones = header.milestones.into_iter().filter_map(
+        |[step, collection, phase, used_words, heap_words]| {
+            Some(Milestone {
+                step,
+                collection,
+                phase: program.runtime.phase(phase)?,
+                used_words,
+                heap_words,
+            })
+        },
+    );
     overview.add_milestones(milestones.filter(|new| {
         new.collection > 0
             && new.step <= last.step

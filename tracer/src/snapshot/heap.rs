@@ -2,8 +2,10 @@
 
 use super::Snapshot;
 use crate::{FunctionId, SiteId};
-use garter_runtime::abi::memory_map::{BIRTHS, HEAP, WORKLIST, entry_for, forward_entry, mark_bit};
-use garter_runtime::abi::{Address, Birth, Collector, Kind, Layout, ObjectId, Shape, WORD_BYTES};
+use garter_runtime::abi::{
+    Address, Birth, Kind, MIN_OBJECT_WORDS, ObjectId, Shape, Value, WORD_BYTES,
+};
+use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Object {
@@ -20,20 +22,54 @@ impl Snapshot {
         self.moment.state.heap_words
     }
 
-    /// The program's `r15`, which the runtime keeps in memory while it runs.
+    /// The program's `r15`.
     pub fn top(&self) -> Address {
-        let saved = self.moment.state.entry_rsp.0 != 0;
-        if saved { self.moment.state.top } else { Address(self.moment.registers.numbered[7]) }
+        Address(self.program_register(self.program.runtime.top_register, self.moment.state.top.0))
+    }
+
+    /// The address of the heap's word with this index.
+    pub fn heap_word(&self, index: u64) -> Address {
+        self.encoding().heap_word(index)
+    }
+
+    pub fn heap(&self) -> Range<Address> {
+        self.heap_word(0)..self.heap_word(self.heap_words())
+    }
+
+    /// As opposed to on the stack or in a register. The heap may have yet to grow that far.
+    pub fn is_in_heap(&self, address: Address) -> bool {
+        self.encoding().heap_offset(address).is_some()
+    }
+
+    /// Where `value` points, if that is into the heap.
+    pub fn heap_target(&self, value: Value) -> Option<Address> {
+        self.encoding().heap_target(value)
+    }
+
+    pub fn target_of(&self, value: Value) -> Option<Object> {
+        self.object_at(self.heap_target(value)?)
+    }
+
+    /// A word that changes exactly when an object arrives at `address` or leaves it.
+    pub fn presence_word(&self, address: Address) -> Address {
+        self.entry(self.program.runtime.births, self.index_of(address))
+    }
+
+    /// The table of births, for the heap's words with these indices.
+    pub(crate) fn birth_entries(&self, words: Range<u64>) -> Vec<u32> {
+        self.read_many(self.presence_word(self.heap_word(words.start)), words.end - words.start)
     }
 
     /// The object that starts at `address`.
     pub fn object_at(&self, address: Address) -> Option<Object> {
-        let index = address.heap_offset().filter(|offset| offset % WORD_BYTES == 0)? / WORD_BYTES;
+        let index =
+            self.encoding().heap_offset(address).filter(|offset| offset % WORD_BYTES == 0)?
+                / WORD_BYTES;
         let room = self.heap_words().checked_sub(index)?;
         Object::recognise(
             &self.program,
             address,
-            self.read(entry_for(BIRTHS, address))?,
+            self.read(self.presence_word(address))?,
             self.read(address)?,
             room,
         )
@@ -41,15 +77,15 @@ impl Snapshot {
 
     /// The object that the word at `address` is part of.
     pub fn object_around(&self, address: Address) -> Option<Object> {
-        let mut end = (address.heap_offset()? / WORD_BYTES + 1).min(self.extent_words());
+        let mut end =
+            (self.encoding().heap_offset(address)? / WORD_BYTES + 1).min(self.extent_words());
         let mut reach = 64;
         while end > 0 {
             let start = end.saturating_sub(reach);
-            let births: Vec<u32> =
-                self.read_many(entry_for(BIRTHS, HEAP.plus_words(start)), end - start);
-            if let Some(index) = births.iter().rposition(|entry| entry & 1 == 1) {
+            let births = self.birth_entries(start..end);
+            if let Some(index) = births.iter().rposition(|&entry| Object::starts_at(entry)) {
                 return self
-                    .object_at(HEAP.plus_words(start + index as u64))
+                    .object_at(self.heap_word(start + index as u64))
                     .filter(|object| address < object.end());
             }
             (end, reach) = (start, (reach * 8).min(1 << 16));
@@ -63,7 +99,7 @@ impl Snapshot {
         let is_it = |object: &Object| object.id == id;
         let near = || {
             self.objects_between(
-                last_known.plus_bytes(-8 * NEAR_WORDS).max(HEAP),
+                last_known.plus_bytes(-8 * NEAR_WORDS).max(self.heap_word(0)),
                 last_known.plus_bytes(8 * NEAR_WORDS),
             )
         };
@@ -75,23 +111,23 @@ impl Snapshot {
     pub fn find(&self, id: ObjectId, last_known: Address) -> Option<Object> {
         let at = |address| self.object_at(address).filter(|it| it.id == id && !it.has_moved);
         at(last_known).or_else(|| {
-            let births: Vec<u32> = self.read_many(BIRTHS, self.extent_words());
+            let births = self.birth_entries(0..self.extent_words());
             let mut entries = (0..).zip(births.windows(2));
             entries.find_map(|(index, entry)| {
-                (entry[1] >> 1 == id.0).then(|| at(HEAP.plus_words(index)))?
+                (entry[1] >> 1 == id.0).then(|| at(self.heap_word(index)))?
             })
         })
     }
 
     /// In order of address.
     pub fn objects(&self) -> impl Iterator<Item = Object> {
-        self.objects_between(HEAP, HEAP.plus_words(self.extent_words()))
+        self.objects_between(self.heap_word(0), self.heap_word(self.extent_words()))
     }
 
     /// The objects that have a word in `from..to`, in order.
     pub fn objects_between(&self, from: Address, to: Address) -> impl Iterator<Item = Object> {
         let mut next = self.object_around(from).map_or(from, |first| first.address);
-        let to = to.min(HEAP.plus_words(self.extent_words()));
+        let to = to.min(self.heap_word(self.extent_words()));
         std::iter::from_fn(move || {
             while next < to {
                 let object = self.object_at(next);
@@ -105,45 +141,58 @@ impl Snapshot {
     }
 
     pub fn is_marked(&self, object: Object) -> bool {
-        let (word, bit) = match self.program.layout {
-            Layout::Bare => mark_bit(object.address),
-            Layout::Headed => (object.address.plus_words(1), 1),
-        };
+        let index = self.index_of(object.address);
+        let in_table = (self.program.runtime.marks.plus_words(index / 64), 1 << (index % 64));
+        let (word, bit) =
+            self.encoding().gc_word(object.address).map_or(in_table, |word| (word, 1));
         self.read::<u64>(word).is_some_and(|word| word & bit != 0)
     }
 
     pub fn forwarding_address(&self, object: Object) -> Option<Address> {
-        match self.program.layout {
-            Layout::Bare => Some(HEAP.plus_words(
-                self.read::<u32>(forward_entry(object.address))?.checked_sub(1)?.into(),
-            )),
-            // Its GC word has the address as a number. Zero is one only if it was the last to be given that.
-            _ if self.program.collector == Collector::User => {
-                let word = self.read::<u64>(object.address.plus_words(1))?;
-                let is_zero =
-                    word == 1 && self.moment.state.user.forwarded_to_zero == object.address;
-                (word > 1 || is_zero).then(|| HEAP.plus_bytes(word as i64 >> 1))
+        match self.encoding().gc_word(object.address) {
+            None => {
+                let index = self.index_of(object.address) / MIN_OBJECT_WORDS;
+                let entry: u32 = self.read(self.entry(self.program.runtime.forwards, index))?;
+                Some(self.heap_word(entry.checked_sub(1)?.into()))
             }
-            Layout::Headed => Some(Address(self.read::<u64>(object.address.plus_words(1))? & !1))
-                .filter(|to| to.0 != 0),
+            // Zero is an address only for the object that was the last to be given it.
+            Some(_) if self.program.user.is_some() => {
+                let word = self.gc_word(object.address)?;
+                let is_zero =
+                    word.is_marked && self.moment.state.user.forwarded_to_zero == object.address;
+                (word.forward_bytes != 0 || is_zero)
+                    .then(|| self.heap_word(0).plus_bytes(word.forward_bytes))
+            }
+            Some(word) => Some(Address(self.read::<u64>(word)? & !1)).filter(|to| to.0 != 0),
         }
     }
 
     /// The grey objects, next to be scanned first.
     pub fn worklist(&self) -> impl ExactSizeIterator<Item = Address> {
         let indices = (0..self.moment.state.worklist_length as usize).rev();
-        indices.map(|index| self.read(WORKLIST.plus_words(index as u64)).unwrap_or_default())
+        indices.map(|index| {
+            self.read(self.program.runtime.worklist.plus_words(index as u64)).unwrap_or_default()
+        })
     }
 
     /// The shape of any object, static ones included.
     pub fn shape_at(&self, address: Address) -> Option<Shape> {
-        self.program.layout.shape_of(self.read(address)?)
+        self.encoding().shape_of(self.read(address)?)
     }
 
     /// The function that the closure at `address` runs.
     pub fn closure_code(&self, address: Address) -> Option<FunctionId> {
         let shape = self.shape_at(address).filter(|shape| shape.kind == Kind::Closure)?;
         self.program.function_at(self.read(address.plus_words(shape.prefix_words - 1))?)
+    }
+
+    fn index_of(&self, word: Address) -> u64 {
+        word.words_from(self.heap_word(0))
+    }
+
+    /// In a table of `u32`s.
+    fn entry(&self, table: Address, index: u64) -> Address {
+        Address(table.0.wrapping_add(index.wrapping_mul(4)))
     }
 }
 
@@ -153,16 +202,21 @@ impl Object {
         program: &crate::Program,
         address: Address,
         birth: Birth,
-        first_word: u64,
+        first_word: Value,
         room_words: u64,
     ) -> Option<Object> {
         let allocated_at = program
             .site_numbered((birth.site & !Birth::HAS_MOVED) >> 1)
-            .filter(|_| birth.site & 1 == 1)?;
+            .filter(|_| Object::starts_at(birth.site))?;
         let shape =
-            program.layout.shape_of(first_word).filter(|shape| shape.words() <= room_words)?;
+            program.encoding.shape_of(first_word).filter(|shape| shape.words() <= room_words)?;
         let has_moved = birth.site & Birth::HAS_MOVED != 0;
         Some(Object { id: ObjectId(birth.serial >> 1), address, shape, allocated_at, has_moved })
+    }
+
+    /// Whether an object starts at the word that has this entry in the table of births.
+    pub(crate) fn starts_at(entry: u32) -> bool {
+        entry & 1 == 1
     }
 
     pub fn end(self) -> Address {

@@ -7,19 +7,23 @@ mod heap;
 mod spaces;
 mod stack;
 mod text;
+mod user_collector;
 
 pub use garter_runtime::abi::ObjectId;
 pub use heap::Object;
 pub use spaces::{Zone, ZoneKind};
 pub use stack::{Frame, Holder, Sighting, Slot};
 pub use text::Stream;
+pub use user_collector::{GcWord, UserCall};
 
-use crate::{Line, Position, Program, Site, SiteId, SiteKind};
+use crate::{Encoding, Line, Position, Program, Site, SiteId, SiteKind, Step};
 use bytemuck::Pod;
-use garter_runtime::abi::memory_map::PAGE_BYTES;
 use garter_runtime::abi::{Address, Event, Phase, State, StepKind, StepSite, Value};
 use rustc_hash::FxHashMap;
 use std::{cell::RefCell, sync::Arc};
+
+/// Memory is read and cached in pieces of this size.
+const PAGE_BYTES: u64 = 4096;
 
 pub trait Memory: Send + Sync {
     /// Returns how many bytes could be read.
@@ -28,14 +32,14 @@ pub trait Memory: Send + Sync {
 
 pub struct Snapshot {
     pub program: Arc<Program>,
-    pub moment: Moment,
+    pub(crate) moment: Moment,
     memory: Arc<dyn Memory>,
     pages: RefCell<FxHashMap<u64, Vec<u8>>>,
 }
 
 /// Everything about a position that is not in memory, and the runtime's variables.
 #[derive(Clone, Copy, Debug)]
-pub struct Moment {
+pub(crate) struct Moment {
     pub position: Position,
     /// Where the latest step happened.
     pub site: SiteId,
@@ -92,24 +96,38 @@ impl Snapshot {
         self.moment.position
     }
 
+    pub fn encoding(&self) -> &Encoding {
+        &self.program.encoding
+    }
+
+    pub fn registers(&self) -> &Registers {
+        &self.moment.registers
+    }
+
+    /// Where the latest step happened.
+    pub fn site_id(&self) -> SiteId {
+        self.moment.site
+    }
+
     pub fn site(&self) -> &Site {
         self.program.site(self.moment.site)
     }
 
     pub fn happening(&self) -> Happening {
-        let Registers { rax, rcx, rdx, rsi, rdi, .. } = self.moment.at_step;
+        self.decode_happening()
+            .expect("the runtime's events are whole, and a recording's are checked")
+    }
+
+    /// `None` if the registers hold no such event as the site has.
+    pub(crate) fn decode_happening(&self) -> Option<Happening> {
+        let (runtime, registers) = (&self.program.runtime, self.moment.at_step.by_dwarf_number());
         match self.site().kind {
-            SiteKind::Step(kind, site) => Happening::Step {
-                kind,
-                site,
-                value: Value(rax),
-                slot: Address(rcx),
-                old: Value(rdx),
-            },
-            SiteKind::Event(kind) => {
-                let unknown = Event::Requested { by_stress: false };
-                Happening::Event(Event::decode(kind, [rdi, rsi, rdx]).unwrap_or(unknown))
+            SiteKind::Step(kind, site) => {
+                let [value, slot, old] = runtime.step_registers.map(|number| registers[number]);
+                let (value, slot, old) = (Value(value), Address(slot), Value(old));
+                Some(Happening::Step { kind, site, value, slot, old })
             }
+            SiteKind::Event(kind) => runtime.event(kind, &registers).map(Happening::Event),
         }
     }
 
@@ -122,7 +140,17 @@ impl Snapshot {
     }
 
     pub fn phase(&self) -> Option<Phase> {
-        self.moment.state.current_phase()
+        self.program.runtime.phase(self.moment.state.phase.checked_sub(1)?)
+    }
+
+    /// The step at which the latest collection entered its first phase.
+    pub fn collection_step(&self) -> Step {
+        self.moment.state.trace.collection_step
+    }
+
+    /// The step at which the latest phase began.
+    pub fn phase_step(&self) -> Step {
+        self.moment.state.trace.phase_step
     }
 
     pub fn ends_collection(&self) -> bool {
@@ -132,10 +160,8 @@ impl Snapshot {
 
     /// How many objects the program has allocated. The count starts again after 2³¹.
     pub fn births(&self) -> u32 {
-        let saved = self.moment.state.entry_rsp.0 != 0;
-        let doubled =
-            if saved { self.moment.state.trace.births } else { self.moment.registers.numbered[5] };
-        doubled as u32 / 2
+        let saved = self.moment.state.trace.births;
+        self.program_register(self.program.runtime.births_register, saved) as u32 / 2
     }
 
     pub fn collections(&self) -> u64 {
@@ -189,10 +215,21 @@ impl Snapshot {
 
     /// The address may be that of a saved register, even while the program has the register itself.
     pub fn value_at(&self, address: Address) -> Option<Value> {
-        match register_at(address).filter(|_| self.moment.state.entry_rsp.0 == 0) {
+        match self
+            .program
+            .runtime
+            .register_at(address)
+            .filter(|_| self.moment.state.entry_rsp.0 == 0)
+        {
             Some(number) => Some(Value(self.moment.registers.by_dwarf_number()[number])),
             None => self.read(address),
         }
+    }
+
+    /// One that the runtime keeps in memory, as `saved`, while it runs.
+    fn program_register(&self, number: usize, saved: u64) -> u64 {
+        let is_saved = self.moment.state.entry_rsp.0 != 0;
+        if is_saved { saved } else { self.moment.registers.by_dwarf_number()[number] }
     }
 
     /// Through a cache of pages, for small reads.
@@ -226,19 +263,10 @@ impl Snapshot {
 }
 
 impl Registers {
-    fn by_dwarf_number(&self) -> Vec<u64> {
+    fn by_dwarf_number(&self) -> [u64; 16] {
         let &Registers { rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, numbered, .. } = self;
-        [[rax, rdx, rcx, rbx, rsi, rdi, rbp.0, rsp.0], numbered].concat()
+        bytemuck::cast([[rax, rdx, rcx, rbx, rsi, rdi, rbp.0, rsp.0], numbered])
     }
-}
-
-/// The register that is saved at `address`, if one is.
-pub fn register_name(address: Address) -> Option<&'static str> {
-    gimli::X86_64::register_name(gimli::Register(register_at(address)? as u16))
-}
-
-fn register_at(address: Address) -> Option<usize> {
-    Some(address.words_from(State::REGISTERS) as usize).filter(|&number| number < 16)
 }
 
 impl Clone for Snapshot {

@@ -9,6 +9,7 @@ use crate::program::CFA_BYTES;
 use crate::{FunctionId, Line, Place, Program, Role, Variable};
 use garter_runtime::abi::{Address, Span, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frame {
@@ -116,6 +117,11 @@ impl Snapshot {
         }
     }
 
+    /// From the program's `rsp` to the bottom of the stack.
+    pub fn stack(&self) -> Range<Address> {
+        self.stack_pointer()..self.program.runtime.stack_bottom
+    }
+
     /// The innermost variable called `name` in `frame`, and where its value is.
     pub fn variable(&self, frame: Frame, name: &str) -> Option<(&Variable, Sighting)> {
         let state = self.program.user.iter().flat_map(|user| &user.state);
@@ -129,9 +135,12 @@ impl Snapshot {
             |address, &offset| Some(Address(self.value_at(address)?.0.wrapping_add(offset)));
         let sighting = match variable.place_at(frame.home) {
             Some(Place::Constant(constant)) => Sighting::Constant(constant),
-            Some(place) => {
-                Sighting::At(variable.path.iter().try_fold(place.address(frame.rbp)?, follow)?)
-            }
+            Some(place) => Sighting::At(
+                variable
+                    .path
+                    .iter()
+                    .try_fold(self.program.address_of(place, frame.rbp)?, follow)?,
+            ),
             None => Sighting::OptimisedOut,
         };
         Some((variable, sighting))
@@ -207,7 +216,7 @@ impl Frame {
                 (0, number) => Place::Register(number),
                 (offset, _) => Place::Slot(offset.into()),
             };
-            Some((held.value, self.slot(place, Holder::Temporary(held.span))?))
+            Some((held.value, self.slot(program, place, Holder::Temporary(held.span))?))
         });
         let mut held: Vec<_> = held.collect();
         let mut slots: Vec<_> = self.named_slots(program).collect();
@@ -285,11 +294,11 @@ impl Frame {
 
     fn named_slots(self, program: &Program) -> impl Iterator<Item = Slot<'_>> {
         let own = self.variables(program).filter(|variable| variable.role != Role::Captured);
-        own.filter_map(move |it| self.slot(it.place_at(self.home)?, Holder::Variable(it)))
+        own.filter_map(move |it| self.slot(program, it.place_at(self.home)?, Holder::Variable(it)))
     }
 
-    fn slot(self, place: Place, holder: Holder) -> Option<Slot> {
-        Some(Slot { address: place.address(self.rbp)?, place, holder })
+    fn slot<'a>(self, program: &Program, place: Place, holder: Holder<'a>) -> Option<Slot<'a>> {
+        Some(Slot { address: program.address_of(place, self.rbp)?, place, holder })
     }
 }
 

@@ -1,9 +1,8 @@
 //! Values as the program would print them, and what it has printed.
 
 use super::{Happening, Snapshot};
-use garter_runtime::abi::memory_map::{STREAM_BYTES, STREAMS};
-use garter_runtime::abi::{Address, Event, Value};
-use garter_runtime::print::{self, Abridged, Style, Walk};
+use garter_runtime::abi::{Address, Event, Shape, Value};
+use garter_runtime::print::{self, Abridged, Meaning, Style, Walk};
 use rustc_hash::FxHashSet;
 use std::ops::Range;
 
@@ -16,8 +15,7 @@ pub enum Stream {
 impl Snapshot {
     /// `value` in the program's own notation, cut short after about `most_bytes`.
     pub fn show(&self, value: Value, most_bytes: usize) -> String {
-        let style =
-            Style { layout: self.program.layout, notation: self.program.notation, quoted: true };
+        let style = Style { notation: self.program.notation, quoted: true };
         let mut out = Abridged { out: String::new(), room: most_bytes };
         let mut walk =
             SnapshotWalk { snapshot: self, inside: FxHashSet::default(), stack: Vec::new() };
@@ -25,13 +23,18 @@ impl Snapshot {
         out.out
     }
 
+    pub fn meaning(&self, value: Value) -> Meaning {
+        self.encoding().meaning(value, |address| self.read(address))
+    }
+
     pub fn written_bytes(&self, stream: Stream) -> u64 {
         self.moment.state.written[stream as usize]
     }
 
-    /// Those that are still in memory: the last [`STREAM_BYTES`] that were written.
+    /// Those that are still in memory: the latest, which fill a ring.
     pub fn kept_bytes(&self, stream: Stream) -> Range<u64> {
-        self.written_bytes(stream).saturating_sub(STREAM_BYTES)..self.written_bytes(stream)
+        self.written_bytes(stream).saturating_sub(self.program.runtime.stream_bytes)
+            ..self.written_bytes(stream)
     }
 
     /// What was written from byte `from` on, as far as it is kept.
@@ -44,9 +47,10 @@ impl Snapshot {
     pub(crate) fn output_bytes(&self, stream: Stream, mut wanted: Range<u64>) -> Vec<u8> {
         let mut bytes = Vec::new();
         while !wanted.is_empty() {
-            let offset = wanted.start % STREAM_BYTES;
-            let length = (wanted.end - wanted.start).min(STREAM_BYTES - offset);
-            let start = STREAMS[stream as usize].plus_bytes(offset as i64);
+            let offset = wanted.start % self.program.runtime.stream_bytes;
+            let length =
+                (wanted.end - wanted.start).min(self.program.runtime.stream_bytes - offset);
+            let start = self.program.runtime.streams[stream as usize].plus_bytes(offset as i64);
             bytes.extend(self.read_many::<u8>(start, length));
             wanted.start += length;
         }
@@ -80,6 +84,14 @@ struct SnapshotWalk<'a> {
 impl Walk for SnapshotWalk<'_> {
     fn word(&self, address: Address) -> Option<u64> {
         self.snapshot.read(address)
+    }
+
+    fn meaning(&self, value: Value) -> Meaning {
+        self.snapshot.meaning(value)
+    }
+
+    fn shape_at(&self, object: Address) -> Option<Shape> {
+        self.snapshot.shape_at(object)
     }
 
     fn enter(&mut self, tuple: Address) -> bool {

@@ -5,8 +5,7 @@ use super::super::pen::{Pen, fit, width};
 use super::super::stage::Stage;
 use super::super::{Area, Cells, Ink, Item, Outline, Style, Target, Wash};
 use super::grid::Grid;
-use crate::view::narrate::address;
-use garter_runtime::abi::{Address, Header, Kind, Layout, WORD_BYTES};
+use garter_runtime::abi::{Address, Kind, WORD_BYTES};
 use garter_tracer::{Object, ObjectId};
 
 /// How much of the worklist and of the remembered set is read for one picture.
@@ -47,9 +46,14 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, grid: &Grid, objects: &
     }
     if let Some(spot) = grid
         .boundary(grid.end())
-        .filter(|spot| spot.x + width(&address(grid.end())) <= pen.area.right())
+        .filter(|spot| spot.x + width(&self.stage.names().address(grid.end())) <= pen.area.right())
     {
-        pen.text(spot.x, grid.address_row(spot.band), &address(grid.end()), Ink::Faint);
+        pen.text(
+            spot.x,
+            grid.address_row(spot.band),
+            &self.stage.names().address(grid.end()),
+            Ink::Faint,
+        );
     }
     objects.iter().for_each(|&object| drawing.label(pen, object));
 }
@@ -131,7 +135,12 @@ impl Drawing<'_> {
             style.on(wash),
         );
         let label = if is_selected { Ink::Text.bold().on(Wash::Selected) } else { Ink::Dim.into() };
-        pen.text(spot.x, self.grid.address_row(spot.band), &address(word), label);
+        pen.text(
+            spot.x,
+            self.grid.address_row(spot.band),
+            &self.stage.names().address(word),
+            label,
+        );
         if self.remembered.contains(&word) {
             pen.text(spot.x + 1, outer.bottom() - 1, "◆", Ink::Collector.bold().on(wash));
         }
@@ -150,7 +159,7 @@ impl Drawing<'_> {
         if snapshot.program.user.is_some() {
             // It may be a word of the collector's own, or only what an object left behind.
             let text = match snapshot.value_at(word).filter(|held| held.0 != 0) {
-                Some(held) if Header(held.0).kind().is_some() => "header".into(),
+                Some(held) if snapshot.encoding().header(held).is_some() => "header".into(),
                 held => held.map_or(String::new(), |held| {
                     self.stage.names().collector_word(held).replace(" marked", "●")
                 }),
@@ -166,7 +175,9 @@ impl Drawing<'_> {
                 .is_some_and(|old| old.id == copy.id)
         };
         match self.stage.copy_of(word).filter(was_here) {
-            Some(copy) => (format!("→{}", address(copy.address)), Ink::of(copy.id).bold()),
+            Some(copy) => {
+                (format!("→{}", self.stage.names().address(copy.address)), Ink::of(copy.id).bold())
+            }
             None => (String::new(), Ink::Faint.into()),
         }
     }
@@ -185,7 +196,9 @@ impl Drawing<'_> {
             (0, Kind::Closure) => format!("fun {}", shape.length),
             (0, Kind::String) => format!("str {}", shape.length),
             (0, Kind::Box) => "box".into(),
-            (1, _) if snapshot.program.layout == Layout::Headed => return self.gc_word(owner),
+            _ if snapshot.encoding().gc_word(owner.address) == Some(word) => {
+                return self.gc_word(owner);
+            }
             (_, Kind::Closure) => {
                 let code = snapshot
                     .closure_code(owner.address)
@@ -216,7 +229,9 @@ impl Drawing<'_> {
         let (is_marked, destination) = self.stage.notes_on(owner);
         let mark = if is_marked { self.mark(owner) } else { "" };
         match destination {
-            Some(to) => (format!("{mark}{}", address(to)), Ink::Collector.bold()),
+            Some(to) => {
+                (format!("{mark}{}", self.stage.names().address(to)), Ink::Collector.bold())
+            }
             None if mark.is_empty() => ("gc 0".into(), Ink::Dim.into()),
             None => (mark.into(), Ink::Collector.bold()),
         }
@@ -231,7 +246,7 @@ impl Drawing<'_> {
         let is_garbage = self.stage.is_garbage(object);
         let (is_marked, destination) = self.stage.notes_on(object);
         let mut notes = Vec::from_iter(is_marked.then(|| self.mark(object).to_string()));
-        notes.extend(destination.map(|to| format!("→{}", address(to))));
+        notes.extend(destination.map(|to| format!("→{}", self.stage.names().address(to))));
         let sets = self.stage.frontier_sets(object);
         notes.extend(match sets {
             Some([true, _]) => Some("in p".into()),

@@ -12,8 +12,7 @@
 //! ```
 
 use super::super::Area;
-use garter_runtime::abi::memory_map::HEAP;
-use garter_runtime::abi::{Address, Layout, WORD_BYTES};
+use garter_runtime::abi::{Address, WORD_BYTES};
 use garter_tracer::Snapshot;
 
 const WIDEST_PITCH: i32 = 12;
@@ -25,6 +24,7 @@ const MARGIN_COLUMNS: i32 = 6;
 #[derive(Clone, Copy)]
 pub struct Grid {
     pub area: Area,
+    heap_start: Address,
     pub heap_words: u64,
     pub pitch: i32,
     pub words_per_band: u64,
@@ -48,10 +48,10 @@ pub struct Spot {
 impl Grid {
     /// The roomiest grid that shows the whole heap in `area`, or else one that shows all it can.
     pub fn new(area: Area, snapshot: &Snapshot) -> Grid {
-        let (heap_words, layout) = (snapshot.heap_words(), snapshot.program.layout);
+        let (heap_words, is_headed) = (snapshot.heap_words(), snapshot.encoding().has_gc_words());
         let label_columns =
             format!("{:#04x}", heap_words.saturating_sub(1) * WORD_BYTES).len() as i32;
-        let (narrowest, ruler_rows) = (label_columns + 2, super::zones::rows(snapshot));
+        let (narrowest, ruler_rows) = (label_columns + 2, ruler_rows(snapshot));
         let usable = (area.width
             - if area.width < 100 { MARGIN_COLUMNS - 2 } else { 2 * MARGIN_COLUMNS })
         .max(narrowest);
@@ -60,14 +60,8 @@ impl Grid {
             let words_per_band = if heap_words <= across {
                 heap_words.max(1)
             } else {
-                (across
-                    - across
-                        % if across >= 12 || (across >= 8 && layout == Layout::Headed) {
-                            4
-                        } else {
-                            2
-                        })
-                .max(1)
+                (across - across % if across >= 12 || (across >= 8 && is_headed) { 4 } else { 2 })
+                    .max(1)
             };
             let pitch = pitch.max((usable / words_per_band as i32).min(WIDEST_PITCH));
             // Few words make few arrows, and the other panes can use the rows.
@@ -75,6 +69,7 @@ impl Grid {
             let bands = heap_words.div_ceil(words_per_band).clamp(1, 1000) as i32;
             Grid {
                 area,
+                heap_start: snapshot.heap_word(0),
                 heap_words,
                 pitch,
                 words_per_band,
@@ -132,11 +127,11 @@ impl Grid {
     }
 
     pub fn start(&self) -> Address {
-        HEAP.plus_words(self.first_word)
+        self.heap_start.plus_words(self.first_word)
     }
 
     pub fn end(&self) -> Address {
-        HEAP.plus_words(
+        self.heap_start.plus_words(
             (self.first_word + self.words_per_band * self.bands as u64).min(self.heap_words),
         )
     }
@@ -159,9 +154,8 @@ impl Grid {
     pub fn boundary(&self, word: Address) -> Option<Spot> {
         let past_the_last =
             || self.spot(word.plus_bytes(-8)).map(|last| Spot { x: last.x + self.pitch, ..last });
-        self.spot(word)
-            .or_else(past_the_last)
-            .or((word == HEAP && self.heap_words == 0).then(|| Spot { band: 0, x: self.left() }))
+        self.spot(word).or_else(past_the_last).or((word == self.heap_start && self.heap_words == 0)
+            .then(|| Spot { band: 0, x: self.left() }))
     }
 
     /// Words from `word` to the end of its band.
@@ -214,4 +208,9 @@ impl Grid {
     fn band_rows(&self) -> i32 {
         2 + self.cell_rows + self.lanes + self.ruler_rows
     }
+}
+
+/// The rows that each band needs for its rulers.
+fn ruler_rows(snapshot: &Snapshot) -> i32 {
+    i32::from(!snapshot.program.collector.is_compact()) + i32::from(snapshot.geometry().is_some())
 }

@@ -4,9 +4,7 @@ use super::super::pen::{Pen, width};
 use super::super::{Area, Ink, Pane, Stage, Style, Target, Wash};
 use crate::system::text::counted;
 use crate::view::keys::{self, Action};
-use crate::view::narrate::address;
 use garter_runtime::abi::Address;
-use garter_runtime::abi::memory_map::HEAP;
 use std::ops::Range;
 
 /// Each level of zoom shows this many times less than the one before.
@@ -16,20 +14,28 @@ const ZOOM_FACTOR: u64 = 8;
 pub fn draw(pen: &mut Pen, stage: &Stage, level: u32, interest: Address) {
     let heap_words = stage.snapshot.heap_words();
     let (rows, legend) = pen.area.split_bottom(1);
-    let gutter = width(&address(HEAP.plus_words(heap_words))) + 1;
+    let gutter = width(&stage.names().address(stage.snapshot.heap_word(heap_words))) + 1;
     let area = rows.split_right(rows.width - gutter, 0).1;
     let columns = area.width.max(1) as u64;
     let whole = heap_words.div_ceil(columns * area.height.max(1) as u64).max(1);
     let scale = (whole / ZOOM_FACTOR.saturating_pow(level)).max(1);
     let (across, page) = (scale * columns, scale * columns * area.height.max(1) as u64);
-    let wanted = stage.view.heap_scroll.unwrap_or(interest.words_from(HEAP) / page * page);
+    let wanted = stage
+        .view
+        .heap_scroll
+        .unwrap_or(interest.words_from(stage.snapshot.heap_word(0)) / page * page);
     let first = (wanted / across)
         .min(heap_words.div_ceil(across).saturating_sub(area.height as u64))
         * across;
     pen.target(pen.area, Target::Pane(Pane::Map { first, across, is_closest: scale == 1 }));
 
     for (y, start) in (area.y..area.bottom()).zip((first..heap_words).step_by(across as usize)) {
-        pen.text_before(area.x - 1, y, &address(HEAP.plus_words(start)), Ink::Dim);
+        pen.text_before(
+            area.x - 1,
+            y,
+            &stage.names().address(stage.snapshot.heap_word(start)),
+            Ink::Dim,
+        );
         row(
             pen,
             stage,
@@ -96,7 +102,8 @@ fn row(
             Some(live) if live < occupied => ('▒', Ink::Good),
             Some(_) => ('█', Ink::Good),
         };
-        let is_picked = HEAP.plus_words(start) < picked.end && picked.start < HEAP.plus_words(end);
+        let is_picked = stage.snapshot.heap_word(start) < picked.end
+            && picked.start < stage.snapshot.heap_word(end);
         let (glyph, style) = if is_picked {
             ('▼', Ink::Text.bold().on(Wash::Selected))
         } else {
@@ -106,7 +113,7 @@ fn row(
             Some((_, run, same)) if *same == style => run.push(glyph),
             _ => runs.push((x, glyph.into(), style)),
         }
-        pen.target(Area { x, width: 1, ..area }, Target::Region(HEAP.plus_words(start)));
+        pen.target(Area { x, width: 1, ..area }, Target::Region(stage.snapshot.heap_word(start)));
     }
     for (x, run, style) in runs {
         pen.text(x, area.y, &run, style);

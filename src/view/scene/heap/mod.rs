@@ -14,8 +14,6 @@ use super::stage::Stage;
 use super::{Area, Ink, Pane, Target, Wash};
 use crate::system::text::grouped;
 use crate::view::keys::{self, Action};
-use crate::view::narrate::address;
-use garter_runtime::abi::memory_map::HEAP;
 use grid::Grid;
 
 /// A heap of more pages than this gets a one-row map beneath its cells.
@@ -41,9 +39,9 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, roots: &Roots) {
         roots.all.first().map(|root| root.pointer.target).filter(|_| snapshot.phase().is_none());
     let interest = stage
         .selected_word()
-        .or(focus.heap_word())
+        .or(focus.heap_word(snapshot))
         .or(in_use)
-        .unwrap_or(snapshot.top().plus_bytes(-8).max(HEAP));
+        .unwrap_or(snapshot.top().plus_bytes(-8).max(stage.snapshot.heap_word(0)));
     let after_caption = caption(&mut pen.title_row(), stage, after_title);
     if let Some(level) = stage.view.zoom {
         return map::draw(pen, stage, level, interest);
@@ -56,7 +54,7 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, roots: &Roots) {
     }
     match stage.view.heap_scroll {
         Some(word) => grid.scroll_to(word),
-        None => grid.page_to(interest.words_from(HEAP)),
+        None => grid.page_to(interest.words_from(stage.snapshot.heap_word(0))),
     }
     pen.target(pen.area, Target::Pane(Pane::Heap(grid.first_word, grid.words_per_band)));
     extent(&mut pen.title_row(), &grid, after_caption);
@@ -113,12 +111,13 @@ fn caption(pen: &mut Pen, stage: &Stage, mut x: i32) -> i32 {
 /// Says which part is in view, if there is room after column `x`.
 fn extent(pen: &mut Pen, grid: &Grid, x: i32) {
     let y = pen.area.y;
-    let (before, after) = (grid.first_word > 0, grid.end() < HEAP.plus_words(grid.heap_words));
+    let (before, after) =
+        (grid.first_word > 0, grid.end() < stage.snapshot.heap_word(grid.heap_words));
     let range = format!(
         " {}{}–{}{} ",
         if before { "◀ " } else { "" },
-        address(grid.start()),
-        address(grid.end()),
+        stage.names().address(grid.start()),
+        stage.names().address(grid.end()),
         if after { " ▶" } else { "" }
     );
     if !grid.shows_everything() && x + width(&range) < pen.area.right() - 3 {

@@ -13,7 +13,7 @@ pub fn draw(pen: &mut Pen, stage: &Stage, mut x: i32) -> i32 {
     else {
         return x;
     };
-    let began = snapshot.moment.state.trace.phase_step;
+    let began = snapshot.phase_step();
     let progress = match (
         snapshot.position().step.saturating_sub(began),
         stage.overview.phase_length(began),

@@ -5,16 +5,10 @@ use super::super::pen::{Pen, width};
 use super::super::{Ink, Stage, point};
 use super::grid::Grid;
 use crate::system::text::counted;
-use crate::view::narrate::address;
-use garter_runtime::abi::memory_map::HEAP;
-use garter_runtime::abi::{Address, BlockUse};
+use crate::view::narrate::Names;
+use garter_runtime::abi::{Address, BlockUse, SpaceRole};
 use garter_tracer::{Snapshot, Zone, ZoneKind};
 use std::{collections::BTreeMap, ops::Range};
-
-/// The rows that each band needs for them.
-pub fn rows(snapshot: &Snapshot) -> i32 {
-    i32::from(!snapshot.program.collector.is_compact()) + i32::from(snapshot.geometry().is_some())
-}
 
 pub fn draw(pen: &mut Pen, stage: &Stage, grid: &Grid) {
     let view = grid.start()..grid.end();
@@ -32,21 +26,21 @@ pub fn draw(pen: &mut Pen, stage: &Stage, grid: &Grid) {
     }
 }
 
-fn describe(snapshot: &Snapshot, zone: &Zone) -> (&'static str, String, Ink) {
+fn describe<'a>(snapshot: &Snapshot, zone: &Zone<'a>) -> (&'a str, String, Ink) {
     let plain = |name, ink| (name, String::new(), ink);
     match zone.kind {
-        ZoneKind::FromSpace => plain("from-space", Ink::Register),
-        ZoneKind::ToSpace => plain("to-space", Ink::Collector),
-        ZoneKind::Old if snapshot.remembered().len() > 0 => {
-            ("old", format!(" · {} remembered ◆", snapshot.remembered().len()), Ink::Collector)
-        }
-        ZoneKind::Old => plain("old", Ink::Collector),
-        ZoneKind::Reserve => plain("reserve", Ink::Dim),
-        ZoneKind::Nursery => plain("nursery", Ink::Register),
+        ZoneKind::Space(space) => match (space.role, snapshot.remembered().len()) {
+            (SpaceRole::Receiving, count @ 1..) => {
+                (&space.name, format!(" · {count} remembered ◆"), Ink::Collector)
+            }
+            (SpaceRole::Receiving, _) => plain(&space.name, Ink::Collector),
+            (SpaceRole::Allocating, _) => plain(&space.name, Ink::Register),
+            _ => plain(&space.name, Ink::Dim),
+        },
         ZoneKind::Run => plain("allocating", Ink::Register),
         ZoneKind::Piece { next } => (
             "free",
-            next.map_or(" · last".into(), |next| format!(" →{}", address(next))),
+            next.map_or(" · last".into(), |next| format!(" →{}", Names(snapshot).address(next))),
             Ink::Good,
         ),
         ZoneKind::Block { purpose, holes } => {
@@ -95,10 +89,14 @@ fn ruler(
 pub fn draw_state(pen: &mut Pen, stage: &Stage, grid: &Grid) {
     let mut names_at: BTreeMap<Address, Vec<&str>> = BTreeMap::new();
     for (name, word) in stage.snapshot.collector_state() {
-        let offset = word.as_number().filter(|offset| *offset > 0 && offset % 8 == 0);
-        offset
-            .into_iter()
-            .for_each(|offset| names_at.entry(HEAP.plus_bytes(offset)).or_default().push(name));
+        let offset = stage
+            .snapshot
+            .encoding()
+            .as_number(word)
+            .filter(|offset| *offset > 0 && offset % 8 == 0);
+        offset.into_iter().for_each(|offset| {
+            names_at.entry(stage.snapshot.heap_word(0).plus_bytes(offset)).or_default().push(name)
+        });
     }
     for (address, names) in names_at {
         if let Some(spot) = grid.boundary(address) {

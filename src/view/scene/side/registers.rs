@@ -8,9 +8,10 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
     let snapshot = stage.snapshot;
     let (mut registers, detail) = match stage.waiting_call() {
         Some(frame) => {
-            let (rsp, rbp) = (narrate::raw(snapshot.stack_pointer().0), narrate::raw(frame.rbp.0));
+            let (rsp, rbp) =
+                (stage.names().raw(snapshot.stack_pointer().0), stage.names().raw(frame.rbp.0));
             (
-                vec![("rsp", rsp), ("rbp", rbp), ("r15", address(snapshot.top()))],
+                vec![("rsp", rsp), ("rbp", rbp), ("r15", stage.names().address(snapshot.top()))],
                 "the program's, as saved",
             )
         }

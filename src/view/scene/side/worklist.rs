@@ -1,7 +1,6 @@
 //! The objects that are marked, and not yet scanned.
 
 use crate::system::text::grouped;
-use crate::view::narrate::address;
 use crate::view::scene::{Ink, Stage, pen::Pen};
 
 pub fn draw(pen: &mut Pen, stage: &Stage) {
@@ -22,6 +21,6 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
         worklist.take(pen.area.width as usize / 4).filter_map(|at| stage.snapshot.object_at(at))
     {
         x = pen.text(x, y, &object.id.to_string(), Ink::of(object.id).bold());
-        x = pen.text(x + 1, y, &address(object.address), Ink::Dim) + 2;
+        x = pen.text(x + 1, y, &stage.names().address(object.address), Ink::Dim) + 2;
     }
 }

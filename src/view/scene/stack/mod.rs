@@ -8,7 +8,7 @@ use super::stage::{Pointer, Stage};
 use super::{Area, Ink, Item, Pane, Point, Style, Target, Wash, point};
 use crate::view::narrate::OPTIMISED_OUT;
 use garter_runtime::abi::{Address, StepKind};
-use garter_tracer::{Frame, Happening, Holder, Role, Slot, register_name};
+use garter_tracer::{Frame, Happening, Holder, Role, Slot};
 use rows::{Group, Row};
 
 /// A root that points into the heap.
@@ -83,7 +83,7 @@ impl Drawing<'_, '_> {
         else {
             return;
         };
-        let object = value.heap_target().and_then(|target| self.stage.snapshot.object_at(target));
+        let object = self.stage.snapshot.target_of(value);
         let ink = object.map_or(Ink::Text, |object| Ink::of(object.id));
         let mut row = self.pen.title_row();
         let (y, text) =
@@ -100,7 +100,7 @@ impl Drawing<'_, '_> {
             },
             tail: None,
         };
-        self.roots.extend(value.heap_target().map(root));
+        self.roots.extend(self.stage.snapshot.heap_target(value).map(root));
     }
 
     /// The variables of a collector of the user's own, at the top. Returns the room that is left.
@@ -164,10 +164,14 @@ impl Drawing<'_, '_> {
 
     fn marker(&self, frame: Frame, row: &Row) -> Option<&'static str> {
         let rsp = self.stage.snapshot.stack_pointer();
-        let has_own_rbp = self.stage.snapshot.in_runtime()
-            || self.stage.snapshot.moment.registers.rbp == frame.rbp;
+        let has_own_rbp =
+            self.stage.snapshot.in_runtime() || self.stage.snapshot.registers().rbp == frame.rbp;
         match row {
-            Row::Slot(slot) if let Some(register) = register_name(slot.address) => Some(register),
+            Row::Slot(slot)
+                if let Some(register) = self.stage.snapshot.program.register_name(slot.address) =>
+            {
+                Some(register)
+            }
             Row::Unused(_) => Some("◀rsp"),
             Row::Slot(slot) if slot.address == rsp => Some("◀rsp"),
             Row::SavedRbp | Row::Linkage

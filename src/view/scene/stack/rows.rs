@@ -57,7 +57,7 @@ pub fn select<'a>(stage: &Stage<'a>, focus: &Focus, room: usize) -> Selection<'a
             .filter(|_| snapshot.collector_frames().next().is_none())
     };
     let is_event = matches!(snapshot.happening(), garter_tracer::Happening::Event(_));
-    let on_stack = is_event && focus.slot.is_some_and(|(slot, _)| slot.heap_offset().is_none());
+    let on_stack = is_event && focus.slot.is_some_and(|(slot, _)| !stage.snapshot.is_in_heap(slot));
     let scanned = snapshot.frame_being_scanned().filter(|_| on_stack && snapshot.in_runtime());
 
     let whole = |roomy| {
