@@ -1,9 +1,10 @@
 //! The questions that any run of a program can answer.
 
 use crate::{
-    Direction, Grain, Overview, Position, Program, Result, SiteId, Snapshot, Step, Stream,
+    Direction, Grain, Overview, Position, Program, Result, SiteId, SiteKind, Snapshot, Step, Stream,
 };
 use garter_runtime::abi::Address;
+use rustc_hash::FxHashMap;
 use std::{ops::Range, sync::Arc};
 
 /// Which steps a search stops at.
@@ -91,4 +92,58 @@ pub trait Runner {
         ranges: &mut dyn Iterator<Item = (Address, u64)>,
         take: &mut dyn FnMut(Address, &[u64]),
     );
+}
+
+/// What [`Triggers`] mean. Every timeline asks this, so a recording stops where its process would.
+pub(crate) struct StopRules {
+    by_site: FxHashMap<SiteId, SiteRule>,
+}
+
+pub(crate) enum Decision {
+    Stop,
+    /// The guard needs a snapshot, which is worth making only now.
+    AskGuard,
+    GoOn,
+}
+
+#[derive(Clone, Copy, Default)]
+struct SiteRule {
+    is_certain: bool,
+    is_guarded: bool,
+    frame_floor: Option<Address>,
+}
+
+impl StopRules {
+    pub fn new(program: &Program, triggers: &Triggers) -> StopRules {
+        let mut by_site: FxHashMap<SiteId, SiteRule> = FxHashMap::default();
+        for &site in &triggers.sites {
+            by_site.entry(site).or_default().is_certain = true;
+        }
+        for &site in &triggers.guarded {
+            by_site.entry(site).or_default().is_guarded = true;
+        }
+        for &site in &triggers.filtered {
+            // In the runtime, `rbp` is not one of the program's frames.
+            let has_frame = matches!(program.site(site).kind, SiteKind::Step(..));
+            by_site.entry(site).or_default().frame_floor =
+                triggers.frame_floor.filter(|_| has_frame);
+        }
+        StopRules { by_site }
+    }
+
+    /// Whether a search looks at steps of `site` at all.
+    pub fn looks_at(&self, site: SiteId) -> bool {
+        self.by_site.contains_key(&site)
+    }
+
+    pub fn decide(&self, site: SiteId, rbp: Address, word_changed: bool) -> Decision {
+        let rule = self.by_site.get(&site).copied().unwrap_or_default();
+        if word_changed || rule.is_certain || rule.frame_floor.is_some_and(|floor| rbp >= floor) {
+            Decision::Stop
+        } else if rule.is_guarded {
+            Decision::AskGuard
+        } else {
+            Decision::GoOn
+        }
+    }
 }

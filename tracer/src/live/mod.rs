@@ -15,8 +15,8 @@ mod travel;
 pub use checkpoints::Budget;
 
 use crate::{
-    Direction, Error, Grain, Guard, Interrupt, Overview, Position, Program, Progress, Result,
-    Runner, SiteKind, Snapshot, Step, Stream, Timeline, Triggers, process,
+    Decision, Direction, Error, Grain, Guard, Interrupt, Overview, Position, Program, Progress,
+    Result, Runner, Snapshot, Step, StopRules, Stream, Timeline, Triggers, process,
 };
 use arming::Plan;
 use checkpoints::Checkpoints;
@@ -233,7 +233,9 @@ impl Timeline for Live {
         triggers: &Triggers,
         guard: Guard,
     ) -> Result<bool> {
-        let mut search = Search { plan: Plan::new(self.program(), triggers), triggers, guard };
+        let plan = Plan::new(self.program(), triggers);
+        let mut search =
+            Search { plan, rules: StopRules::new(self.program(), triggers), triggers, guard };
         self.persist(|live| match direction {
             Direction::Forward => live.search_forward(limit, &mut search),
             Direction::Backward => live.search_backward(limit, &mut search),
@@ -277,6 +279,7 @@ impl Drop for Reaper {
 
 struct Search<'a, 'b> {
     plan: Plan,
+    rules: StopRules,
     triggers: &'a Triggers,
     guard: Guard<'b>,
 }
@@ -284,15 +287,11 @@ struct Search<'a, 'b> {
 impl Search<'_, '_> {
     /// Whether the process stopped for a reason that the search cares about.
     fn accepts(&mut self, machine: &Machine, hit: Hit) -> bool {
-        let (site, triggers) = (machine.moment.site, self.triggers);
-        let snapshot = machine.snapshot();
-        let in_frame = |floor| {
-            matches!(snapshot.site().kind, SiteKind::Step(..))
-                && machine.moment.registers.rbp >= floor
-        };
-        hit.word_changed
-            || triggers.sites.contains(&site)
-            || triggers.frame_floor.is_some_and(in_frame) && triggers.filtered.contains(&site)
-            || triggers.guarded.contains(&site) && (self.guard)(&snapshot)
+        let moment = &machine.moment;
+        match self.rules.decide(moment.site, moment.registers.rbp, hit.word_changed) {
+            Decision::Stop => true,
+            Decision::AskGuard => (self.guard)(&machine.snapshot()),
+            Decision::GoOn => false,
+        }
     }
 }

@@ -6,7 +6,6 @@ use super::cursor::{Block, Cursor};
 use super::{BlockHeader, Ending, Preamble, damaged, parse};
 use crate::*;
 use garter_runtime::abi::{self, memory_map::MAX_HEAP_WORDS};
-use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -149,12 +148,7 @@ impl Replay {
         triggers: &Triggers,
         guard: Guard,
     ) -> Result<Option<Position>> {
-        let mut roles: FxHashMap<u32, [bool; 3]> = FxHashMap::default();
-        for (role, sites) in
-            [&triggers.sites, &triggers.guarded, &triggers.filtered].into_iter().enumerate()
-        {
-            sites.iter().for_each(|site| roles.entry(site.0).or_default()[role] = true);
-        }
+        let rules = StopRules::new(&self.program, triggers);
         let watched = |cursor: &Cursor| {
             triggers.words.iter().map(|&address| cursor.word(address)).collect::<Vec<u64>>()
         };
@@ -164,21 +158,16 @@ impl Replay {
             && self.step_on(cursor)?
         {
             let position = cursor.position();
-            let Some(&[certain, guarded, filtered]) = roles
-                .get(&cursor.site().0)
-                .filter(|_| position.instruction == 0 && position <= last)
-            else {
+            if position.instruction > 0 || position > last || !rules.looks_at(cursor.site()) {
                 continue;
-            };
-            let registers = cursor.registers()[0];
-            let in_frame =
-                |floor| registers.rbp >= floor && self.program.function_at(registers.rip).is_some();
+            }
             let changed = std::mem::replace(&mut words, watched(cursor)) != words;
-            if certain
-                || changed
-                || (filtered && triggers.frame_floor.is_some_and(in_frame))
-                || (guarded && guard(&cursor.check().map(|()| cursor.snapshot())?))
-            {
+            let stops = match rules.decide(cursor.site(), cursor.registers()[0].rbp, changed) {
+                Decision::Stop => true,
+                Decision::AskGuard => guard(&cursor.check().map(|()| cursor.snapshot())?),
+                Decision::GoOn => false,
+            };
+            if stops {
                 found = Some(position);
             }
         }
