@@ -8,6 +8,7 @@
 
 pub mod course;
 mod debugger;
+pub mod engine;
 mod export;
 pub mod frontends;
 pub mod recipe;

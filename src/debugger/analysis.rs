@@ -1,5 +1,6 @@
 //! Keeps the analysis of the heap at the current position, doing it on another thread if it is large.
 
+use crate::engine;
 use crate::system::failure::Result;
 use crate::view::scene::View;
 use garter_runtime::abi::memory_map::STACK_BOTTOM;
@@ -116,7 +117,7 @@ impl Job {
             Subject::Known(graph) => graph,
             Subject::New(snapshot) => Arc::new(HeapGraph::of(&snapshot)),
         };
-        let inspection = self.selected.and_then(|id| graph.inspect(graph.find(id)?)).map(Arc::new);
+        let inspection = self.selected.and_then(|id| engine::why(&graph, id)).map(Arc::new);
         Analysis { graph, inspection, selected: self.selected }
     }
 }

@@ -1,5 +1,6 @@
 //! The debugger's commands. One table drives parsing, completion, help and the manual.
 
+use crate::engine::{BreakpointId, Move, unquoted};
 use crate::system::failure::{Failure, Result, refuse};
 use crate::view::scene::Size;
 use garter_tracer::Direction::{self, Backward, Forward};
@@ -9,12 +10,14 @@ use std::{path::PathBuf, str::FromStr};
 #[derive(Clone, Debug)]
 pub enum Command {
     Move(Move, Direction),
+    /// As a clicker does: through a quiz, a search's rounds or a lesson's slides, and otherwise by steps.
+    Click(u64, Direction),
     Where,
     Break(String),
     /// Deletes this breakpoint if there is one, and otherwise sets it.
     Toggle(String),
     Watch(String),
-    Delete(Option<u64>),
+    Delete(Option<BreakpointId>),
     Breakpoints,
     Bookmark(Option<String>),
     Print(String),
@@ -31,22 +34,6 @@ pub enum Command {
     Reload,
     Help,
     Quit,
-}
-
-#[derive(Clone, Debug)]
-pub enum Move {
-    Steps(u64),
-    /// As a clicker does: through a quiz, a search's rounds or a lesson's slides, and otherwise by steps.
-    Clicks(u64),
-    Instructions(u64),
-    Next(u64),
-    Finish,
-    Phase(u64),
-    Continue(u64),
-    /// To the first step, which in a recording need not be step 0.
-    ToStart,
-    To(Step),
-    ToBookmark(String),
 }
 
 pub struct Entry {
@@ -66,7 +53,7 @@ macro_rules! entries {
 pub const COMMANDS: &[Entry] = entries! {
     ["step", "s"] "[N]" "go forward N steps" => |n| forward(Move::Steps(count(n)?));
     ["back"] "[N]" "go back N steps" => |n| Ok(Command::Move(Move::Steps(count(n)?), Backward));
-    ["click"] "[N]" "as step, but through quizzes and lessons" => |n| forward(Move::Clicks(count(n)?));
+    ["click"] "[N]" "as step, but through quizzes and lessons" => |n| Ok(Command::Click(count(n)?, Forward));
     ["next", "n"] "[N]" "step over calls and collections" => |n| forward(Move::Next(count(n)?));
     ["finish", "f"] "" "leave this call or collection" => |_| forward(Move::Finish);
     ["stepi", "si"] "[N]" "run N machine instructions" => |n| forward(Move::Instructions(count(n)?));
@@ -75,7 +62,7 @@ pub const COMMANDS: &[Entry] = entries! {
     ["goto"] "N|start|end|BOOKMARK" "go there, ignoring breakpoints" => |place| forward(destination(place));
     ["break", "b"] "PLACE [if CONDITION]" "stop at a LINE, FUNCTION, PHASE, alloc or gc" => |text| Ok(Command::Break(text.into()));
     ["watch"] "ADDRESS|VARIABLE" "stop when it changes" => |text| Ok(Command::Watch(text.into()));
-    ["delete", "d"] "[N]" "delete breakpoint N, or all" => |n| Ok(Command::Delete(optional(n).map(count).transpose()?));
+    ["delete", "d"] "[N]" "delete breakpoint N, or all" => |n| Ok(Command::Delete(optional(n).map(count).transpose()?.map(BreakpointId)));
     ["breakpoints", "info"] "" "list the breakpoints" => |_| Ok(Command::Breakpoints);
     ["bookmark"] "[NAME]" "remember this step" => bookmark;
     ["print", "p"] "EXPRESSION" "show a variable, a register, or 0x21" => |text| Ok(Command::Print(text.into()));
@@ -118,6 +105,7 @@ impl FromStr for Command {
             Command::Move(movement, Forward) if name != "goto" => {
                 Ok(Command::Move(movement, Backward))
             }
+            Command::Click(count, Forward) => Ok(Command::Click(count, Backward)),
             _ => refuse!("`{name}` has no reverse"),
         }
     }
@@ -137,22 +125,6 @@ pub fn help() -> String {
 pub fn first_word(text: &str) -> (&str, &str) {
     let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     (word, rest.trim())
-}
-
-/// A path or a value, as a shell would read it if it has quotes or an escaped space. Otherwise it
-/// is all of `text`, so that a space or an apostrophe needs no quotes.
-pub fn unquoted(text: &str) -> Result<String> {
-    if !(text.starts_with('\'')
-        || text.contains('"')
-        || text.contains("\\ ")
-        || text.contains("/'"))
-    {
-        return Ok(text.into());
-    }
-    match shlex::split(text) {
-        Some(words) => Ok(words.join(" ")),
-        None => refuse!("a quotation mark is not closed in {text}"),
-    }
 }
 
 fn forward(movement: Move) -> Result<Command> {

@@ -1,16 +1,16 @@
 //! The commands that ask about the heap: `why`, `history`, `profile` and `frontier`.
 
-use super::movement::joined;
-use super::{Debugger, Reply, evaluate};
+use super::reply::Reply;
+use super::state::Debugger;
+use super::wording::joined;
+use crate::engine::{self, Life, LifeEvent, LineUsage};
 use crate::system::failure::{Result, refuse};
 use crate::system::text::{counted, grouped};
 use crate::view::narrate::{self, Names, address};
 use crate::view::scene::Selection;
 use garter_runtime::abi::Address;
-use garter_runtime::abi::memory_map::HEAP;
-use garter_tracer::{Grain, HeapGraph, History, Incident, Link, Object, ObjectId, Step, Usage};
+use garter_tracer::{History, Incident, Link, Object};
 use serde_json::json;
-use std::collections::BTreeMap;
 
 /// The most moves, lines or rounds that an answer lists. It says how many it leaves out.
 const LISTED: usize = 40;
@@ -19,7 +19,7 @@ const QUOTED_CHARACTERS: usize = 28;
 impl Debugger {
     pub(super) fn why(&mut self, target: Option<&str>) -> Result<Reply> {
         let object = self.choose_object(target)?;
-        let inspection = self.analysis.wait(self.timeline.as_mut(), &self.view)?.inspection;
+        let inspection = self.analysis.wait(self.engine.timeline_mut(), &self.view)?.inspection;
         let Some(inspection) = inspection else {
             refuse!("{} was allocated during this collection", object.id)
         };
@@ -50,45 +50,14 @@ impl Debugger {
     }
 
     pub(super) fn history(&mut self, target: Option<&str>) -> Result<Reply> {
-        if self.timeline.grain() == Grain::Phase {
-            refuse!("a history needs every step, and this recording has only the phases");
-        }
+        self.engine.ensure_histories()?;
         let object = self.choose_object(target)?;
-        let History { born, is_older, moves, unreachable, freed, searched_to } =
-            self.look_elsewhere(|timeline| History::trace(timeline, object))?;
-
-        let mut entries = vec![(
-            "born".to_string(),
-            born.step,
-            if is_older {
-                format!("at {} already, when the recording begins", address(born.address))
-            } else {
-                format!("allocated on line {}, at {}", born.line, address(born.address))
-            },
-        )];
-        let listed =
-            (1..).zip(&moves).filter(|&(number, _)| number < LISTED || number == moves.len());
-        entries.extend(listed.map(|(number, (from, moved))| {
-            (
-                format!("move{number}"),
-                moved.step,
-                format!(
-                    "moved from {} to {} by collection {}",
-                    address(*from),
-                    address(moved.address),
-                    moved.collections
-                ),
-            )
-        }));
-        entries.extend(unreachable.map(|lost| {
-            ("lost".into(), lost.step, format!("unreachable from here on, at line {}", lost.line))
-        }));
-        entries.extend(freed.map(|freed| {
-            ("freed".into(), freed.step, format!("freed by collection {}", freed.collections))
-        }));
-        entries.sort_by_key(|(_, step, _)| *step);
-        self.bookmarks.retain(|name, _| !is_history_bookmark(name));
-        self.bookmarks.extend(entries.iter().map(|(name, step, _)| (name.clone(), *step)));
+        let Life { history, bookmarked } = self.engine.history(object, LISTED)?;
+        let History { born, is_older, moves, unreachable, freed, searched_to } = history;
+        let entry = |(event, incident): (LifeEvent, Incident)| {
+            (event.bookmark(), incident.step, event_text(event, incident, is_older))
+        };
+        let entries = bookmarked.into_iter().map(entry).collect();
 
         let until = searched_to.map_or("the end".into(), |step| {
             format!("step {}, where the search stopped", grouped(step))
@@ -123,26 +92,13 @@ impl Debugger {
     }
 
     pub(super) fn profile(&mut self) -> Result<Reply> {
-        let graph = self.analysis.wait(self.timeline.as_mut(), &self.view)?.graph;
-        let (program, source) = (self.timeline.program(), &self.listing.source);
-        let mut by_line: BTreeMap<u32, [Usage; 2]> = BTreeMap::new();
-        for (site, usage) in graph.usage_by_site() {
-            let totals = by_line
-                .entry(program.line_at(program.site(site).pc()).map_or(0, |line| line.number))
-                .or_default();
-            for (total, part) in totals.iter_mut().zip(usage) {
-                *total = Usage {
-                    objects: total.objects + part.objects,
-                    words: total.words + part.words,
-                };
-            }
-        }
-        let mut lines: Vec<_> = by_line.into_iter().collect();
-        lines.sort_by_key(|(_, [live, garbage])| std::cmp::Reverse((live.words, garbage.words)));
+        let graph = self.analysis.wait(self.engine.timeline_mut(), &self.view)?.graph;
+        let (program, source) = (self.engine.timeline().program(), &self.listing.source);
+        let lines = engine::profile(&graph, program);
 
         let mut text =
             format!("{:>12} {:>11} {:>13}  line", "live words", "objects", "garbage words");
-        for (line, [live, garbage]) in lines.iter().take(LISTED) {
+        for LineUsage { line, live, garbage } in lines.iter().take(LISTED) {
             let code = program.text(source.line_span(*line)).trim();
             let cut = if code.chars().count() > QUOTED_CHARACTERS { "…" } else { "" };
             text += &format!(
@@ -153,18 +109,16 @@ impl Debugger {
             );
         }
         if let Some(rest @ [_, ..]) = lines.get(LISTED..) {
-            let sum = |part: fn(&[Usage; 2]) -> u64| {
-                grouped(rest.iter().map(|(_, usage)| part(usage)).sum())
-            };
+            let sum = |part: fn(&LineUsage) -> u64| grouped(rest.iter().map(part).sum());
             text += &format!(
                 "\n{:>12} {:>11} {:>13}  … and {}",
-                sum(|[live, _]| live.words),
-                sum(|[live, _]| live.objects),
-                sum(|[_, garbage]| garbage.words),
+                sum(|usage| usage.live.words),
+                sum(|usage| usage.live.objects),
+                sum(|usage| usage.garbage.words),
                 counted(rest.len() as u64, "more line")
             );
         }
-        let rows = lines.iter().map(|(line, [live, garbage])| {
+        let rows = lines.iter().map(|LineUsage { line, live, garbage }| {
             json!({ "line": line, "live_words": live.words, "live_objects": live.objects, "garbage_words": garbage.words, "garbage_objects": garbage.objects })
         });
         Ok(Reply::Answer {
@@ -176,7 +130,7 @@ impl Debugger {
     /// Shows the search after `round` rounds. With none given, it shows the start, and lists
     /// the first rounds and the last, which alone says what is garbage.
     pub(super) fn frontier(&mut self, round: Option<u64>) -> Result<Reply> {
-        let graph = self.analysis.wait(self.timeline.as_mut(), &self.view)?.graph;
+        let graph = self.analysis.wait(self.engine.timeline_mut(), &self.view)?.graph;
         let first = round.unwrap_or(0).min(graph.round_count().into()) as u32;
         self.view.frontier = Some(first);
         let last = if round.is_some() { first } else { graph.round_count() };
@@ -216,58 +170,33 @@ impl Debugger {
 
     /// Selects the object that `target` is, points to or names; with none given, keeps the selection.
     fn choose_object(&mut self, target: Option<&str>) -> Result<Object> {
-        let snapshot = self.snapshot();
-        let mut named = target
-            .filter(|name| evaluate::find_variable(&snapshot, name).is_none())
-            .and_then(ObjectId::from_name);
-        // Halfway through a collection, a variable means the object that it did before.
-        let truth = HeapGraph::position_for(&snapshot);
-        if let Some(text) = target.filter(|text| {
-            named.is_none()
-                && truth != snapshot.position()
-                && !text.starts_with(|first: char| first.is_ascii_digit())
-        }) {
-            let before = self.timeline.snapshot_at(truth.step)?;
-            named = before
-                .object_around(evaluate::target_address(text, &before)?)
-                .map(|object| object.id);
-        }
-        let at = match (named, target) {
-            (Some(id), _) => {
-                let Some(object) = snapshot.find(id, HEAP) else {
-                    refuse!("{id} is not in the heap at this step")
-                };
-                object.address
-            }
-            (None, Some(text)) => evaluate::target_address(text, &snapshot)?,
-            (None, None) => match self.selected_word() {
-                Some(word) => word,
+        let object = match target {
+            Some(text) => self.engine.find_object(text)?,
+            None => match self.selected_word() {
+                Some(word) => self.engine.object_around(word)?,
                 None => refuse!(
                     "say which object, as in `why 0x21`, `why l` or `why A`, or select one with Tab"
                 ),
             },
         };
-        let Some(object) = snapshot.object_around(at) else {
-            refuse!("there is no object at {}", address(at))
-        };
-        self.view.selected = Some(Selection::of(&snapshot, object.address));
+        self.view.selected = Some(Selection::of(&self.snapshot(), object.address));
         self.view.heap_scroll = None;
         Ok(object)
     }
 }
 
-/// One line for each step that an answer offers to go to.
-pub fn steps_text(entries: &[(String, Step, String)]) -> Vec<String> {
-    let digits = entries.iter().map(|(_, step, _)| grouped(*step).len()).max().unwrap_or(0);
-    entries
-        .iter()
-        .map(|(_, step, text)| format!("step {:>digits$}  {text}", grouped(*step)))
-        .collect()
-}
-
-fn is_history_bookmark(name: &str) -> bool {
-    ["born", "lost", "freed"].contains(&name)
-        || name.strip_prefix("move").is_some_and(|number| number.parse::<u64>().is_ok())
+/// With `is_older`, the object was born before the recording began.
+fn event_text(event: LifeEvent, incident: Incident, is_older: bool) -> String {
+    let (Incident { line, collections, .. }, at) = (incident, address(incident.address));
+    match event {
+        LifeEvent::Born if is_older => format!("at {at} already, when the recording begins"),
+        LifeEvent::Born => format!("allocated on line {line}, at {at}"),
+        LifeEvent::Moved { from, .. } => {
+            format!("moved from {} to {at} by collection {collections}", address(from))
+        }
+        LifeEvent::Lost => format!("unreachable from here on, at line {line}"),
+        LifeEvent::Freed => format!("freed by collection {collections}"),
+    }
 }
 
 fn offset(address: Address) -> Option<u64> {

@@ -1,7 +1,8 @@
 //! Questions for a class, made from the real state. Wrong choices are the usual mistakes.
 
-use super::movement::finish_collection;
-use super::{Debugger, Reply, evaluate};
+use super::reply::Reply;
+use super::state::Debugger;
+use crate::engine::{Expression, find_variable, finish_collection};
 use crate::system::failure::{Result, refuse};
 use crate::view::narrate::{Names, address};
 use crate::view::scene::{Quiz, Secret};
@@ -53,7 +54,7 @@ impl Debugger {
     }
 
     fn about_reachability(&mut self, asks_live: bool) -> Result<Draft> {
-        let graph = self.analysis.wait(self.timeline.as_mut(), &self.view)?.graph;
+        let graph = self.analysis.wait(self.engine.timeline_mut(), &self.view)?.graph;
         let snapshot = self.snapshot();
         let objects: Vec<_> = snapshot.objects().take(MOST_OBJECTS + 1).collect();
         if !(1..=MOST_OBJECTS).contains(&objects.len()) {
@@ -93,7 +94,7 @@ impl Debugger {
 
     fn about_variable(&mut self, name: &str) -> Result<Draft> {
         let now = self.snapshot();
-        let Some((_, _, slot)) = evaluate::find_variable(&now, name) else {
+        let Some((_, _, slot)) = find_variable(&now, name) else {
             refuse!(
                 "a quiz is about `garbage`, `live`, a pointer such as 0x21, or a variable in scope, which `{name}` is not"
             )
@@ -102,8 +103,7 @@ impl Debugger {
         let after = if is_collecting { self.collection_end()? } else { now.clone() };
         let before = self.collection_start(&now)?;
         let value_in = |snapshot: &Snapshot| {
-            evaluate::find_variable(snapshot, name)
-                .and_then(|(.., at)| snapshot.value_at(at.address()?))
+            find_variable(snapshot, name).and_then(|(.., at)| snapshot.value_at(at.address()?))
         };
         let (value, names) = (value_in(&after).unwrap_or(Value::NIL), Names(&after));
         let old = before.as_ref().and_then(value_in).filter(|old| old.heap_target().is_some());
@@ -154,7 +154,7 @@ impl Debugger {
 
     fn about_address(&mut self, pointer: &str) -> Result<Draft> {
         let now = self.snapshot();
-        let value = evaluate::Expression::parse(pointer)?.value(&now)?;
+        let value = Expression::parse(pointer)?.value(&now)?;
         let Some(object) = value
             .heap_target()
             .and_then(|target| now.object_at(target))
@@ -193,11 +193,13 @@ impl Debugger {
     /// As the latest collection began, if there has been one.
     fn collection_start(&mut self, now: &Snapshot) -> Result<Option<Snapshot>> {
         let step = now.moment.state.trace.collection_step;
-        Ok((now.collections() > 0).then(|| self.timeline.snapshot_at(step)).transpose()?)
+        Ok((now.collections() > 0)
+            .then(|| self.engine.timeline_mut().snapshot_at(step))
+            .transpose()?)
     }
 
     fn collection_end(&mut self) -> Result<Snapshot> {
-        let end = self.look_elsewhere(|timeline| {
+        let end = self.engine.look_elsewhere(|timeline| {
             Ok(finish_collection(timeline)?.then(|| timeline.snapshot()))
         })?;
         match end {

@@ -1,6 +1,6 @@
 //! Writes the run, or part of it, to a `.gtrace` file.
 
-use super::Debugger;
+use super::state::Debugger;
 use crate::system::failure::Result;
 use crate::system::files::{self, Draft, Kind};
 use crate::system::text::{counted, grouped};
@@ -37,7 +37,7 @@ impl Debugger {
 
     pub fn record(&mut self, path: &Path, request: Request) -> Result<String> {
         self.ensure_not_input(path)?;
-        record(self.timeline.as_mut(), path, request)
+        record(self.engine.timeline_mut(), path, request)
     }
 }
 

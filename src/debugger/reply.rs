@@ -1,6 +1,7 @@
 //! What commands answer, as text for people and as JSON for programs.
 
-use super::Debugger;
+use super::state::Debugger;
+use super::wording::steps_text;
 use crate::system::failure::Result;
 use crate::view::narrate::{self, Names};
 use garter_runtime::abi::Address;
@@ -143,7 +144,7 @@ impl Debugger {
                 let note = self.with_verdict(note);
                 let graph = self
                     .analysis
-                    .if_quick(self.timeline.as_mut(), &self.view)
+                    .if_quick(self.engine.timeline_mut(), &self.view)
                     .map(|analysis| analysis.graph)
                     .filter(|_| !self.view.conceal_garbage);
                 let (snapshot, note) =
@@ -168,7 +169,7 @@ impl Debugger {
             Reply::Steps { title, entries, closing, .. } => {
                 let lines = entries
                     .iter()
-                    .zip(super::steps_text(&entries))
+                    .zip(steps_text(&entries))
                     .map(|((name, ..), line)| format!("  {line} (goto {name})\n"));
                 format!("The {title}:\n{}{closing}", lines.collect::<String>())
             }
@@ -178,7 +179,7 @@ impl Debugger {
     }
 
     pub(super) fn dump(&mut self) -> Result<Reply> {
-        let graph = self.analysis.wait(self.timeline.as_mut(), &self.view)?.graph;
+        let graph = self.analysis.wait(self.engine.timeline_mut(), &self.view)?.graph;
         Ok(Reply::Dump(Box::new(Dump::of(&self.snapshot(), &graph))))
     }
 }

@@ -1,15 +1,11 @@
 //! Runs the program a second time, on a thread of its own, to check its collections.
 //!
-//! It only goes forward, so each collection is checked once, and the user's own timeline is never
-//! disturbed.
+//! So the user's own timeline is never disturbed.
 
-use super::movement::finish_collection;
+use crate::engine::{CheckedRun, Problem};
 use crate::system::text::grouped;
-use crate::view::narrate::{self};
-use garter_runtime::abi::{Collector, Phase};
-use garter_tracer::{
-    FoundFault, HeapState, Interrupt, Position, Progress, RunChecker, Snapshot, Step, Timeline,
-};
+use crate::view::narrate;
+use garter_tracer::{Interrupt, Progress, Step, Timeline};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
@@ -103,48 +99,27 @@ impl Drop for SecondRun {
 
 /// Takes the second run on to `limit`, opening it first if need be, at the step it had `reached`.
 fn check(
-    run: &mut Option<(Box<dyn Timeline>, RunChecker)>,
+    run: &mut Option<CheckedRun>,
     open: impl Fn() -> garter_tracer::Result<Box<dyn Timeline>>,
     reached: Option<Step>,
     limit: Step,
     report: &mut impl FnMut(Step, String),
 ) -> garter_tracer::Result<()> {
-    let (timeline, checker) = match run {
+    let mut report = |step, problem| report(step, problem_text(problem));
+    let run = match run {
         Some(run) => run,
-        None => {
-            let mut timeline = open()?;
-            if let Some(step) = reached {
-                timeline.seek(Position::at(step))?;
-            } else if let Some(sentence) = check_opening_collection(timeline.as_mut())? {
-                report(timeline.snapshot().position().step, sentence);
-            }
-            run.insert((timeline, RunChecker::default()))
-        }
+        None => run.insert(CheckedRun::open(open()?, reached, &mut report)?),
     };
-    while let Some(found_fault) = checker.run(timeline.as_mut(), limit)? {
-        report(timeline.snapshot().position().step, narrate::fault(&found_fault));
-    }
-    Ok(())
+    run.check_to(limit, &mut report)
 }
 
-/// A recording may open in a collection, whose beginning no search forward would come to.
-fn check_opening_collection(timeline: &mut dyn Timeline) -> garter_tracer::Result<Option<String>> {
-    let start = timeline.snapshot();
-    // The part of an incremental collection that can be compared is its sweep, which is still ahead.
-    let is_marking =
-        start.program.collector == Collector::Incremental && start.phase() != Some(Phase::Sweep);
-    if !is_collecting(&start) || is_marking || !finish_collection(timeline)? {
-        return Ok(None);
-    }
-    let collection = start.collections();
-    if start.position().step != start.moment.state.trace.collection_step {
-        return Ok(Some(format!(
+fn problem_text(problem: Problem) -> String {
+    match problem {
+        Problem::Fault(fault) => narrate::fault(&fault),
+        Problem::BeganBeforeRecording { collection } => format!(
             "Collection {collection} began before the recording did, so it cannot be checked."
-        )));
+        ),
     }
-    let heap = HeapState::of(start);
-    let fault = heap.fault_in(&HeapState::of(timeline.snapshot()));
-    Ok(fault.map(|fault| narrate::fault(&FoundFault { fault, heap, collection })))
 }
 
 /// Running out of memory would end the whole session, so that is asked first.
@@ -158,10 +133,6 @@ fn has_memory_for(extent_words: u64) -> bool {
     let is_allowed = trial.try_reserve_exact(bytes as usize).is_ok();
     drop(std::hint::black_box(trial));
     is_allowed && available_kib.is_none_or(|kib| bytes / 1024 <= kib)
-}
-
-pub fn is_collecting(snapshot: &Snapshot) -> bool {
-    snapshot.phase().is_some() && !snapshot.ends_collection()
 }
 
 pub fn not_checked(limit: Step, cause: impl std::fmt::Display) -> String {

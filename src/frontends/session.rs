@@ -1,7 +1,7 @@
 //! A debugger and the lesson that it may be following: what the TUI and batch mode drive.
 
 use crate::debugger::lesson::{MOST_SLIDES, Tour};
-use crate::debugger::{Command, Debugger, Move, Reply};
+use crate::debugger::{Command, Debugger, Reply};
 use crate::export::Format;
 use crate::system::failure::Result;
 use crate::system::text::grouped;
@@ -42,7 +42,7 @@ impl Session {
                 Format::of(&path)?.export_one(debugger, &path)?;
                 Ok(Reply::message(format!("Wrote {}.", path.display())))
             }
-            (Command::Move(Move::Clicks(count), direction), Some(tour)) => {
+            (Command::Click(count, direction), Some(tour)) => {
                 let (current, count) = (tour.current, count as usize);
                 tour.show(
                     debugger,

@@ -10,7 +10,7 @@ use crate::system::files;
 use demos::Demo;
 use garter_compiler::{Dialect, Options, Purpose, Source, UserCollector};
 use garter_runtime::abi::{Collector, Layout, Word};
-use garter_tracer::{Budget, Interrupt, Live};
+use garter_tracer::{Budget, Interrupt, Live, Progress};
 use std::path::{Path, PathBuf};
 
 /// The heap of a collector from a file, which cannot grow: when it runs, and when it is watched.
@@ -34,6 +34,10 @@ pub struct Job {
     pub source: Source,
     pub options: Options,
 }
+
+/// An executable that counts its steps, so that it can be run under the tracer.
+#[derive(Clone)]
+pub struct Traceable(Vec<u8>);
 
 impl Recipe {
     pub fn path(&self) -> &Path {
@@ -132,9 +136,8 @@ impl Recipe {
 
 impl Job {
     pub fn launch(&self) -> Result<Live> {
-        let executable =
-            compile(&self.source, &Options { purpose: Purpose::Trace, ..self.options.clone() })?;
-        Ok(Live::launch(executable, Budget::default(), Interrupt::default(), Box::new(|_| {}))?)
+        let traceable = Traceable::compile(&self.source, self.options.clone())?;
+        Ok(traceable.launch(Budget::default(), Interrupt::default(), Box::new(|_| {}))?)
     }
 
     /// A note for a report on this job, which was tried in place of the one that was `asked` for.
@@ -188,6 +191,22 @@ impl Job {
         words.extend(options.gc_stress.then(|| "--gc-stress".into()));
         words.extend(options.inputs.iter().map(|&input| format!("--input {}", Word(input))));
         words.join(" ")
+    }
+}
+
+impl Traceable {
+    pub fn compile(source: &Source, options: Options) -> Result<Traceable> {
+        compile(source, &Options { purpose: Purpose::Trace, ..options }).map(Traceable)
+    }
+
+    /// Every traced run begins here, so this is the one place that knows what runs a program.
+    pub fn launch(
+        self,
+        budget: Budget,
+        interrupt: Interrupt,
+        progress: Progress,
+    ) -> garter_tracer::Result<Live> {
+        Live::launch(self.0, budget, interrupt, progress)
     }
 }
 

@@ -1,12 +1,13 @@
 //! One program under two collectors, kept at the same allocation.
 
-use crate::debugger::{Debugger, Move};
+use crate::debugger::Debugger;
+use crate::engine::{BreakpointKind, Controls, Move};
 use crate::recipe::{Choice, Recipe};
 use crate::system::failure::Result;
 use crate::system::text::grouped;
 use crate::view::scene::{Footer, Scene, Size, View};
 use garter_runtime::abi::StepKind;
-use garter_tracer::{Budget, Direction, Position, SiteKind, Status};
+use garter_tracer::{Budget, Direction, Interrupt, Position, SiteKind, Status};
 
 /// A search for the next collection gives up after this many allocations.
 const MOST_SKIPPED: u64 = 10_000;
@@ -14,6 +15,8 @@ const MOST_SKIPPED: u64 = 10_000;
 pub struct SideBySide {
     sides: [Side; 2],
     allocations: u64,
+    /// Both sides share these, so one interrupt stops whichever is moving.
+    controls: Controls,
 }
 
 struct Side {
@@ -25,28 +28,33 @@ struct Side {
 
 impl SideBySide {
     pub fn launch(recipe: &Recipe, [left, right]: [Choice; 2], view: &View) -> Result<SideBySide> {
+        let controls = Controls::default();
         let side = |collector: Choice| -> Result<Side> {
-            let mut debugger = Debugger::launch(
+            let mut debugger = Debugger::launch_with(
+                controls.clone(),
                 recipe.with_collector(collector.clone()),
                 Budget::default(),
                 view.clone(),
             )?;
-            debugger.add_breakpoint("alloc")?;
+            debugger.engine.add_breakpoint(BreakpointKind::Break, "alloc")?;
             Ok(Side { collector, debugger, anchor: Position::at(0) })
         };
-        Ok(SideBySide { sides: [side(left)?, side(right)?], allocations: 0 })
+        Ok(SideBySide { sides: [side(left)?, side(right)?], allocations: 0, controls })
+    }
+
+    /// After an interrupt, the next move carries on from where each side has got to.
+    pub fn interrupt(&self) -> Interrupt {
+        self.controls.interrupt()
     }
 
     /// Moves each side that has not yet made the next allocation. The first to get there waits.
     pub fn advance(&mut self, movement: &Move) -> Result<()> {
         for side in self.sides.iter_mut().filter(|side| !side.has_arrived()) {
-            side.debugger.travel(movement.clone(), Direction::Forward)?;
+            side.debugger.engine.travel(movement.clone(), Direction::Forward)?;
         }
         if self.sides.iter().all(Side::has_arrived) && self.sides.iter().all(Side::is_allocating) {
             self.allocations += 1;
-            self.sides
-                .iter_mut()
-                .for_each(|side| side.anchor = side.debugger.snapshot().position());
+            self.anchor_here();
         }
         Ok(())
     }
@@ -57,11 +65,14 @@ impl SideBySide {
         for side in &mut self.sides {
             side.debugger.seek(side.anchor)?;
             if is_anchored {
-                side.debugger.travel(Move::Continue(1), Direction::Backward)?;
-                side.anchor = side.debugger.snapshot().position();
+                side.debugger.engine.travel(Move::Continue(1), Direction::Backward)?;
             }
         }
-        self.allocations = self.allocations.saturating_sub(is_anchored.into());
+        // The anchors change together, or an interrupt could leave them at different allocations.
+        if is_anchored {
+            self.allocations = self.allocations.saturating_sub(1);
+            self.anchor_here();
+        }
         Ok(())
     }
 
@@ -105,6 +116,12 @@ impl SideBySide {
     pub fn analyse(&mut self) -> bool {
         let mut pending = self.sides.iter_mut().filter(|side| side.debugger.is_analysing());
         pending.next().map(|side| side.debugger.idle()).is_some()
+    }
+
+    fn anchor_here(&mut self) {
+        for side in &mut self.sides {
+            side.anchor = side.debugger.snapshot().position();
+        }
     }
 }
 

@@ -9,7 +9,9 @@ mod script;
 pub use part::Part;
 pub use script::Script;
 
-use crate::debugger::{Command, Debugger, Move};
+use crate::debugger::command::Command;
+use crate::debugger::state::Debugger;
+use crate::engine::Move;
 use crate::recipe::Recipe;
 use crate::system::failure::{Result, refuse};
 use garter_runtime::abi::Phase;
@@ -217,7 +219,7 @@ impl Tour {
                 self.walk(debugger, last.min(goal), detail)?;
                 if last < goal {
                     // Leaving the part ends the lesson, before it says anything meant for `goal`.
-                    debugger.travel(Move::Steps(1), Direction::Forward)?;
+                    debugger.engine.travel(Move::Steps(1), Direction::Forward)?;
                 }
             }
         }
@@ -237,7 +239,7 @@ impl Tour {
             if self.is_cut_short {
                 break;
             }
-            debugger.travel(movement.clone(), Direction::Forward)?;
+            debugger.engine.travel(movement.clone(), Direction::Forward)?;
             if debugger.snapshot().position() > Position::at(last) {
                 debugger.seek(Position::at(last))?;
             }

@@ -1,7 +1,7 @@
 //! A part of a lesson. Its programs count as one long run, so a place is the next such in any of them.
 
 use super::script::{Instruction, Script};
-use crate::debugger::Debugger;
+use crate::debugger::state::Debugger;
 use crate::system::failure::{Failure, Result, refuse};
 use garter_tracer::{Position, Step};
 

@@ -83,7 +83,7 @@ impl Input {
             Input::Program(recipe) => {
                 view.conceal_garbage |= matches!(recipe.origin, Origin::Demo(demo) if demo.is_quiz);
                 let mut debugger = Debugger::launch(recipe, budget, view)?;
-                debugger.skip_making_the_heap()?;
+                debugger.engine.skip_making_the_heap()?;
                 debugger
             }
             Input::Lesson(own) => {

@@ -73,7 +73,7 @@ impl Inputs {
         Ok(inputs)
     }
 
-    /// For a screen whose moves cannot be interrupted: these keys end it even in an endless one.
+    /// These keys end the screen at once, where other keys only interrupt a long move.
     pub fn quit_on(&self, keys: fn(KeyEvent) -> bool) {
         self.lock().quit_keys = Some(keys);
     }

@@ -3,7 +3,7 @@
 use super::input::{self, Input, Inputs};
 use super::screen::Screen;
 use crate::course::compare::SideBySide;
-use crate::debugger::Move;
+use crate::engine::Move;
 use crate::system::failure::Result;
 use crate::view::scene::View;
 use crossterm::event::{Event, KeyCode};
@@ -34,14 +34,22 @@ fn follow_keys(
             Some(Input::Event(Event::Key(key))) => key,
             _ => continue,
         };
-        match key.code {
-            KeyCode::Right | KeyCode::PageDown | KeyCode::Char(' ') => {
-                side_by_side.advance(&Move::Continue(1))?
-            }
-            KeyCode::Down => side_by_side.advance(&Move::Steps(1))?,
-            KeyCode::Left | KeyCode::PageUp | KeyCode::Up => side_by_side.retreat()?,
-            KeyCode::Char(']') => side_by_side.skip_to_collection()?,
-            _ => {}
+        let interrupt = side_by_side.interrupt();
+        match inputs.while_busy(interrupt, || follow_key(&mut side_by_side, key.code)) {
+            Err(failure) if failure.is_interruption() => inputs.drop_next_key(),
+            moved => moved?,
         }
+    }
+}
+
+fn follow_key(side_by_side: &mut SideBySide, key: KeyCode) -> Result<()> {
+    match key {
+        KeyCode::Right | KeyCode::PageDown | KeyCode::Char(' ') => {
+            side_by_side.advance(&Move::Continue(1))
+        }
+        KeyCode::Down => side_by_side.advance(&Move::Steps(1)),
+        KeyCode::Left | KeyCode::PageUp | KeyCode::Up => side_by_side.retreat(),
+        KeyCode::Char(']') => side_by_side.skip_to_collection(),
+        _ => Ok(()),
     }
 }

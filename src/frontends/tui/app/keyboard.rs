@@ -1,7 +1,8 @@
 //! What each key does.
 
 use super::{App, PACES, command_help};
-use crate::debugger::{Command, Move};
+use crate::debugger::Command;
+use crate::engine::Move;
 use crate::frontends::tui::leaving;
 use crate::system::text::counted;
 use crate::view::keys::{self, Action, BINDINGS};

@@ -1,7 +1,8 @@
 //! The mouse, and the scrolling, zooming and selecting that keys share with it.
 
 use super::App;
-use crate::debugger::{Command, Move};
+use crate::debugger::Command;
+use crate::engine::Move;
 use crate::view::keys::Action;
 use crate::view::scene::{Footer, Pane, Selection, Target, point};
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};

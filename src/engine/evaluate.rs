@@ -3,29 +3,20 @@
 //! The syntax is Garter's, whatever the program's. An odd hexadecimal number is a pointer, as the
 //! screen shows it, and `r15` is a number of bytes into the heap.
 
-use crate::system::failure::{Failure, Result, refuse};
-use crate::view::narrate::{self};
+use super::error::{Expected, Mistake};
 use garter_compiler::tree::{Arithmetic, Comparison, ExprId, ExprKind, Primitive, Tree};
 use garter_runtime::abi::memory_map::HEAP;
 use garter_runtime::abi::{Address, Kind, Value, WORD_BYTES};
 use garter_tracer::{Frame, Sighting, Snapshot, Variable};
-use std::fmt;
 
-const LONGEST_EXPRESSION_BYTES: usize = 1000;
-pub const WHY_OPTIMISED_OUT: &str = "the code keeps it nowhere, or only in pieces";
-const FUNCTIONS: [&str; 5] = ["isNum", "isBool", "isTuple", "length", "peek"];
+pub const LONGEST_EXPRESSION_BYTES: usize = 1000;
+pub const FUNCTIONS: [&str; 5] = ["isNum", "isBool", "isTuple", "length", "peek"];
 
 pub struct Expression {
     pub text: String,
     /// `text` without the `$` that gdb puts before a register.
     readable: String,
     tree: Tree,
-}
-
-pub enum Mistake {
-    Unbound(String),
-    OptimisedOut(String),
-    Other(String),
 }
 
 /// Where a name is looked for.
@@ -36,7 +27,7 @@ enum Reach {
     WholeStack,
 }
 
-type Evaluated<T> = std::result::Result<T, Mistake>;
+type Evaluated<T> = Result<T, Mistake>;
 
 /// The variable called `name` in the innermost frame that has one, and where its value is.
 pub fn find_variable<'a>(
@@ -47,47 +38,52 @@ pub fn find_variable<'a>(
 }
 
 /// The heap word that `expression` names: an address, or a field such as `l[1]`.
-pub fn word_address(expression: &Expression, snapshot: &Snapshot) -> Result<Address> {
+pub fn word_address(expression: &Expression, snapshot: &Snapshot) -> Evaluated<Address> {
     let evaluator = Evaluator { expression, snapshot, reach: Reach::WholeStack };
     if let Some([tuple, index]) = expression.as_field() {
-        return Ok(evaluator.field(tuple, index)?);
+        return evaluator.field(tuple, index);
     }
     let address = address_of(expression.value(snapshot)?, snapshot)?;
     let heap_words = snapshot.program.config.fixed_heap();
     if heap_words.is_some_and(|words| address >= HEAP.plus_words(words)) {
-        refuse!("{} is past the end of the heap", narrate::address(address));
+        return Err(Mistake::PastHeapEnd(address));
     }
     Ok(address)
 }
 
 /// Where `text` points, or the word that many bytes into the heap.
-pub fn target_address(text: &str, snapshot: &Snapshot) -> Result<Address> {
+pub fn target_address(text: &str, snapshot: &Snapshot) -> Evaluated<Address> {
     let expression = Expression::parse(text)?;
     let value = expression.value(snapshot)?;
     if value.as_number().is_some() && !text.starts_with(|first: char| first.is_ascii_digit()) {
-        refuse!("{text} is the number {}, which is no object", snapshot.show(value, 40));
+        return Err(Mistake::NumberIsNoObject {
+            text: text.into(),
+            shown: snapshot.show(value, 40),
+        });
     }
     address_of(value, snapshot)
 }
 
 /// Where a pointer points, or the word that many bytes into the heap.
-fn address_of(value: Value, snapshot: &Snapshot) -> Result<Address> {
+fn address_of(value: Value, snapshot: &Snapshot) -> Evaluated<Address> {
     let address = value.heap_target().or(value.as_number().map(|offset| HEAP.plus_bytes(offset)));
     match address.filter(|address| address.heap_offset().is_some()) {
         Some(address) => Ok(Address(address.0 - address.0 % WORD_BYTES)),
-        None => refuse!("{} is not in the heap", snapshot.show(value, 40)),
+        None => Err(Mistake::OutsideHeap { shown: snapshot.show(value, 40) }),
     }
 }
 
 impl Expression {
-    pub fn parse(text: &str) -> Result<Expression> {
+    pub fn parse(text: &str) -> Evaluated<Expression> {
         if text.len() > LONGEST_EXPRESSION_BYTES {
-            refuse!("an expression may have up to {LONGEST_EXPRESSION_BYTES} bytes");
+            return Err(Mistake::ExpressionTooLong);
         }
         let readable = text.replace('$', "");
         match garter_compiler::parse_expression(&readable) {
             Ok(tree) => Ok(Expression { text: text.trim().into(), readable, tree }),
-            Err(errors) => refuse!("{}", errors.iter().next().map_or("", |first| &first.message)),
+            Err(errors) => {
+                Err(Mistake::Syntax(errors.iter().next().map_or("", |first| &first.message).into()))
+            }
         }
     }
 
@@ -172,7 +168,7 @@ impl Evaluator<'_> {
             ExprKind::Call { callee, arguments } if arguments.len() == 1 => {
                 self.call(*callee, self.value(arguments[0])?)
             }
-            _ => Err(unsupported()),
+            _ => Err(Mistake::Unsupported),
         }
     }
 
@@ -199,7 +195,7 @@ impl Evaluator<'_> {
                 Comparison::Greater => numbers().map(|(a, b)| a > b)?,
                 Comparison::GreaterOrEqual => numbers().map(|(a, b)| a >= b)?,
             })),
-            _ => Err(unsupported()),
+            _ => Err(Mistake::Unsupported),
         }
     }
 
@@ -210,10 +206,10 @@ impl Evaluator<'_> {
             "isbool" => Ok(Value::boolean(argument == Value::TRUE || argument == Value::FALSE)),
             "istuple" => Ok(Value::boolean(argument == Value::NIL || self.tuple(argument).is_ok())),
             "peek" => self.read(HEAP.plus_bytes(
-                argument.as_number().ok_or_else(|| self.expected("an address", argument))?,
+                argument.as_number().ok_or_else(|| self.expected(Expected::Address, argument))?,
             )),
             "length" => Ok(Value::count(self.tuple(argument)?.1.length as u32)),
-            _ => Err(unsupported()),
+            _ => Err(Mistake::Unsupported),
         }
     }
 
@@ -221,10 +217,7 @@ impl Evaluator<'_> {
         let ((address, shape), index) = (self.tuple(self.value(tuple)?)?, self.number(index)?);
         match u64::try_from(index) {
             Ok(index) if index < shape.length => Ok(shape.field(address, index)),
-            _ => Err(Mistake::Other(format!(
-                "there is no field {index} in a tuple of {}",
-                shape.length
-            ))),
+            _ => Err(Mistake::NoSuchField { index, length: shape.length }),
         }
     }
 
@@ -233,35 +226,31 @@ impl Evaluator<'_> {
             value.target().and_then(|address| Some((address, self.snapshot.shape_at(address)?)));
         object
             .filter(|(_, shape)| shape.kind == Kind::Tuple)
-            .ok_or_else(|| self.expected("a tuple", value))
+            .ok_or_else(|| self.expected(Expected::Tuple, value))
     }
 
     fn truth(&self, id: ExprId) -> Evaluated<bool> {
         match self.value(id)? {
             truth @ (Value::TRUE | Value::FALSE) => Ok(truth == Value::TRUE),
-            other => Err(self.expected("a boolean", other)),
+            other => Err(self.expected(Expected::Boolean, other)),
         }
     }
 
     fn number(&self, id: ExprId) -> Evaluated<i64> {
         let value = self.value(id)?;
-        value.as_number().ok_or_else(|| self.expected("a number", value))
+        value.as_number().ok_or_else(|| self.expected(Expected::Number, value))
     }
 
     fn number_from(&self, result: Option<i64>) -> Evaluated<Value> {
-        result
-            .and_then(Value::number)
-            .ok_or_else(|| Mistake::Other("overflow or division by zero".into()))
+        result.and_then(Value::number).ok_or(Mistake::Arithmetic)
     }
 
     fn read(&self, address: Address) -> Evaluated<Value> {
-        self.snapshot
-            .value_at(address)
-            .ok_or_else(|| Mistake::Other(format!("{} cannot be read", narrate::address(address))))
+        self.snapshot.value_at(address).ok_or(Mistake::Unreadable(address))
     }
 
-    fn expected(&self, kind: &str, got: Value) -> Mistake {
-        Mistake::Other(format!("expected {kind}, but got {}", self.snapshot.show(got, 40)))
+    fn expected(&self, expected: Expected, got: Value) -> Mistake {
+        Mistake::WrongType { expected, shown: self.snapshot.show(got, 40) }
     }
 }
 
@@ -280,30 +269,5 @@ fn find_within<'a>(
         // A deep stack is slow to walk, and most text that is tried is no variable's name.
         Reach::WholeStack if !snapshot.program.variables().any(|it| it.name == name) => None,
         Reach::WholeStack => snapshot.all_frames().find_map(find),
-    }
-}
-
-fn unsupported() -> Mistake {
-    Mistake::Other(format!(
-        "the debugger evaluates only variables, fields, operators and {}",
-        FUNCTIONS.join(", ")
-    ))
-}
-
-impl fmt::Display for Mistake {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Mistake::Unbound(name) => write!(out, "no variable `{name}` is in scope here"),
-            Mistake::OptimisedOut(name) => {
-                write!(out, "`{name}` is optimised out here: {WHY_OPTIMISED_OUT}")
-            }
-            Mistake::Other(message) => out.write_str(message),
-        }
-    }
-}
-
-impl From<Mistake> for Failure {
-    fn from(mistake: Mistake) -> Failure {
-        Failure::Usage(mistake.to_string())
     }
 }

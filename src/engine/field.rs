@@ -3,18 +3,16 @@
 //! The process can watch only addresses. So it watches the field and the object's entry in the
 //! table of births, which changes when the object moves or is freed, and then it is aimed afresh.
 
-use crate::system::failure::Result;
-use crate::view::narrate::Names;
+use super::stop::Cause;
 use garter_runtime::abi::memory_map::{BIRTHS, entry_for};
 use garter_runtime::abi::{Address, Value};
 use garter_tracer::Direction::{self, Backward, Forward};
-use garter_tracer::{HeapGraph, Object, ObjectId, Position, Snapshot, Step, Timeline};
+use garter_tracer::{HeapGraph, Object, Position, Result, Snapshot, Step, Timeline};
 use std::cell::Cell;
 
 pub struct Field {
-    id: ObjectId,
-    /// As in `pair B`.
-    owner: String,
+    /// As it was when the watch was set.
+    owner: Object,
     offset_words: u64,
     /// A step at which the object is in the heap.
     alive_at: Step,
@@ -34,7 +32,6 @@ pub enum Aim {
 pub struct Reading {
     pub words: [Address; Field::WATCHED_WORDS],
     value: Value,
-    shown: String,
 }
 
 impl Field {
@@ -42,8 +39,7 @@ impl Field {
 
     pub fn of(snapshot: &Snapshot, object: Object, address: Address) -> Field {
         Field {
-            id: object.id,
-            owner: Names(snapshot).object(object),
+            owner: object,
             offset_words: address.words_from(object.address),
             alive_at: snapshot.position().step,
             last_known: Cell::new(object.address),
@@ -78,7 +74,7 @@ impl Field {
         timeline: &mut dyn Timeline,
         direction: Direction,
         aim: &Aim,
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<Cause>> {
         // Nothing changed on the way, so one side of the step is as it was when the search began.
         let known = if let Aim::Present(reading) = aim { Some(reading) } else { None };
         let step = timeline.snapshot().position().step;
@@ -87,12 +83,10 @@ impl Field {
             if direction == Forward { (known, other.as_ref()) } else { (other.as_ref(), known) };
         Ok(match sides {
             (Some(old), Some(new)) if old.value != new.value => {
-                Some(format!("{} became {}", old.shown, new.shown))
+                Some(Cause::Changed { old: old.value, new: new.value })
             }
-            (None, Some(new)) => {
-                Some(format!("{} is allocated, with {} there", self.owner, new.shown))
-            }
-            (Some(_), None) => Some(format!("{} was garbage, and is now freed", self.owner)),
+            (None, Some(new)) => Some(Cause::Allocated { owner: self.owner, value: new.value }),
+            (Some(_), None) => Some(Cause::Freed { owner: self.owner }),
             _ => None,
         })
     }
@@ -126,12 +120,12 @@ impl Field {
         if snapshot.program.user.is_some() && truth != snapshot.position() {
             snapshot = timeline.snapshot_at(truth.step)?;
         }
-        Ok(snapshot.find(self.id, self.last_known.get()).and_then(|object| {
+        Ok(snapshot.find(self.owner.id, self.last_known.get()).and_then(|object| {
             self.last_known.set(object.address);
             let address = object.address.plus_words(self.offset_words);
             let value = snapshot.value_at(address)?;
             let words = [address, entry_for(BIRTHS, object.address)];
-            Some(Reading { words, value, shown: Names(&snapshot).word(value) })
+            Some(Reading { words, value })
         }))
     }
 }

@@ -1,18 +1,13 @@
-//! Keeps track of the collections that the user has passed, and tells them of any that was wrong.
+//! Keeps track of the collections that the user has passed, and of any that was wrong.
 //!
 //! Checking is many times slower than running, so no move waits for it: a [`SecondRun`] does it.
 
-use super::Debugger;
-use super::movement::joined;
-use super::second_run::{Finding, Rerun, SecondRun, Task, is_collecting, not_checked};
-use crate::system::text::grouped;
-use crate::view::scene::Panel;
+use super::second_run::{Finding, Rerun, SecondRun, Task, not_checked};
+use crate::engine::{Settled, largest_extent_words};
 use garter_tracer::{Overview, Snapshot, Step};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-/// How long to listen for the second run before looking at the keyboard again.
-const MOMENT: Duration = Duration::from_millis(4);
 /// A check that is over sooner than this is not worth a word on the screen.
 const NOTICEABLE: Duration = Duration::from_millis(300);
 /// When the user is this many times as far on as the last collection, checking is a trifle beside
@@ -44,66 +39,6 @@ struct Passage {
     since: Instant,
 }
 
-/// A step outside any collection, and how many are finished by then.
-#[derive(Clone, Copy)]
-struct Settled {
-    step: Step,
-    collections: u64,
-}
-
-impl Debugger {
-    /// To be called when the user has moved, by whatever means.
-    pub fn check_passed_collections(&mut self) {
-        // Between two steps, the runtime's count of collections may be ahead of its phase.
-        let here = self.snapshot();
-        let at_step = (here.position().instruction > 0 && here.in_runtime())
-            .then(|| self.timeline.snapshot_at(here.position().step).ok());
-        self.checker.pass(&at_step.flatten().unwrap_or(here), self.timeline.overview());
-    }
-
-    /// Waits for the sentence about the first wrong collection that the user has passed.
-    pub fn await_verdict(&mut self) -> Option<String> {
-        let interrupt = self.interrupt();
-        loop {
-            let fault = self.checker.listen(MOMENT);
-            if self.checker.awaited.is_none() {
-                return fault;
-            }
-            if self.checker.is_put_off || interrupt.is_raised() {
-                interrupt.clear();
-                self.checker.is_put_off = true;
-                let step = grouped(self.checker.checked_to);
-                return Some(format!("The collections after step {step} are not checked yet."));
-            }
-        }
-    }
-
-    /// The verdict on a move, if waiting for it adds next to nothing to that move.
-    pub(super) fn prompt_verdict(&mut self) -> Option<String> {
-        (self.checker.is_trifle() && !self.checker.is_put_off).then(|| self.await_verdict())?
-    }
-
-    /// A note that is printed cannot be added to later, so it waits for the verdict.
-    pub(super) fn with_verdict(&mut self, note: Option<String>) -> Option<String> {
-        joined(note, self.await_verdict())
-    }
-
-    /// Puts the verdict on the screen, if it has come. False if none was awaited.
-    pub(super) fn show_verdict(&mut self) -> bool {
-        let was_awaited = self.checker.awaited.is_some();
-        if let Some(fault) = self.checker.listen(MOMENT) {
-            // A panel would cover what the lecturer has written.
-            if self.view.caption.is_some() || self.view.title.is_some() || self.view.quiz.is_some()
-            {
-                self.notify(fault);
-            } else {
-                self.view.panel = Some(Panel::of_text("note", &fault));
-            }
-        }
-        was_awaited
-    }
-}
-
 impl Checker {
     pub fn new(rerun: Rerun, start: &Snapshot) -> Checker {
         let asked = Settled::at(start);
@@ -124,7 +59,15 @@ impl Checker {
         self.awaited.is_some_and(|passage| passage.since.elapsed() > NOTICEABLE)
     }
 
-    fn pass(&mut self, snapshot: &Snapshot, overview: &Overview) {
+    pub fn is_awaited(&self) -> bool {
+        self.awaited.is_some()
+    }
+
+    pub fn checked_to(&self) -> Step {
+        self.checked_to
+    }
+
+    pub fn pass(&mut self, snapshot: &Snapshot, overview: &Overview) {
         // The runtime checks a collector of the user's own by itself, and ends the run at a fault.
         if snapshot.program.user.is_some() {
             return;
@@ -145,7 +88,7 @@ impl Checker {
         self.is_put_off = false;
     }
 
-    fn is_trifle(&self) -> bool {
+    pub fn is_trifle(&self) -> bool {
         self.asked.step < self.visited / FAR_AHEAD_FACTOR
     }
 
@@ -161,7 +104,7 @@ impl Checker {
     }
 
     /// The first fault in the awaited passage, if that is known within `patience`.
-    fn listen(&mut self, patience: Duration) -> Option<String> {
+    pub fn listen(&mut self, patience: Duration) -> Option<String> {
         let Passage { after, last, .. } = self.awaited?;
         loop {
             let first = self.faults.get(self.faults.partition_point(|(step, _)| *step <= after));
@@ -176,29 +119,4 @@ impl Checker {
             }
         }
     }
-}
-
-impl Settled {
-    fn at(snapshot: &Snapshot) -> Settled {
-        let is_under_way = is_collecting(snapshot);
-        let trace = snapshot.moment.state.trace;
-        Settled {
-            // The latest phase is a collection's last, and there is nothing to check after it.
-            step: if is_under_way {
-                trace.collection_step.saturating_sub(1)
-            } else {
-                trace.phase_step
-            },
-            collections: snapshot.collections().saturating_sub(is_under_way.into()),
-        }
-    }
-}
-
-/// About the most words that a graph of the heap has had to cover so far. A heap never shrinks.
-fn largest_extent_words(snapshot: &Snapshot, overview: &Overview) -> u64 {
-    if !snapshot.program.collector.is_compact() {
-        return snapshot.heap_words();
-    }
-    let passed = overview.milestones.iter().filter(|it| it.step <= snapshot.position().step);
-    passed.map(|it| it.used_words).fold(snapshot.moment.state.spaces.used_before, u64::max)
 }

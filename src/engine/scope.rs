@@ -1,14 +1,18 @@
 //! Which names a breakpoint's condition can use. Any other would be a condition that never holds.
 
+use super::error::Mistake;
 use super::evaluate::Expression;
-use super::targets::{Target, Test};
-use crate::system::failure::{Result, refuse};
+use super::matcher::{Matcher, Test};
 use garter_runtime::abi::{Address, Service};
 use garter_tracer::{Disassembler, Program, SiteKind};
 use std::collections::BTreeSet;
 
-pub fn check_names(condition: &Expression, target: &Target, program: &Program) -> Result<()> {
-    let visible: BTreeSet<_> = names_at(target, program).collect();
+pub fn check_names(
+    condition: &Expression,
+    matcher: &Matcher,
+    program: &Program,
+) -> Result<(), Mistake> {
+    let visible: BTreeSet<_> = names_at(matcher, program).collect();
     // In some syntaxes `a-b` is one name, which an expression reads as two.
     let is_part = |variable: &str, name| variable.split('-').any(|part| part == name);
     let is_register = |name: &str| ["rax", "r15"].iter().any(|it| it.eq_ignore_ascii_case(name));
@@ -18,20 +22,16 @@ pub fn check_names(condition: &Expression, target: &Target, program: &Program) -
     };
     let known = || program.variables().map(|variable| variable.name.as_str());
     if !known().any(|variable| is_part(variable, name)) {
-        let hint = garter_compiler::nearest(name, known());
-        let hint = hint.map_or(String::new(), |meant| format!(": did you mean `{meant}`?"));
-        refuse!("the program has no variable `{name}`{hint}");
+        let nearest = garter_compiler::nearest(name, known()).map(String::from);
+        return Err(Mistake::NoSuchVariable { name: name.into(), nearest });
     }
-    let others = match Vec::from_iter(visible).join(", ") {
-        list if list.is_empty() => "no variable is".into(),
-        list => format!("a condition there can use {list}"),
-    };
-    refuse!("`{name}` is never in scope on {}: {others}", target.description)
+    let visible = visible.into_iter().map(String::from).collect();
+    Err(Mistake::NeverInScope { name: name.into(), target: matcher.target.clone(), visible })
 }
 
-/// Those in scope at any of the steps that `target` stops at.
-fn names_at<'a>(target: &Target, program: &'a Program) -> impl Iterator<Item = &'a str> {
-    let sites = || target.sites.iter().chain(&target.tested).map(|&site| program.site(site));
+/// Those in scope at any of the steps that `matcher` stops at.
+fn names_at<'a>(matcher: &Matcher, program: &'a Program) -> impl Iterator<Item = &'a str> {
+    let sites = || matcher.sites.iter().chain(&matcher.tested).map(|&site| program.site(site));
     let steps = sites().filter(|site| matches!(site.kind, SiteKind::Step(..)));
     let mut places: Vec<_> = steps.map(|site| site.pc()).collect();
     let in_collector = sites().any(|site| match site.kind {
@@ -39,7 +39,7 @@ fn names_at<'a>(target: &Target, program: &'a Program) -> impl Iterator<Item = &
         SiteKind::Event(_) => true,
     });
     if in_collector {
-        let is_on_line = |pc: &Address| match target.test {
+        let is_on_line = |pc: &Address| match matcher.test {
             Test::Line(wanted) => program.line_at(*pc).is_some_and(|line| line.number == wanted),
             _ => true,
         };

@@ -3,13 +3,8 @@
 //! With `-O` an assignment overwrites nothing: it gives the name to another value, in a step that
 //! looks like a binding. That step does not know the old value, so it has to be found.
 
-use super::Debugger;
-use crate::system::failure::Result;
 use garter_runtime::abi::{Address, Span, StepKind, Value};
-use garter_tracer::{
-    Direction, Frame, FunctionId, Happening, Role, Sighting, SiteKind, Snapshot, Step, Triggers,
-    Variable,
-};
+use garter_tracer::{Frame, FunctionId, Happening, Role, Sighting, Snapshot, Step, Variable};
 use rustc_hash::FxHashMap;
 
 /// A step that gives a variable a value.
@@ -17,7 +12,7 @@ pub struct Binding {
     pub value: Value,
     pub is_assignment: bool,
     frame: Frame,
-    declaration: Span,
+    pub declaration: Span,
 }
 
 /// The values that one search has seen given, so that it need not stop to look for them.
@@ -42,12 +37,12 @@ impl Binding {
         }
     }
 
-    fn key(&self) -> (Address, FunctionId, u32) {
+    pub fn key(&self) -> (Address, FunctionId, u32) {
         (self.frame.rbp, self.frame.function, self.declaration.start)
     }
 
     /// The variable of that name in this call, as `snapshot` has it.
-    fn variable<'a>(&self, snapshot: &'a Snapshot) -> Option<(&'a Variable, Sighting)> {
+    pub fn variable<'a>(&self, snapshot: &'a Snapshot) -> Option<(&'a Variable, Sighting)> {
         let mut frames = snapshot.all_frames().take_while(|frame| frame.rbp <= self.frame.rbp);
         let frame =
             frames.find(|it| (it.rbp, it.function) == (self.frame.rbp, self.frame.function));
@@ -55,7 +50,7 @@ impl Binding {
     }
 
     /// A parameter gets its first value in no step, so an earlier binding may be another call's.
-    fn is_of_local(&self, snapshot: &Snapshot) -> bool {
+    pub fn is_of_local(&self, snapshot: &Snapshot) -> bool {
         self.variable(snapshot).is_some_and(|(variable, _)| variable.role == Role::Local)
     }
 }
@@ -72,36 +67,6 @@ impl SeenValues {
             self.by_variable.insert(binding.key(), binding.value) == Some(binding.value)
                 && binding.is_assignment
                 && binding.is_of_local(snapshot)
-        })
-    }
-}
-
-impl Debugger {
-    /// What the variable held before `assignment`, which is this step, if that can be known.
-    pub(super) fn value_before(&mut self, assignment: &Binding) -> Result<Option<Value>> {
-        let now = self.snapshot();
-        let before = self.timeline.snapshot_at(now.position().step.saturating_sub(1))?;
-        let declared = assignment.variable(&now).map(|(variable, _)| variable.declared);
-        match assignment.variable(&before).filter(|(it, _)| Some(it.declared) == declared) {
-            Some((_, Sighting::At(address))) => Ok(before.value_at(address)),
-            Some((_, Sighting::Constant(value))) => Ok(Some(value)),
-            _ if assignment.is_of_local(&now) => self.value_last_given(assignment),
-            _ => Ok(None),
-        }
-    }
-
-    /// A value that nothing reads is kept nowhere, but the step that gave it still has it.
-    fn value_last_given(&mut self, assignment: &Binding) -> Result<Option<Value>> {
-        let guarded = self.timeline.program().sites_where(|site| {
-            matches!(site.kind, SiteKind::Step(StepKind::Bind, step) if step.subject == assignment.declaration)
-        });
-        let triggers = Triggers { guarded, ..Triggers::default() };
-        let is_same = |earlier: &Snapshot| {
-            Binding::at(earlier).is_some_and(|binding| binding.key() == assignment.key())
-        };
-        self.look_elsewhere(|timeline| {
-            let found = timeline.search(Direction::Backward, 0, &triggers, &mut { is_same })?;
-            Ok(Binding::at(&timeline.snapshot()).filter(|_| found).map(|binding| binding.value))
         })
     }
 }

@@ -1,0 +1,22 @@
+//! The text of the program, and of a collector of the user's own if it has one.
+
+use garter_compiler::Source;
+use garter_runtime::abi::Span;
+
+pub struct Sources {
+    pub program: Source,
+    pub collector: Option<Source>,
+}
+
+impl Sources {
+    pub fn iter(&self) -> impl Iterator<Item = &Source> {
+        [&self.program].into_iter().chain(&self.collector)
+    }
+
+    pub fn containing(&self, span: Span) -> &Source {
+        self.collector
+            .as_ref()
+            .filter(|source| source.start() <= span.start)
+            .unwrap_or(&self.program)
+    }
+}
