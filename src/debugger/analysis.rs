@@ -1,8 +1,8 @@
 //! Keeps the analysis of the heap at the current position, doing it on another thread if it is large.
 
+use crate::engine;
 use crate::system::failure::Result;
 use crate::view::scene::View;
-use garter_runtime::abi::memory_map::STACK_BOTTOM;
 use garter_tracer::{HeapGraph, Inspection, ObjectId, Snapshot, Timeline};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
@@ -39,7 +39,8 @@ impl AnalysisCache {
     /// As much as can be had at once.
     pub fn if_quick(&mut self, timeline: &mut dyn Timeline, view: &View) -> Option<Analysis> {
         let snapshot = timeline.snapshot();
-        if snapshot.extent_words() + STACK_BOTTOM.words_from(snapshot.stack_pointer())
+        let stack = snapshot.stack();
+if snapshot.extent_words() + stack.end.words_from(stack.start)
             <= QUICK_WORDS
         {
             return self.wait(timeline, view).ok();
@@ -116,7 +117,7 @@ impl Job {
             Subject::Known(graph) => graph,
             Subject::New(snapshot) => Arc::new(HeapGraph::of(&snapshot)),
         };
-        let inspection = self.selected.and_then(|id| graph.inspect(graph.find(id)?)).map(Arc::new);
+        let inspection = self.selected.and_then(|id| engine::why(&graph, id)).map(Arc::new);
         Analysis { graph, inspection, selected: self.selected }
     }
 }

@@ -1,11 +1,12 @@
 //! Questions for a class, made from the real state. Wrong choices are the usual mistakes.
 
-use super::movement::finish_collection;
-use super::{Debugger, Reply, evaluate};
+use super::reply::Reply;
+use super::state::Debugger;
+use crate::engine::{Expression, find_variable, finish_collection};
 use crate::system::failure::{Result, refuse};
-use crate::view::narrate::{Names, address};
+use crate::view::narrate::Names;
 use crate::view::scene::{Quiz, Secret};
-use garter_runtime::abi::{Phase, Value};
+use garter_runtime::abi::Phase;
 use garter_tracer::{Object, Snapshot};
 
 const CHOICES: usize = 4;
@@ -53,7 +54,7 @@ impl Debugger {
     }
 
     fn about_reachability(&mut self, asks_live: bool) -> Result<Draft> {
-        let graph = self.analysis.wait(self.timeline.as_mut(), &self.view)?.graph;
+        let graph = self.analysis.wait(self.engine.timeline_mut(), &self.view)?.graph;
         let snapshot = self.snapshot();
         let objects: Vec<_> = snapshot.objects().take(MOST_OBJECTS + 1).collect();
         if !(1..=MOST_OBJECTS).contains(&objects.len()) {
@@ -63,7 +64,7 @@ impl Debugger {
             let chosen: Vec<_> = objects
                 .iter()
                 .filter(|&&object| is_live(object) == asks_live)
-                .map(|object| address(object.address))
+                .map(|object| Names(&now).address(object.address))
                 .collect();
             match chosen.len() {
                 0 => "none of them".into(),
@@ -93,7 +94,7 @@ impl Debugger {
 
     fn about_variable(&mut self, name: &str) -> Result<Draft> {
         let now = self.snapshot();
-        let Some((_, _, slot)) = evaluate::find_variable(&now, name) else {
+        let Some((_, _, slot)) = find_variable(&now, name) else {
             refuse!(
                 "a quiz is about `garbage`, `live`, a pointer such as 0x21, or a variable in scope, which `{name}` is not"
             )
@@ -102,33 +103,32 @@ impl Debugger {
         let after = if is_collecting { self.collection_end()? } else { now.clone() };
         let before = self.collection_start(&now)?;
         let value_in = |snapshot: &Snapshot| {
-            evaluate::find_variable(snapshot, name)
-                .and_then(|(.., at)| snapshot.value_at(at.address()?))
+            find_variable(snapshot, name).and_then(|(.., at)| snapshot.value_at(at.address()?))
         };
-        let (value, names) = (value_in(&after).unwrap_or(Value::NIL), Names(&after));
-        let old = before.as_ref().and_then(value_in).filter(|old| old.heap_target().is_some());
+        let (value, names) = (value_in(&after).unwrap_or(after.encoding().nil), Names(&after));
+        let old = before.as_ref().and_then(value_in).filter(|&old| now.heap_target(old).is_some());
 
         let mut answers = vec![names.word(value)];
-        let explanation = match value.heap_target() {
+        let explanation = match now.heap_target(value) {
             Some(target) => {
                 answers.extend(old.map(|old| names.word(old)));
-                answers.push(address(target));
-                answers.extend(old.and_then(Value::heap_target).map(address));
+                answers.push(names.address(target));
+                answers.extend(old.and_then(|old| now.heap_target(old)).map(|old| names.address(old)));
                 answers.extend(
                     after
                         .object_at(target)
                         .and_then(|object| object.fields().next())
                         .map(|field| names.word_at(field)),
                 );
-                answers.push(names.word(value.retarget(target.plus_words(1))));
+                answers.push(names.word(now.encoding().retarget(value, target.plus_words(1))));
                 format!(
                     "{name} points to {} at {}, and a pointer is its address plus its tag.",
                     names.object_at(target),
-                    address(target)
+                    names.address(target)
                 )
             }
             None => {
-                let number = value.as_number().unwrap_or(0);
+                let number = now.encoding().as_number(value).unwrap_or(0);
                 answers.extend([
                     (value.0 as i64).to_string(),
                     format!("{:#04x}", number.unsigned_abs() | 1),
@@ -154,11 +154,8 @@ impl Debugger {
 
     fn about_address(&mut self, pointer: &str) -> Result<Draft> {
         let now = self.snapshot();
-        let value = evaluate::Expression::parse(pointer)?.value(&now)?;
-        let Some(object) = value
-            .heap_target()
-            .and_then(|target| now.object_at(target))
-            .filter(|object| value.tag() == Some(object.shape.tag()))
+        let value = Expression::parse(pointer)?.value(&now)?;
+        let Some(object) = now.target_of(value).filter(|object| now.encoding().pointer(object.address, object.shape) == value)
         else {
             refuse!("{pointer} is not a pointer to an object at this step")
         };
@@ -177,14 +174,14 @@ impl Debugger {
         ));
         answers.extend(fields.iter().rev().map(|&field| now.show(field, SHOWN_BYTES)));
         answers
-            .push(crate::system::text::grouped(value.0 - garter_runtime::abi::memory_map::HEAP.0));
+            .push(crate::system::text::grouped(value.0 - now.heap_word(0).0));
         Ok(Draft {
             question: format!("What does {pointer} print?"),
             answers,
             explanation: format!(
                 "Take off the tag to find {} at {}, then follow each pointer in it.",
                 names.object(object),
-                address(object.address)
+                names.address(object.address)
             ),
             secret: Secret::Nothing,
         })
@@ -192,12 +189,14 @@ impl Debugger {
 
     /// As the latest collection began, if there has been one.
     fn collection_start(&mut self, now: &Snapshot) -> Result<Option<Snapshot>> {
-        let step = now.moment.state.trace.collection_step;
-        Ok((now.collections() > 0).then(|| self.timeline.snapshot_at(step)).transpose()?)
+        let step = now.collection_step();
+        Ok((now.collections() > 0)
+            .then(|| self.engine.timeline_mut().snapshot_at(step))
+            .transpose()?)
     }
 
     fn collection_end(&mut self) -> Result<Snapshot> {
-        let end = self.look_elsewhere(|timeline| {
+        let end = self.engine.look_elsewhere(|timeline| {
             Ok(finish_collection(timeline)?.then(|| timeline.snapshot()))
         })?;
         match end {

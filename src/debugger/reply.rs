@@ -1,10 +1,10 @@
 //! What commands answer, as text for people and as JSON for programs.
 
-use super::Debugger;
+use super::state::Debugger;
+use super::wording::steps_text;
 use crate::system::failure::Result;
 use crate::view::narrate::{self, Names};
 use garter_runtime::abi::Address;
-use garter_runtime::abi::memory_map::{HEAP, STREAM_BYTES};
 use garter_tracer::{HeapGraph, Holder, Snapshot, Status, Step, Stream};
 use serde::Serialize;
 use serde_json::json;
@@ -143,7 +143,7 @@ impl Debugger {
                 let note = self.with_verdict(note);
                 let graph = self
                     .analysis
-                    .if_quick(self.timeline.as_mut(), &self.view)
+                    .if_quick(self.engine.timeline_mut(), &self.view)
                     .map(|analysis| analysis.graph)
                     .filter(|_| !self.view.conceal_garbage);
                 let (snapshot, note) =
@@ -168,7 +168,7 @@ impl Debugger {
             Reply::Steps { title, entries, closing, .. } => {
                 let lines = entries
                     .iter()
-                    .zip(super::steps_text(&entries))
+                    .zip(steps_text(&entries))
                     .map(|((name, ..), line)| format!("  {line} (goto {name})\n"));
                 format!("The {title}:\n{}{closing}", lines.collect::<String>())
             }
@@ -178,7 +178,7 @@ impl Debugger {
     }
 
     pub(super) fn dump(&mut self) -> Result<Reply> {
-        let graph = self.analysis.wait(self.timeline.as_mut(), &self.view)?.graph;
+        let graph = self.analysis.wait(self.engine.timeline_mut(), &self.view)?.graph;
         Ok(Reply::Dump(Box::new(Dump::of(&self.snapshot(), &graph))))
     }
 }
@@ -203,7 +203,7 @@ impl Place {
                 line: frame.line(&snapshot.program).map_or(0, |line| line.number),
             }),
             collections: snapshot.collections(),
-            r15: snapshot.top().heap_offset().unwrap_or(0),
+            r15: snapshot.encoding().heap_offset(snapshot.top()).unwrap_or(0),
             instruction: snapshot.position().instruction,
             note,
             report: snapshot.failure_report(),
@@ -237,13 +237,13 @@ impl Place {
 impl Dump {
     fn of(snapshot: &Snapshot, graph: &HeapGraph) -> Dump {
         let (program, names) = (&snapshot.program, Names(snapshot));
-        let offset = |address: Address| address.0.wrapping_sub(HEAP.0);
+        let offset = |address: Address| snapshot.encoding().offset(address).0;
         let frames = snapshot.all_frames().map(|frame| {
             let slots = frame.slots(program).into_iter().map(|slot| SlotDump {
                 name: slot.holder.name(program),
                 value: names.word_at(slot.address),
                 temporary: matches!(slot.holder, Holder::Temporary(_)),
-                register: garter_tracer::register_name(slot.address),
+                register: program.register_name(slot.address),
             });
             let placeless = frame.placeless(program).map(|(variable, constant)| SlotDump {
                 name: variable.name.clone(),
@@ -274,14 +274,14 @@ impl Dump {
         Dump {
             place: Place::of(snapshot, None),
             rax: snapshot.result().map_or_else(
-                || narrate::raw(snapshot.moment.registers.rax),
+                || names.raw(snapshot.registers().rax),
                 |value| names.word(value),
             ),
-            rip: format!("{:#x}", snapshot.moment.registers.rip.0),
+            rip: format!("{:#x}", snapshot.registers().rip.0),
             heap_words: snapshot.heap_words(),
             output: snapshot.text_since(Stream::Output, 0),
             omitted_output_bytes: NonZeroU64::new(
-                snapshot.written_bytes(Stream::Output).saturating_sub(STREAM_BYTES),
+                snapshot.kept_bytes(Stream::Output).start,
             ),
             state: snapshot
                 .collector_state()

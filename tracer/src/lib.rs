@@ -18,7 +18,7 @@ mod snapshot;
 mod timeline;
 
 pub use analysis::*;
-pub use description::{CollectorTraits, Encoding, Space};
+pub use description::{CollectorTraits, Encoding, HeapOffset, Space};
 pub use doctor::{Finding, diagnose};
 pub use error::{Error, Result};
 pub use interrupt::Interrupt;

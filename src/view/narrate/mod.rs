@@ -13,6 +13,6 @@ mod user_collector;
 
 pub use blame::{FaultReport, fault_report};
 pub use fault::fault;
-pub use names::{Names, OPTIMISED_OUT, collector_source, registers};
+pub use names::{Names, OPTIMISED_OUT, registers};
 pub use reachability::{dependants, frontier, verdict};
 pub use sentence::sentence;

@@ -1,9 +1,8 @@
 //! How words, objects and places are written, the same on the screen, in sentences and in `dump`.
 
-use garter_compiler::Source;
 use garter_runtime::abi::{Address, Kind, Notation, Shape, Span, Value};
 use garter_runtime::print::Meaning;
-use garter_tracer::{Frame, GcWord, Holder, Object, Program, Snapshot};
+use garter_tracer::{Frame, GcWord, Holder, Object, Snapshot};
 
 pub const OPTIMISED_OUT: &str = "optimised out";
 const LONGEST_QUOTE: usize = 28;
@@ -14,7 +13,7 @@ pub struct Names<'a>(pub &'a Snapshot);
 impl Names<'_> {
     /// As an offset into the heap.
     pub fn address(self, address: Address) -> String {
-        format!("{:#04x}", address.0.wrapping_sub(self.0.heap_word(0).0))
+        self.0.encoding().offset(address).to_string()
     }
 
     /// A word that may not be a value at all.
@@ -189,8 +188,3 @@ pub(super) fn capital(text: &str) -> String {
         .map_or(String::new(), |first| first.to_uppercase().chain(characters).collect())
 }
 
-/// The text of the user's own collector, placed where its spans say.
-pub fn collector_source(program: &Program) -> Option<Source> {
-    let user = program.user.as_ref()?;
-    Some(Source::new(&user.path, program.collector_source()?).after(user.source_start))
-}

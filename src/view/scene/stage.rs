@@ -1,9 +1,10 @@
 //! What a scene is made from, and the questions that more than one pane asks of it.
 
 use super::{Ink, Secret, View};
-use crate::view::narrate::{self, Names};
+use crate::system::sources::Sources;
+use crate::view::narrate::Names;
 use garter_compiler::{Dialect, Highlight, Source};
-use garter_runtime::abi::{Address, Filler, Span, Value};
+use garter_runtime::abi::{Address, Filler, Value};
 use garter_tracer::{
     Frame, Happening, HeapGraph, Inspection, Link, Object, ObjectId, Overview, Program, Snapshot,
     Step,
@@ -61,12 +62,9 @@ impl Listing {
 
     pub fn of(program: &Program) -> Listing {
         let dialect = Dialect::described_as(&program.dialect);
-        let own = Listing::new(
-            Source::new(&program.path, program.source()),
-            dialect.unwrap_or(Dialect::Garter),
-        );
-        let collector = narrate::collector_source(program)
-            .map(|source| Box::new(Listing::new(source, Dialect::Garter)));
+        let sources = Sources::of(program);
+let own = Listing::new(sources.program, dialect.unwrap_or(Dialect::Garter));
+let collector = sources.collector.map(|source| Box::new(Listing::new(source, Dialect::Garter)));
         let longest_line =
             collector.iter().map(|it| it.longest_line).fold(own.longest_line, usize::max);
         Listing { collector, longest_line, ..own }
@@ -76,9 +74,6 @@ impl Listing {
         [&self.source].into_iter().chain(self.collector.iter().map(|it| &it.source))
     }
 
-    pub fn source_of(&self, span: Span) -> &Source {
-        self.sources().rfind(|source| source.start() <= span.start).unwrap_or(&self.source)
-    }
 
     /// The file whose code is running, unless the user has turned to the other, and its innermost frame.
     pub fn shown(&self, snapshot: &Snapshot, view: &View) -> (&Listing, Option<Frame>) {

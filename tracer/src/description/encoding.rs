@@ -4,6 +4,7 @@ use super::text::{Description, wrong};
 use crate::Result;
 use garter_runtime::abi::{Address, Coded, Filler, Kind, Shape, Value, WORD_BYTES};
 use garter_runtime::print::Meaning;
+use std::fmt;
 
 #[derive(Clone, Debug)]
 pub struct Encoding {
@@ -28,6 +29,16 @@ pub struct Encoding {
     pair_header_words: u64,
     /// Which of an object's words holds its mark and forwarding address, unless side tables do.
     pub(crate) gc_word_index: Option<u64>,
+}
+
+/// An address as users see it: in bytes from the heap's start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HeapOffset(pub u64);
+
+impl fmt::Display for HeapOffset {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{:#04x}", self.0)
+    }
 }
 
 impl Encoding {
@@ -74,10 +85,14 @@ impl Encoding {
         self.heap_start.plus_words(index)
     }
 
-    /// The byte offset that the screen shows, unless `address` lies outside any possible heap.
+    pub fn offset(&self, address: Address) -> HeapOffset {
+        HeapOffset(address.0.wrapping_sub(self.heap_start.0))
+    }
+
+    /// In bytes, unless `address` lies outside any possible heap.
     #[inline]
     pub fn heap_offset(&self, address: Address) -> Option<u64> {
-        let offset = address.0.wrapping_sub(self.heap_start.0);
+        let HeapOffset(offset) = self.offset(address);
         (offset <= self.most_heap_words * WORD_BYTES).then_some(offset)
     }
 
@@ -88,6 +103,15 @@ impl Encoding {
     /// `None` if it does not fit.
     pub fn number(&self, number: i64) -> Option<Value> {
         number.checked_mul(1 << self.number_shift).map(|word| Value(word as u64))
+    }
+
+    /// This executable's word for a constant as the compiler has it.
+    pub fn constant(&self, constant: Value) -> Option<Value> {
+        match constant {
+            Value::TRUE | Value::FALSE => Some(self.boolean(constant == Value::TRUE)),
+            Value::NIL => Some(self.nil),
+            _ => self.number(constant.as_number()?),
+        }
     }
 
     pub fn as_boolean(&self, value: Value) -> Option<bool> {

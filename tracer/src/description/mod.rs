@@ -10,7 +10,7 @@ mod runtime;
 mod text;
 
 pub use collector::{CollectorTraits, Space};
-pub use encoding::Encoding;
+pub use encoding::{Encoding, HeapOffset};
 pub(crate) use records::Reader;
 pub(crate) use runtime::Runtime;
 pub(crate) use text::Description;

@@ -1,12 +1,12 @@
 //! The mouse, and the scrolling, zooming and selecting that keys share with it.
 
 use super::App;
-use crate::debugger::{Command, Move};
+use crate::debugger::Command;
+use crate::engine::Move;
 use crate::view::keys::Action;
 use crate::view::scene::{Footer, Pane, Selection, Target, point};
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use garter_runtime::abi::Address;
-use garter_runtime::abi::memory_map::HEAP;
 use garter_tracer::Direction;
 
 impl App {
@@ -111,13 +111,13 @@ impl App {
             .find_map(|pane| if let Pane::Heap(first, _) = pane { Some(first) } else { None });
         let current =
             self.session.debugger.selected_word().and_then(|word| snapshot.object_around(word));
-        let end = HEAP.plus_words(snapshot.extent_words());
+        let end = snapshot.heap_word(snapshot.extent_words());
         let next = match current {
             Some(current) if direction < 0 => snapshot
                 .object_around(current.address.plus_bytes(-8))
-                .or_else(|| snapshot.objects_between(HEAP, current.address).last()),
+                .or_else(|| snapshot.objects_between(snapshot.heap_word(0), current.address).last()),
             Some(current) => snapshot.objects_between(current.end(), end).next(),
-            None => snapshot.objects_between(HEAP.plus_words(in_view.unwrap_or(0)), end).next(),
+            None => snapshot.objects_between(snapshot.heap_word(in_view.unwrap_or(0)), end).next(),
         };
         (self.session.debugger.view.selected, self.session.debugger.view.heap_scroll) =
             (None, None);
