@@ -8,14 +8,14 @@ macro_rules! catalogue {
             MarkCompact "mark-compact" mark_compact::MarkCompact,
                 [Mark Forward Redirect Compact], AboveTheObjects {};
             /// Mark-compact with its third phase left out, to show why it is there.
-            NoRedirect "no-redirect" mark_compact::MarkCompact,
+            NoRedirect "no-redirect" no_redirect::NoRedirect,
                 [Mark Forward Compact], AboveTheObjects { is_sound: false };
-            None "none" mark_compact::MarkCompact,
+            None "none" no_collector::NoCollector,
                 [], AboveTheObjects { is_sound: false };
             MarkSweep "mark-sweep" mark_sweep::MarkSweep,
                 [Mark Sweep], OnAList {};
             /// Mark-sweep that takes any stack word that could be a pointer for one.
-            Conservative "conservative" mark_sweep::MarkSweep,
+            Conservative "conservative" conservative::Conservative,
                 [Mark Sweep], OnAList { is_sound: false, is_exact: false };
             Semispace "semispace" semispace::Semispace,
                 [Roots Scan Flip], InOneRun {};

@@ -13,15 +13,21 @@ mod catalogue;
 pub mod abi;
 pub mod print;
 
-// The library build compiles these too, so that the lints see them, but only an image runs them.
+// These use x86-64 assembly and belong only in an image, so that the library builds on any host.
+// Clippy does not run on the images, so it is shown them here, where nothing calls them.
+#[cfg(any(image, all(clippy, target_arch = "x86_64")))]
 #[cfg_attr(not(image), allow(dead_code))]
 mod collectors;
+#[cfg(any(image, all(clippy, target_arch = "x86_64")))]
 #[cfg_attr(not(image), allow(dead_code))]
 mod heap;
+#[cfg(any(image, all(clippy, target_arch = "x86_64")))]
 #[cfg_attr(not(image), allow(dead_code))]
 mod machine;
+#[cfg(any(image, all(clippy, target_arch = "x86_64")))]
 #[cfg_attr(not(image), allow(dead_code))]
 mod process;
+#[cfg(any(image, all(clippy, target_arch = "x86_64")))]
 #[cfg_attr(not(image), allow(dead_code))]
 mod report;
 

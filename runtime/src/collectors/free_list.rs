@@ -5,6 +5,7 @@
 //! neighbours. The program bumps through one piece at a time. The search for the next goes on from
 //! the last ("next fit"), so small pieces are not passed over again and again.
 
+use super::plan::Room;
 use crate::abi::memory_map::HEAP;
 use crate::abi::{Address, Event, Filler, MIN_OBJECT_WORDS};
 use crate::heap::{Heap, note_written};
@@ -26,19 +27,19 @@ impl FreeList {
     }
 
     /// Makes the first piece of at least `words` the program's run.
-    pub fn take(&mut self, heap: &mut Heap, words: u64) -> bool {
+    pub fn take(&mut self, heap: &mut Heap, words: u64) -> Room {
         self.give_back(heap);
         let find = |from: Address| {
             core::iter::successors(Some(from), |&link| Some(next(link)?.plus_words(1)))
                 .find(|&link| next(link).is_some_and(|piece| size(piece) >= words))
         };
-        let Some(link) = find(self.rover).or_else(|| find(HEAD)) else { return false };
+        let Some(link) = find(self.rover).or_else(|| find(HEAD)) else { return Room::NotFound };
         let piece = read(link);
         write(link, read(piece.plus_words(1)));
         self.rover = link;
         heap.set_run(piece..piece.plus_words(size(piece)));
         announce(Event::Take { from: piece, to: piece.plus_words(size(piece)) });
-        true
+        Room::Found
     }
 
     /// Puts what is left of the program's run back in the list.

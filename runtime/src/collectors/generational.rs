@@ -12,69 +12,77 @@
 //! needs no reserve, so until then the nursery has all the free words.
 
 use super::copying::Copier;
+use super::mark_compact;
 use super::phases::Collection;
-use super::{Outcome, Plan, mark_compact, sizing};
-use crate::abi::memory_map::{HEAP, MAX_GROWN_HEAP_WORDS, REMEMBERED};
+use super::plan::{Extent, Plan, Request, Room};
+use super::sizing::nursery::{self, NurseryPolicy};
+use crate::abi::memory_map::{HEAP, REMEMBERED};
 use crate::abi::{Address, Event, Phase, Value};
 use crate::heap::{Heap, WordFlags, note_written};
-use crate::machine::memory::{WordStack, config, slot, state};
+use crate::machine::memory::{Refused, WordStack, slot, state};
 use crate::machine::step::announce;
 
-/// Under stress, one collection in this many is major, so that both kinds are exercised.
-const STRESS_MAJOR_EVERY: u64 = 8;
-
-/// The nursery doubles, up to this, while more than one word in [`SURVIVAL`] outlives a collection.
-const LARGEST_NURSERY_WORDS: u64 = 3 << 19;
-const SURVIVAL: u64 = 32;
-
 pub struct Generational {
-    /// What suits the program. A small one stays in the cache; a large one gives objects time to die.
-    nursery_words: u64,
-    /// What the old objects may grow to before the next major collection.
-    old_limit_words: u64,
+    /// The addresses of the old fields that point to young objects.
     remembered: WordStack,
-    /// Which slots those are, so that none is there twice.
+    /// A flag for each of those fields, so that none is remembered twice.
     is_remembered: WordFlags,
+    policy: NurseryPolicy,
+}
+
+impl Generational {
+    /// Copies the live young objects to the end of the old ones.
+    #[inline(never)]
+    fn minor(&mut self, heap: &mut Heap) -> Result<Extent, Refused> {
+        let collection = begin(heap, Extent::Partial);
+        let young = nursery_start()..heap.top().max(nursery_start());
+        let mut copier = Copier::new(young.clone(), old_end());
+        collection.enter(Phase::Roots);
+        copier.forward_roots();
+        collection.enter(Phase::Remembered);
+        while let Some(address) = self.next_remembered() {
+            copier.forward(address);
+        }
+        collection.enter(Phase::Scan);
+        let new_end = copier.scan();
+        heap.release(young);
+        self.policy.note_promoted(new_end.words_from(old_end()));
+        self.make_survivors_old(heap, new_end);
+        collection.finish_inexact(heap)?;
+        Ok(Extent::Partial)
+    }
+
+    /// Mark-compacts the old and the young objects together.
+    fn major(&mut self, heap: &mut Heap) -> Result<Extent, Refused> {
+        let (collection, end) = (begin(heap, Extent::Whole), heap.top().max(old_end()));
+        while self.next_remembered().is_some() {}
+        mark_compact::mark(&collection, heap)?;
+        let new_end = mark_compact::forward(&collection, heap, end);
+        mark_compact::redirect(&collection, heap, end);
+        mark_compact::compact(&collection, heap, end);
+        heap.release(new_end..end);
+        self.make_survivors_old(heap, new_end);
+        collection.finish(heap);
+        Ok(Extent::Whole)
+    }
 }
 
 impl Plan for Generational {
-    fn collect(&mut self, heap: &mut Heap, thorough: bool) -> Outcome<bool> {
-        close_run(heap);
+    fn collect(&mut self, heap: &mut Heap, request: Request) -> Result<Extent, Refused> {
+        include_objects_born_old(heap);
         let nursery_words = heap.end().words_from(nursery_start());
-        let lacks_reserve = nursery_start().words_from(old_end()) < nursery_words;
-        let is_due = config().stress != 0
-            && state!(collections).get() % STRESS_MAJOR_EVERY == STRESS_MAJOR_EVERY - 1;
-        let is_major = thorough || lacks_reserve || self.is_cramped(heap, nursery_words) || is_due;
-        let collection = Collection::begin(heap);
-        state!(spaces.is_partial).set(u64::from(!is_major));
-        let old_end =
-            if is_major { self.major(&collection, heap)? } else { self.minor(&collection, heap) };
-        state!(spaces.active).set(old_end);
-        self.open_nursery(heap);
-        heap.set_used_words(old_end.words_from(HEAP));
-        if is_major {
-            collection.finish(heap)
+        let has_reserve = nursery_start().words_from(old_end()) >= nursery_words;
+        if request == Request::Whole
+            || !has_reserve
+            || self.policy.prefers_major(heap, nursery_words)
+        {
+            self.major(heap)
         } else {
-            collection.finish_inexact(heap)?
+            self.minor(heap)
         }
-        Ok(is_major)
     }
 
-    fn refill(&mut self, heap: &mut Heap, words: u64) -> Outcome<bool> {
-        close_run(heap);
-        if heap.top() <= nursery_start() {
-            self.open_nursery(heap);
-            let old_end = old_end();
-            // Too large for the nursery, it is born old. With no young objects, it can point to none.
-            if (heap.run_words() + 1..=heap.end().words_from(old_end)).contains(&words) {
-                set_nursery_start(heap.end().plus_words(1));
-                heap.set_run(old_end..old_end.plus_words(words));
-            }
-        }
-        Ok(words <= heap.run_words())
-    }
-
-    fn barrier(&mut self, _heap: &mut Heap, address: Address, _old: Value) -> Outcome {
+    fn barrier(&mut self, _heap: &mut Heap, address: Address, _old: Value) -> Result<(), Refused> {
         let is_young =
             slot(address).get().heap_target().is_some_and(|target| target >= nursery_start());
         if is_young && address < nursery_start() && !self.is_remembered.replace(address, true) {
@@ -86,7 +94,22 @@ impl Plan for Generational {
         Ok(())
     }
 
-    fn adopt(&mut self, heap: &mut Heap, old_words: u64) -> Outcome {
+    fn refill(&mut self, heap: &mut Heap, words: u64) -> Result<Room, Refused> {
+        include_objects_born_old(heap);
+        if heap.top() <= nursery_start() {
+            self.open_nursery(heap);
+            let old_end = old_end();
+            // An object that is too large for the nursery is born old. The nursery is empty here,
+            // so none of its fields needs to be remembered.
+            if (heap.run_words() + 1..=heap.end().words_from(old_end)).contains(&words) {
+                set_nursery_start(heap.end().plus_words(1));
+                heap.set_run(old_end..old_end.plus_words(words));
+            }
+        }
+        Ok(Room::in_current_run(heap, words))
+    }
+
+    fn adopt(&mut self, heap: &mut Heap, old_words: u64) -> Result<(), Refused> {
         if old_words == 0 {
             state!(spaces.active).set(HEAP);
         }
@@ -94,77 +117,34 @@ impl Plan for Generational {
         self.is_remembered.cover(heap)
     }
 
-    fn wanted_words(&mut self, heap: &Heap, needed_words: u64, was_thorough: bool) -> u64 {
-        if is_small(heap) {
-            return if was_thorough { sizing::wanted_words(heap, needed_words, 2) } else { 0 };
-        }
-        if was_thorough {
-            // Room in proportion to what is live pays for the next major collection.
-            let live = heap.used_words() + needed_words.min(MAX_GROWN_HEAP_WORDS);
-            self.old_limit_words = live + (live / 2).max((2 * live).min(LARGEST_NURSERY_WORDS));
-        }
-        let nursery_words = self.nursery_words.max(sizing::stack_words());
-        sizing::worthwhile(heap, needed_words, self.old_limit_words + 2 * nursery_words)
+    fn space_factor(&self) -> u64 {
+        nursery::SPACE_FACTOR
     }
 
-    fn space_factor(&self) -> u64 {
-        2
+    fn larger_size(&mut self, heap: &Heap, needed_words: u64, extent: Extent) -> Option<u64> {
+        self.policy.larger_size(heap, needed_words, extent)
     }
 }
 
 impl Generational {
     pub const fn new() -> Generational {
         Generational {
-            nursery_words: sizing::WORKING_WORDS,
-            old_limit_words: 0,
             remembered: WordStack::new(REMEMBERED),
             is_remembered: WordFlags::new(),
+            policy: NurseryPolicy::new(),
         }
     }
 
-    /// Each of these returns the new end of the old objects.
-    #[inline(never)]
-    fn minor(&mut self, collection: &Collection, heap: &mut Heap) -> Address {
-        let young = nursery_start()..heap.top().max(nursery_start());
-        let mut copier = Copier::new(young.clone(), old_end());
-        collection.enter(Phase::Roots);
-        copier.forward_roots();
-        collection.enter(Phase::Remembered);
-        while let Some(address) = self.next_remembered() {
-            copier.forward(address);
-        }
-        collection.enter(Phase::Scan);
-        let new_end = copier.scan();
-        if new_end.words_from(old_end()) * SURVIVAL > self.nursery_words {
-            self.nursery_words = LARGEST_NURSERY_WORDS.min(2 * self.nursery_words);
-        }
-        heap.release(young);
-        new_end
-    }
-
-    fn major(&mut self, collection: &Collection, heap: &mut Heap) -> Outcome<Address> {
-        while self.next_remembered().is_some() {}
-        let end = heap.top().max(old_end());
-        mark_compact::slide(collection, heap, end)
+    fn make_survivors_old(&self, heap: &mut Heap, old_end: Address) {
+        state!(spaces.active).set(old_end);
+        self.open_nursery(heap);
+        heap.set_used_words(old_end.words_from(HEAP));
     }
 
     fn open_nursery(&self, heap: &mut Heap) {
-        let free_words = heap.end().words_from(old_end());
-        let with_reserve = (free_words / 2).min(self.preferred_nursery_words(heap));
-        let words = if self.is_cramped(heap, with_reserve) { free_words } else { with_reserve };
+        let words = self.policy.nursery_words(heap, heap.end().words_from(old_end()));
         set_nursery_start(HEAP.plus_words(heap.size_words() - words));
         heap.set_run(nursery_start()..heap.end());
-    }
-
-    /// Whether a nursery of this size is too small to be worth a minor collection.
-    fn is_cramped(&self, heap: &Heap, nursery_words: u64) -> bool {
-        nursery_words * 2 < self.preferred_nursery_words(heap).max(4)
-    }
-
-    /// Every minor collection reads the whole stack, so a deep one needs a nursery to match.
-    fn preferred_nursery_words(&self, heap: &Heap) -> u64 {
-        let most = heap.size_words() / if is_small(heap) { 3 } else { 2 };
-        self.nursery_words.max(sizing::stack_words()).min(most)
     }
 
     #[inline(always)]
@@ -176,16 +156,17 @@ impl Generational {
     }
 }
 
-/// Counts an object that was born old among the old ones.
-fn close_run(heap: &Heap) {
+fn begin(heap: &Heap, extent: Extent) -> Collection {
+    let collection = Collection::begin(heap);
+    state!(spaces.is_partial).set(u64::from(extent == Extent::Partial));
+    collection
+}
+
+/// Moves the end of the old objects past any that the program has just allocated there.
+fn include_objects_born_old(heap: &Heap) {
     if heap.top() < nursery_start() {
         state!(spaces.active).set(heap.top().max(old_end()));
     }
-}
-
-/// Then it is sized for being watched, and not for speed.
-fn is_small(heap: &Heap) -> bool {
-    heap.size_words() < 2 * sizing::WORKING_WORDS || config().stress != 0
 }
 
 fn old_end() -> Address {

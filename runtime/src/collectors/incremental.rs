@@ -7,69 +7,96 @@
 //! floating garbage, which waits for the next collection.
 
 use super::free_list::FreeList;
+use super::marking::{self, Progress};
 use super::phases::Collection;
-use super::{Outcome, Plan, marking};
+use super::plan::{Extent, Plan, Request, Room};
+use super::sizing::pacing::{self, Pacing};
 use crate::abi::{Address, Event, Phase, Value};
 use crate::heap::{Heap, Object, note_marked, roots};
-use crate::machine::memory::{config, state};
+use crate::machine::memory::{Refused, state};
 use crate::machine::step::announce;
-
-/// The program allocates this part of the heap between turns, up to the most words.
-const TURNS_A_HEAP: u64 = 64;
-const LONGEST_TURN_WORDS: u64 = 4096;
-/// The heap is nearly full when less than one word in this many is free.
-const NEARLY_FULL: u64 = 8;
 
 pub struct Incremental {
     free: FreeList,
     cycle: Option<Cycle>,
-    /// Words in use after the last sweep.
-    survivors: u64,
-    last_sweep_freed_nothing: bool,
+    pacing: Pacing,
 }
 
+/// A collection that has begun and is not finished.
 struct Cycle {
     collection: Collection,
-    /// Words to scan for each word allocated, to be done before the heap is full.
-    pace: u64,
     /// What the program has allocated from here up to `r15` is not black yet.
     fresh: Address,
-    /// Until it has, nothing can have died since the snapshot.
+    /// If it has not run since the snapshot, there is no floating garbage.
     has_program_run: bool,
 }
 
+impl Incremental {
+    /// Takes the snapshot: what the roots point to now becomes grey.
+    #[inline(never)]
+    fn begin(&mut self, heap: &mut Heap) -> Result<(), Refused> {
+        let collection = Collection::begin(heap);
+        collection.enter(Phase::Roots);
+        roots::visit(|root, object| marking::shade(root, object, &mut heap.worklist))?;
+        turn_barrier_on();
+        collection.enter(Phase::Mark);
+        collection.pause();
+        self.pacing.note_marking_began(heap);
+        self.cycle = Some(Cycle { collection, fresh: heap.top(), has_program_run: false });
+        Ok(())
+    }
+
+    /// Scans about `scan_words` of grey objects, and finishes the collection if none is left.
+    #[inline(never)]
+    fn take_turn(&mut self, heap: &mut Heap, scan_words: u64) -> Result<(), Refused> {
+        let Some(cycle) = &mut self.cycle else { return Ok(()) };
+        cycle.resume(heap);
+        match marking::drain(&mut heap.worklist, scan_words, marking::shade)? {
+            Progress::Finished => self.finish(heap),
+            Progress::Unfinished => {
+                cycle.collection.pause();
+                announce(Event::Pause { grey_objects: state!(worklist_length).get() });
+                Ok(())
+            }
+        }
+    }
+
+    /// Scans all the remaining grey objects, and sweeps.
+    fn finish(&mut self, heap: &mut Heap) -> Result<(), Refused> {
+        let Some(mut cycle) = self.cycle.take() else { return Ok(()) };
+        cycle.resume(heap);
+        marking::drain(&mut heap.worklist, u64::MAX, marking::shade)?;
+        turn_barrier_off();
+        self.free.give_back(heap);
+        cycle.collection.stop_the_world(heap);
+        cycle.collection.enter(Phase::Sweep);
+        let words_used_before = heap.used_words();
+        self.free.sweep(heap);
+        self.pacing.note_swept(heap, words_used_before);
+        cycle.collection.finish_inexact(heap)
+    }
+}
+
 impl Plan for Incremental {
-    /// Marks a little, or starts to, on the way.
-    fn refill(&mut self, heap: &mut Heap, words: u64) -> Outcome<bool> {
-        let turn_words = words.max((heap.size_words() / TURNS_A_HEAP).min(LONGEST_TURN_WORDS));
+    /// The collector takes its turn here, before the program gets more room.
+    fn refill(&mut self, heap: &mut Heap, words: u64) -> Result<Room, Refused> {
+        let turn_words = pacing::turn_words(heap, words);
         if self.cycle.is_some() {
-            self.take_turn(heap, turn_words)?;
-        } else if config().stress != 0 || self.is_due(heap, words) {
+            self.take_turn(heap, self.pacing.scan_words(turn_words))?;
+        } else if self.pacing.is_marking_due(heap, words) {
             self.begin(heap)?;
         }
-        let found = words <= heap.run_words() || self.free.take(heap, words);
+        let room =
+            if words <= heap.run_words() { Room::Found } else { self.free.take(heap, words) };
         heap.call_back_after(turn_words);
         if let Some(cycle) = &mut self.cycle {
             cycle.fresh = heap.top();
-            cycle.has_program_run |= found;
+            cycle.has_program_run |= room == Room::Found;
         }
-        Ok(found)
+        Ok(room)
     }
 
-    fn collect(&mut self, heap: &mut Heap, thorough: bool) -> Outcome<bool> {
-        let keeps_garbage = self.cycle.as_ref().is_some_and(|cycle| cycle.has_program_run);
-        if self.cycle.is_none() {
-            self.begin(heap)?;
-        }
-        self.finish(heap)?;
-        if thorough && keeps_garbage {
-            self.begin(heap)?;
-            self.finish(heap)?;
-        }
-        Ok(thorough || !keeps_garbage)
-    }
-
-    fn barrier(&mut self, heap: &mut Heap, slot: Address, old: Value) -> Outcome {
+    fn barrier(&mut self, heap: &mut Heap, slot: Address, old: Value) -> Result<(), Refused> {
         if let Some(object) = Object::of(old).filter(|object| !object.is_marked()) {
             object.mark();
             heap.worklist.push(object)?;
@@ -78,14 +105,25 @@ impl Plan for Incremental {
         Ok(())
     }
 
-    fn wanted_words(&mut self, heap: &Heap, needed_words: u64, _was_thorough: bool) -> u64 {
-        super::sizing::wanted_words(heap, needed_words, 1)
+    /// Finishes without letting the program run. Only a new cycle can free floating garbage.
+    fn collect(&mut self, heap: &mut Heap, request: Request) -> Result<Extent, Refused> {
+        if self.cycle.as_ref().is_some_and(|cycle| cycle.has_program_run) {
+            self.finish(heap)?;
+            if request == Request::Any {
+                return Ok(Extent::Partial);
+            }
+        }
+        if self.cycle.is_none() {
+            self.begin(heap)?;
+        }
+        self.finish(heap)?;
+        Ok(Extent::Whole)
     }
 
-    fn adopt(&mut self, heap: &mut Heap, old_words: u64) -> Outcome {
+    fn adopt(&mut self, heap: &mut Heap, old_words: u64) -> Result<(), Refused> {
         self.free.adopt(heap, old_words);
         if self.cycle.is_none() {
-            state!(spaces.barrier_floor).set(u64::MAX);
+            turn_barrier_off();
         }
         heap.call_back_after(0);
         Ok(())
@@ -94,65 +132,7 @@ impl Plan for Incremental {
 
 impl Incremental {
     pub const fn new() -> Incremental {
-        Incremental {
-            free: FreeList::new(),
-            cycle: None,
-            survivors: 0,
-            last_sweep_freed_nothing: false,
-        }
-    }
-
-    /// Marking starts when two thirds of the room that the last sweep left is used. But a nearly full
-    /// heap that had no garbage then would be marked again and again, for less room each time.
-    fn is_due(&self, heap: &Heap, words: u64) -> bool {
-        let room = heap.size_words() - self.survivors;
-        let is_futile = self.last_sweep_freed_nothing && room * NEARLY_FULL < heap.size_words();
-        !is_futile && (heap.used_words() + words).saturating_sub(self.survivors) * 3 > room * 2
-    }
-
-    /// Takes the snapshot: what the roots point to now becomes grey.
-    #[inline(never)]
-    fn begin(&mut self, heap: &mut Heap) -> Outcome {
-        let collection = Collection::begin(heap);
-        collection.enter(Phase::Roots);
-        roots::visit(|root, object| marking::shade(root, object, &mut heap.worklist))?;
-        state!(spaces.barrier_floor).set(0);
-        collection.enter(Phase::Mark);
-        collection.pause();
-        let pace = heap.used_words().div_ceil((heap.size_words() - heap.used_words()).max(1));
-        self.cycle = Some(Cycle { collection, pace, fresh: heap.top(), has_program_run: false });
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn take_turn(&mut self, heap: &mut Heap, words: u64) -> Outcome {
-        let Some(cycle) = &mut self.cycle else { return Ok(()) };
-        cycle.resume(heap);
-        if marking::drain(
-            &mut heap.worklist,
-            words.saturating_mul(cycle.pace).max(1),
-            marking::shade,
-        )? {
-            cycle.collection.pause();
-            announce(Event::Pause { grey_objects: state!(worklist_length).get() });
-            return Ok(());
-        }
-        self.finish(heap)
-    }
-
-    fn finish(&mut self, heap: &mut Heap) -> Outcome {
-        let Some(mut cycle) = self.cycle.take() else { return Ok(()) };
-        cycle.resume(heap);
-        marking::drain(&mut heap.worklist, u64::MAX, marking::shade)?;
-        state!(spaces.barrier_floor).set(u64::MAX);
-        self.free.give_back(heap);
-        cycle.collection.stop_the_world(heap);
-        cycle.collection.enter(Phase::Sweep);
-        let used_before = heap.used_words();
-        self.free.sweep(heap);
-        self.survivors = heap.used_words();
-        self.last_sweep_freed_nothing = self.survivors == used_before;
-        cycle.collection.finish_inexact(heap)
+        Incremental { free: FreeList::new(), cycle: None, pacing: Pacing::new() }
     }
 }
 
@@ -167,4 +147,12 @@ impl Cycle {
             self.fresh = object.end();
         }
     }
+}
+
+fn turn_barrier_on() {
+    state!(spaces.barrier_floor).set(0);
+}
+
+fn turn_barrier_off() {
+    state!(spaces.barrier_floor).set(u64::MAX);
 }

@@ -4,10 +4,9 @@
 //! one keeps floating garbage, and a conservative one keeps what a false root points to. After
 //! those, the log finds out for itself what the roots reach.
 
-use super::{Outcome, collector};
 use crate::abi::{Address, Collector};
 use crate::heap::{Heap, Object, Worklist, roots};
-use crate::machine::memory::{slot, state};
+use crate::machine::memory::{Refused, chosen_collector, slot, state};
 use crate::machine::stream::Stream::{Error, Output};
 
 /// Minor collections are frequent because they are cheap. To walk a larger heap than this after each
@@ -16,7 +15,7 @@ const MOST_WALKED_AFTER_MINOR_WORDS: u64 = 256 << 10;
 
 /// For a collection that has left only live objects, or that the audit has measured.
 pub fn after_exact(heap: &Heap) {
-    let is_audited = collector() == Collector::User;
+    let is_audited = chosen_collector() == Collector::User;
     write(
         heap,
         Some(if is_audited { state!(user.audit.live_words).get() } else { heap.used_words() }),
@@ -24,7 +23,7 @@ pub fn after_exact(heap: &Heap) {
 }
 
 /// For a collection that may have kept garbage.
-pub fn after_inexact(heap: &mut Heap) -> Outcome {
+pub fn after_inexact(heap: &mut Heap) -> Result<(), Refused> {
     let is_too_costly = is_minor() && heap.used_words() > MOST_WALKED_AFTER_MINOR_WORDS;
     let live_words = if is_too_costly { None } else { Some(live_words(&mut heap.worklist)?) };
     write(heap, live_words);
@@ -38,7 +37,7 @@ fn write(heap: &Heap, live_words: Option<u64>) {
     write!(Error, "gc {}{kind}: {before} words in use, ", state!(collections).get());
     match live_words {
         // Only that collector knows which of the garbage it will use again.
-        Some(live) if collector() == Collector::User => {
+        Some(live) if chosen_collector() == Collector::User => {
             write!(Error, "{live} live, {} garbage", before.saturating_sub(live))
         }
         Some(live) if live < kept => {
@@ -52,7 +51,7 @@ fn write(heap: &Heap, live_words: Option<u64>) {
 }
 
 /// Borrows the marks, which are all clear between collections, and leaves them as they were.
-fn live_words(worklist: &mut Worklist) -> Outcome<u64> {
+fn live_words(worklist: &mut Worklist) -> Result<u64, Refused> {
     let marked_by_collector = state!(tally.marked_words).get();
     let words = set_reachable_marks(worklist, true)?;
     set_reachable_marks(worklist, false)?;
@@ -61,7 +60,7 @@ fn live_words(worklist: &mut Worklist) -> Outcome<u64> {
 }
 
 /// Returns the words of the objects that it changed. Unlike marking, it announces no steps.
-fn set_reachable_marks(worklist: &mut Worklist, mark: bool) -> Outcome<u64> {
+fn set_reachable_marks(worklist: &mut Worklist, mark: bool) -> Result<u64, Refused> {
     let mut words = 0;
     let mut visit = |address: Address, worklist: &mut Worklist| {
         let unvisited = Object::of(slot(address).get()).filter(|it| it.is_marked() != mark);

@@ -5,14 +5,28 @@
 //! until every pointer to it holds its new address.
 
 use super::phases::Collection;
-use super::{Outcome, Plan, collector, copying, marking};
+use super::plan::{Extent, Plan, Request};
+use super::{copying, marking};
 use crate::abi::memory_map::HEAP;
-use crate::abi::{Address, Collector, Event, Phase};
+use crate::abi::{Address, Event, Phase};
 use crate::heap::{Heap, Object, roots};
-use crate::machine::memory::slot;
+use crate::machine::memory::{Refused, slot};
 use crate::machine::step::announce;
 
 pub struct MarkCompact;
+
+impl Plan for MarkCompact {
+    fn collect(&mut self, heap: &mut Heap, _request: Request) -> Result<Extent, Refused> {
+        let (collection, end) = (Collection::begin(heap), heap.top());
+        mark(&collection, heap)?;
+        let new_end = forward(&collection, heap, end);
+        redirect(&collection, heap, end);
+        compact(&collection, heap, end);
+        rewind(heap, new_end);
+        collection.finish(heap);
+        Ok(Extent::Whole)
+    }
+}
 
 impl MarkCompact {
     pub const fn new() -> MarkCompact {
@@ -20,46 +34,15 @@ impl MarkCompact {
     }
 }
 
-impl Plan for MarkCompact {
-    fn collect(&mut self, heap: &mut Heap, _thorough: bool) -> Outcome<bool> {
-        let collection = Collection::begin(heap);
-        let top = slide(&collection, heap, heap.top())?;
-        heap.set_run(top..heap.end());
-        heap.set_used_words(top.words_from(HEAP));
-        collection.finish(heap);
-        Ok(true)
-    }
-
-    fn refill(&mut self, heap: &mut Heap, words: u64) -> Outcome<bool> {
-        Ok(words <= heap.run_words())
-    }
-
-    fn adopt(&mut self, heap: &mut Heap, _old_words: u64) -> Outcome {
-        heap.set_run(heap.top()..heap.end());
-        Ok(())
-    }
-}
-
-/// Compacts the live objects below `end`, and returns where they now end.
-pub fn slide(collection: &Collection, heap: &mut Heap, end: Address) -> Outcome<Address> {
+pub fn mark(collection: &Collection, heap: &mut Heap) -> Result<(), Refused> {
     collection.enter(Phase::Mark);
-    marking::mark(&mut heap.worklist)?;
-    collection.enter(Phase::Forward);
-    let top = forward(heap, end);
-    // Leaving this out is wrong on purpose: objects move, and the pointers to them stay behind.
-    if collector() != Collector::NoRedirect {
-        collection.enter(Phase::Redirect);
-        redirect(heap, end);
-    }
-    collection.enter(Phase::Compact);
-    compact(heap, end);
-    heap.release(top..end);
-    Ok(top)
+    marking::mark(&mut heap.worklist)
 }
 
-/// Gives each marked object the next free address. Returns the end of the last.
+/// Gives each marked object below `end` the next free address. Returns the end of the last.
 #[inline(never)]
-fn forward(heap: &Heap, end: Address) -> Address {
+pub fn forward(collection: &Collection, heap: &Heap, end: Address) -> Address {
+    collection.enter(Phase::Forward);
     let (mut scan, mut free) = (HEAP, HEAP);
     for object in heap.marked_objects(end) {
         if scan < object.address() {
@@ -79,7 +62,8 @@ fn forward(heap: &Heap, end: Address) -> Address {
 
 /// Rewrites every pointer, on the stack and in live objects, to where its object is going.
 #[inline(never)]
-fn redirect(heap: &Heap, end: Address) {
+pub fn redirect(collection: &Collection, heap: &Heap, end: Address) {
+    collection.enter(Phase::Redirect);
     roots::all().for_each(redirect_slot);
     for object in heap.marked_objects(end) {
         object.fields().for_each(redirect_slot);
@@ -95,11 +79,19 @@ fn redirect_slot(address: Address) {
 
 /// Moves the objects, lowest first, so that none lands on one that has yet to move.
 #[inline(never)]
-fn compact(heap: &Heap, end: Address) {
+pub fn compact(collection: &Collection, heap: &Heap, end: Address) {
+    collection.enter(Phase::Compact);
     for object in heap.marked_objects(end) {
         let to = object.take_forwarding_address();
         object.unmark();
         object.move_to(to);
         announce(Event::Move { from: object.address(), to });
     }
+}
+
+/// Moves `r15` back to the end of the live objects. All the words above are free.
+pub fn rewind(heap: &mut Heap, new_end: Address) {
+    heap.release(new_end..heap.top());
+    heap.set_run(new_end..heap.end());
+    heap.set_used_words(new_end.words_from(HEAP));
 }

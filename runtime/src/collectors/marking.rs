@@ -4,30 +4,35 @@
 //! fields have been visited. No black object points to a white one, so when there is no grey left,
 //! whatever is white is garbage. The worklist stands in for recursion.
 
-use super::Outcome;
 use crate::abi::{Address, Event};
 use crate::heap::{Object, Worklist, roots};
-use crate::machine::memory::slot;
+use crate::machine::memory::{Refused, slot};
 use crate::machine::step::announce;
+
+/// Marking is finished when no grey object is left.
+pub enum Progress {
+    Finished,
+    Unfinished,
+}
 
 /// Marks everything that the roots reach.
 #[inline(never)]
-pub fn mark(worklist: &mut Worklist) -> Outcome {
+pub fn mark(worklist: &mut Worklist) -> Result<(), Refused> {
     roots::visit(|root, object| {
         shade(root, object, worklist)?;
         drain(worklist, u64::MAX, shade).map(drop)
     })
 }
 
-/// Blackens grey objects until `budget_words` of them are done. Returns whether any grey is left.
+/// Blackens grey objects until `budget_words` of them are done.
 #[inline(always)]
 pub fn drain(
     worklist: &mut Worklist,
     mut budget_words: u64,
-    mut visit: impl FnMut(Address, Object, &mut Worklist) -> Outcome,
-) -> Outcome<bool> {
+    mut visit: impl FnMut(Address, Object, &mut Worklist) -> Result<(), Refused>,
+) -> Result<Progress, Refused> {
     while budget_words > 0 {
-        let Some(grey) = worklist.pop() else { return Ok(false) };
+        let Some(grey) = worklist.pop() else { return Ok(Progress::Finished) };
         announce(Event::Scan { object: grey.address() });
         for field in grey.fields() {
             if let Some(object) = Object::of(slot(field).get()) {
@@ -36,12 +41,12 @@ pub fn drain(
         }
         budget_words = budget_words.saturating_sub(grey.words());
     }
-    Ok(!worklist.is_empty())
+    Ok(if worklist.is_empty() { Progress::Finished } else { Progress::Unfinished })
 }
 
 /// Makes `object` grey if it is white. `slot` is where the pointer to it was found.
 #[inline(always)]
-pub fn shade(slot: Address, object: Object, worklist: &mut Worklist) -> Outcome {
+pub fn shade(slot: Address, object: Object, worklist: &mut Worklist) -> Result<(), Refused> {
     if object.is_marked() {
         announce(Event::Seen { slot, object: object.address() });
     } else {

@@ -1,11 +1,11 @@
 //! Counts, times and logs collections, and announces their phases.
 
-use super::{Outcome, log};
+use super::log;
 use crate::abi::memory_map::{MILESTONE_COUNT, MILESTONES};
 use crate::abi::{Address, Event, Milestone, Phase};
 use crate::heap::Heap;
 use crate::machine::TRACED;
-use crate::machine::memory::{Variable, config, state};
+use crate::machine::memory::{Refused, Variable, config, state};
 use crate::machine::step::{announce, next_step};
 use crate::machine::system;
 
@@ -68,7 +68,7 @@ impl Collection {
     }
 
     /// In place of [`Collection::finish`], where garbage may have survived.
-    pub fn finish_inexact(self, heap: &mut Heap) -> Outcome {
+    pub fn finish_inexact(self, heap: &mut Heap) -> Result<(), Refused> {
         self.end();
         if config().log != 0 { log::after_inexact(heap) } else { Ok(()) }
     }
@@ -78,6 +78,10 @@ impl Collection {
         state!(phase).set(0);
         self.pause();
     }
+}
+
+pub fn is_collecting() -> bool {
+    state!(phase).get() != 0
 }
 
 fn record_milestone(phase: Phase) {

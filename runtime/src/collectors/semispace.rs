@@ -6,23 +6,17 @@
 
 use super::copying::Copier;
 use super::phases::Collection;
-use super::{Outcome, Plan};
+use super::plan::{Extent, Plan, Request};
 use crate::abi::memory_map::HEAP;
 use crate::abi::{Address, Phase};
 use crate::heap::Heap;
-use crate::machine::memory::state;
+use crate::machine::memory::{Refused, state};
 use core::ops::Range;
 
 pub struct Semispace;
 
-impl Semispace {
-    pub const fn new() -> Semispace {
-        Semispace
-    }
-}
-
 impl Plan for Semispace {
-    fn collect(&mut self, heap: &mut Heap, _thorough: bool) -> Outcome<bool> {
+    fn collect(&mut self, heap: &mut Heap, _request: Request) -> Result<Extent, Refused> {
         let collection = Collection::begin(heap);
         let (from, to) = spaces();
         let mut copier = Copier::new(from.clone(), to.start);
@@ -34,15 +28,11 @@ impl Plan for Semispace {
         flip(heap, to, free);
         collection.enter(Phase::Flip);
         collection.finish(heap);
-        Ok(true)
-    }
-
-    fn refill(&mut self, heap: &mut Heap, words: u64) -> Outcome<bool> {
-        Ok(words <= heap.run_words())
+        Ok(Extent::Whole)
     }
 
     /// What is live stays put, in whichever of the new, larger halves holds it all.
-    fn adopt(&mut self, heap: &mut Heap, _old_words: u64) -> Outcome {
+    fn adopt(&mut self, heap: &mut Heap, _old_words: u64) -> Result<(), Refused> {
         let half = heap.size_words() / 2;
         // Until the lower half reaches past the live objects, the old boundary has to stand.
         if heap.top() <= HEAP.plus_words(half) {
@@ -55,6 +45,16 @@ impl Plan for Semispace {
 
     fn space_factor(&self) -> u64 {
         2
+    }
+
+    fn usable_words(&self, heap: &Heap) -> u64 {
+        heap.size_words() / 2
+    }
+}
+
+impl Semispace {
+    pub const fn new() -> Semispace {
+        Semispace
     }
 }
 

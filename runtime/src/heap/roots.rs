@@ -4,7 +4,7 @@
 //! compiler wrote for that call, so no slot is ever guessed at.
 
 use super::Object;
-use crate::abi::memory_map::saved_register;
+use crate::abi::memory_map::{STACK_BOTTOM, saved_register};
 use crate::abi::{Address, CallSite, Event, RootRun};
 use crate::machine::TRACED;
 use crate::machine::memory::{Refused, Variable, config, slot, state, table};
@@ -55,6 +55,12 @@ pub fn every_word() -> impl Iterator<Item = Address> {
             .registers()
             .chain((0..end.words_from(start)).map(move |index| start.plus_words(index)))
     })
+}
+
+/// The depth of the program's stack. It is zero unless the program called the runtime.
+pub fn stack_words() -> u64 {
+    let rsp = state!(entry_rsp).get();
+    if rsp.0 == 0 { 0 } else { STACK_BOTTOM.words_from(rsp) }
 }
 
 /// The program's frames, innermost first. There are none unless the program called the runtime.

@@ -1,13 +1,15 @@
 //! Reads and writes at the addresses of the memory map.
 //!
 //! The process has one thread and no Rust reference points into these regions, so an access cannot
-//! race or alias. An address that a broken collector made up can only fault, and
-//! `process::start` reports that.
+//! race or alias. A wrong address from a broken collector can at worst cause a signal, which
+//! the handler in `process::start` reports.
 
 use super::system;
 use crate::abi::memory_map::{self, PAGE_BYTES};
-use crate::abi::{Address, Config, Slice, State, Value, WORD_BYTES};
+use crate::abi::{Address, Collector, Config, Slice, State, Value, WORD_BYTES};
 use core::{marker::PhantomData, mem::MaybeUninit, ptr};
+
+pub use system::Refused;
 
 /// A [`Variable`] for one field of the [`State`].
 macro_rules! state {
@@ -36,9 +38,6 @@ pub struct WordStack {
     length: u64,
 }
 
-/// The operating system would not provide more memory.
-pub struct Refused;
-
 #[cfg_attr(image, unsafe(link_section = ".garter.state"))]
 #[used]
 static mut STATE: MaybeUninit<State> = MaybeUninit::zeroed();
@@ -46,6 +45,10 @@ static mut STATE: MaybeUninit<State> = MaybeUninit::zeroed();
 pub fn config() -> &'static Config {
     // SAFETY: the compiler puts a `Config` here, in read-only memory.
     unsafe { &*(memory_map::PROGRAM_DATA.0 as *const Config) }
+}
+
+pub fn chosen_collector() -> Collector {
+    Collector::from_code(config().collector).unwrap_or(Collector::None)
 }
 
 /// One of the arrays that the [`Config`] leads to. `T` is the type that the field's comment names.

@@ -6,8 +6,6 @@ pub mod step;
 pub mod stream;
 pub mod system;
 pub mod trampoline;
+mod variant;
 
-use crate::abi::Layout;
-
-pub const LAYOUT: Layout = if cfg!(headed) { Layout::Headed } else { Layout::Bare };
-pub const TRACED: bool = cfg!(traced);
+pub use variant::{LAYOUT, TRACED};

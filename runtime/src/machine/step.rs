@@ -2,11 +2,12 @@
 //!
 //! `abi::steps` shows the code at a step site. In a plain image an announcement is no code at all.
 
-use super::{TRACED, memory::state};
+use super::memory::state;
+use super::variant::TRACED;
 use crate::abi::{Event, EventKind, OUTPUT_TRAP_MARK};
 use core::arch::asm;
 
-/// Makes `event` a step. Its words travel in `rdi`, `rsi` and `rdx`.
+/// Makes `event` a step. Its words are passed in `rdi`, `rsi` and `rdx`.
 #[inline(always)]
 pub fn announce(event: Event) {
     if !TRACED {
@@ -23,7 +24,8 @@ pub fn announce(event: Event) {
     dispatch!(Full Requested Begin Ignore Mark Seen Scan Skip Forward Redirect Move Grow Fail Queue Free Keep Take Remember Save Pause Candidate Swept Apart Peek Poke SetMark SetForward ReadRoot)
 }
 
-/// Stops for the tracer in the middle of a step, so that it can read output before that is lost.
+/// Stops for the tracer in the middle of a step, so that it can read the output before the
+/// ring overwrites it.
 #[cold]
 pub fn offer_output() {
     // SAFETY: the tracer resumes the process just as it was.
@@ -111,7 +113,7 @@ core::arch::global_asm!(
     "    je 5f",
     "    mov [{last_hit}], rax",
     "    and rax, [{survey}]",
-    // Zero now means "stop": the counter ran out, or this is a hit and no survey is under way.
+    // Zero now means "stop": the counter ran out, or this is a hit and the tracer stops at hits.
     "5:  test rax, rax",
     "    mov rax, [{scratch} + 8]",
     "    mov rcx, [{scratch} + 16]",

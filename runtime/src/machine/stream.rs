@@ -4,10 +4,11 @@
 //! the debugger reads: output is then part of the state, so it goes back in time with the rest and
 //! is never repeated when steps are run again.
 
+use super::memory::{Refused, Variable, state};
+use super::variant::TRACED;
+use super::{step, system};
 use crate::abi::memory_map::{STREAM_BYTES, STREAMS};
 use crate::abi::{Address, Status};
-use crate::machine::memory::{Refused, Variable, state};
-use crate::machine::{TRACED, system};
 use core::fmt::{self, Write};
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -74,7 +75,7 @@ impl Write for Stream {
             Variable::at(self.buffer().plus_bytes((written % BUFFER_BYTES) as i64)).set(byte);
             self.written().set(written + 1);
             if TRACED && (written + 1).is_multiple_of(BUFFER_BYTES / 2) {
-                super::step::offer_output();
+                step::offer_output();
             } else if written + 1 == BUFFER_BYTES {
                 self.flush();
             }

@@ -1,6 +1,5 @@
 //! The few Linux system calls that a Garter process makes.
 
-use super::memory::Refused;
 use crate::abi::Address;
 use core::arch::asm;
 
@@ -16,13 +15,16 @@ const EXIT_GROUP: u64 = 231;
 pub const SIGBUS: u64 = 7;
 pub const SIGSEGV: u64 = 11;
 
+/// The operating system would not provide more memory.
+pub struct Refused;
+
 /// Maps zeroed memory at exactly `start`. Pages cost nothing until they are touched.
 pub fn map(start: Address, bytes: u64) -> Result<(), Refused> {
     const READ_WRITE: u64 = 0x3;
     map_with(READ_WRITE, start, bytes)
 }
 
-/// Finds out whether there is that much address space, without being charged for any memory.
+/// Finds out whether there is that much address space, without using any memory.
 pub fn check_room(start: Address, bytes: u64) -> Result<(), Refused> {
     const NO_ACCESS: u64 = 0;
     map_with(NO_ACCESS, start, bytes)?;
@@ -30,7 +32,7 @@ pub fn check_room(start: Address, bytes: u64) -> Result<(), Refused> {
     Ok(())
 }
 
-/// Asks for large pages, which spare a big heap most of its page faults.
+/// Asks for large pages, with which a big heap has far fewer page faults.
 pub fn prefer_huge_pages(start: Address, bytes: u64) {
     const MADV_HUGEPAGE: u64 = 14;
     call(MADVISE, [start.0, bytes, MADV_HUGEPAGE, 0, 0, 0]);

@@ -5,7 +5,7 @@ use crate::abi::{Address, Value};
 
 /// Calls a function of at most two parameters that was compiled without `-O`.
 ///
-/// Its frame is linked straight to the program's, so that the chain of `rbp`s passes Rust by.
+/// Its frame is linked straight to the program's, so that the chain of `rbp`s skips Rust's frames.
 #[unsafe(naked)]
 pub extern "C" fn call(first: Value, second: Value, code: Address) -> Value {
     core::arch::naked_asm!(

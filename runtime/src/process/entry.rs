@@ -237,7 +237,7 @@ inner_services! {
     false:
     garter_enter_collect() => { user::enter_collect(); Value::NIL };
     garter_leave_collect() => { user::leave_collect(); Value::NIL };
-    garter_tick(is_call) => user::fuel::tick(is_call);
+    garter_tick(is_call) => user::loop_limit::tick(is_call);
     garter_heap_words() => primitives::heap_words();
     garter_peek(address) => primitives::peek(address);
     garter_poke(address, word) => primitives::poke(address, word);

@@ -7,6 +7,7 @@
 use super::blocks::{Block, Blocks, geometry, words_of};
 use crate::abi::memory_map::HEAP;
 use crate::abi::{Address, BlockUse, Event};
+use crate::collectors::plan::Room;
 use crate::heap::Heap;
 use crate::machine::step::announce;
 use core::ops::Range;
@@ -17,7 +18,7 @@ const LARGE_TO_A_BLOCK: u64 = 4;
 const LARGEST_MEDIUM_AT_LEAST: u64 = 8;
 
 pub struct Cursors {
-    /// What is left of the current hole, while `r15` is away on one object's business.
+    /// What is left of the current hole, while `r15` points elsewhere for one medium or large object.
     set_aside: Option<Range<Address>>,
     overflow: Range<Address>,
     /// Where the searches for a hole and for a free block go on.
@@ -30,7 +31,7 @@ impl Cursors {
         Cursors { set_aside: None, overflow: HEAP..HEAP, next_line: 0, next_free_block: 0 }
     }
 
-    pub fn refill(&mut self, heap: &mut Heap, blocks: &Blocks, words: u64) -> bool {
+    pub fn refill(&mut self, heap: &mut Heap, blocks: &Blocks, words: u64) -> Room {
         if let Some(hole) = self.set_aside.take() {
             heap.set_run(hole);
         }
@@ -38,7 +39,7 @@ impl Cursors {
         let is_large =
             words > (block_words / LARGE_TO_A_BLOCK).max(LARGEST_MEDIUM_AT_LEAST).min(block_words);
         if !is_large && words <= heap.run_words() {
-            return true;
+            return Room::Found;
         }
         let apart = match words {
             _ if is_large => self.free_blocks(blocks, words, BlockUse::Large).map(|run| run.start),
@@ -49,7 +50,7 @@ impl Cursors {
             self.set_aside = Some(heap.top()..heap.top().plus_words(heap.run_words()));
             heap.set_run(start..start.plus_words(words));
             announce(Event::Apart { from: start, to: start.plus_words(words), is_large });
-            return true;
+            return Room::Found;
         }
         let hole = (!is_large)
             .then(|| {
@@ -57,10 +58,10 @@ impl Cursors {
                     .or_else(|| self.free_blocks(blocks, words, BlockUse::Full))
             })
             .flatten();
-        let Some(hole) = hole else { return false };
+        let Some(hole) = hole else { return Room::NotFound };
         heap.set_run(hole.clone());
         announce(Event::Take { from: hole.start, to: hole.end });
-        true
+        Room::Found
     }
 
     fn next_hole(&mut self, blocks: &Blocks, words: u64) -> Option<Range<Address>> {

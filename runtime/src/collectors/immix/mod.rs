@@ -9,19 +9,18 @@ mod allocator;
 mod blocks;
 
 use super::phases::Collection;
-use super::{Outcome, Plan, copying, marking};
+use super::plan::{Extent, Plan, Request, Room};
+use super::sizing::headroom;
+use super::{copying, marking};
 use crate::abi::memory_map::HEAP;
 use crate::abi::{Address, BlockUse, Event, Phase};
 use crate::heap::{Heap, Object, Worklist, note_marked, roots};
+use crate::machine::memory::Refused;
 use crate::machine::step::announce;
 use allocator::Cursors;
 use blocks::{Block, Blocks};
 use core::ops::Range;
 
-/// The paper's 2.5%.
-const BLOCKS_TO_ONE_OF_HEADROOM: u64 = 40;
-/// A heap of fewer blocks cannot spare one.
-const FEWEST_BLOCKS_FOR_HEADROOM: u64 = 3;
 /// Blocks with more holes than this are all counted as having this many.
 const MOST_HOLES: usize = 64;
 
@@ -34,7 +33,7 @@ pub struct Immix {
 }
 
 impl Plan for Immix {
-    fn collect(&mut self, heap: &mut Heap, _thorough: bool) -> Outcome<bool> {
+    fn collect(&mut self, heap: &mut Heap, _request: Request) -> Result<Extent, Refused> {
         let collection = Collection::begin(heap);
         collection.enter(Phase::Select);
         self.select_candidates();
@@ -44,14 +43,14 @@ impl Plan for Immix {
         collection.enter(Phase::Sweep);
         self.sweep(heap)?;
         collection.finish(heap);
-        Ok(true)
+        Ok(Extent::Whole)
     }
 
-    fn refill(&mut self, heap: &mut Heap, words: u64) -> Outcome<bool> {
+    fn refill(&mut self, heap: &mut Heap, words: u64) -> Result<Room, Refused> {
         Ok(self.cursors.refill(heap, &self.blocks, words))
     }
 
-    fn adopt(&mut self, heap: &mut Heap, old_words: u64) -> Outcome {
+    fn adopt(&mut self, heap: &mut Heap, old_words: u64) -> Result<(), Refused> {
         self.blocks.cover(heap, old_words)?;
         self.restart_allocation(heap);
         Ok(())
@@ -102,7 +101,7 @@ impl Immix {
     }
 
     #[inline(never)]
-    fn mark(&mut self, worklist: &mut Worklist) -> Outcome {
+    fn mark(&mut self, worklist: &mut Worklist) -> Result<(), Refused> {
         (self.headroom, self.next_headroom) = (HEAP..HEAP, 0);
         roots::visit(|root, object| {
             self.trace(root, object, worklist)?;
@@ -115,7 +114,12 @@ impl Immix {
 
     /// Marks `object` where it is, unless it is in a candidate block and there is room to move it.
     #[inline(always)]
-    fn trace(&mut self, slot: Address, mut object: Object, worklist: &mut Worklist) -> Outcome {
+    fn trace(
+        &mut self,
+        slot: Address,
+        mut object: Object,
+        worklist: &mut Worklist,
+    ) -> Result<(), Refused> {
         if self.blocks.holding(object.address()).purpose() == BlockUse::Candidate
             && !object.is_marked()
         {
@@ -149,7 +153,7 @@ impl Immix {
 
     /// Only the table of lines is swept. The walk over live objects just clears their marks.
     #[inline(never)]
-    fn sweep(&mut self, heap: &mut Heap) -> Outcome {
+    fn sweep(&mut self, heap: &mut Heap) -> Result<(), Refused> {
         let is_relaid = self.blocks.grow_lines_to_suit(heap);
         let (mut scan, mut live_words) = (HEAP, 0);
         for object in heap.marked_objects(heap.end()) {
@@ -177,12 +181,7 @@ impl Immix {
 
     /// Sets the last free blocks aside as headroom, and goes back to the first hole.
     fn restart_allocation(&mut self, heap: &mut Heap) {
-        let count = self.blocks.all().count() as u64;
-        let mut wanted = if count < FEWEST_BLOCKS_FOR_HEADROOM {
-            0
-        } else {
-            count.div_ceil(BLOCKS_TO_ONE_OF_HEADROOM)
-        };
+        let mut wanted = headroom::blocks(self.blocks.all().count() as u64);
         for block in self
             .blocks
             .all()

@@ -1,34 +1,23 @@
 //! Decides whether the collector has kept the program's objects as they were.
 //!
-//! The ledger remembers what each changed word held at the baseline, so the heap then and the heap
-//! now can be walked in step from the roots. That asks nothing of how the collector works, which is
-//! why it never blames one that is right. It only says yes or no: the tracer finds out why.
+//! The word table remembers what each changed word held at the baseline, so the heap then and the
+//! heap now can be walked side by side from the roots. That assumes nothing about how the collector
+//! works, so a correct one always passes. The answer is only yes or no: the tracer finds out why.
 
-use super::ledger::{self, Line, line, may_be_live, word_at_baseline};
-use super::{heap, identities, root_table};
-use crate::abi::memory_map::{HEAP, SURVIVORS};
-use crate::abi::{Address, Birth, Kind, Shape, Value, Verdict};
-use crate::machine::memory::{Variable, slot, state};
+use super::addresses::heap;
+use super::survivors::{Survivor, Survivors};
+use super::word_table::{self, Record, may_be_live, record, word_at_baseline};
+use super::{identities, root_table};
+use crate::abi::memory_map::HEAP;
+use crate::abi::{Address, Kind, Shape, Value, Verdict};
+use crate::machine::memory::{slot, state};
 use crate::machine::step::next_step;
 use crate::machine::{LAYOUT, TRACED};
 use crate::report::blame;
 use core::ops::Range;
 
-#[derive(Clone, Copy)]
-pub struct Survivor {
-    pub old: Address,
-    pub new: Address,
-    pub birth: Birth,
-}
-
-/// Every reachable object, in the order that a breadth-first walk meets them.
-pub struct Survivors {
-    count: u64,
-    pub roots_were_asked_for: bool,
-}
-
 pub fn set_baseline() {
-    ledger::next_baseline();
+    word_table::next_baseline();
     root_table::set_baseline();
     state!(user.audit.is_suspect).set(0);
     if TRACED {
@@ -36,27 +25,29 @@ pub fn set_baseline() {
     }
 }
 
-/// To be called before the collector writes `word`. An object's second word is the collector's own.
+/// To be called before the collector writes `word`. A write to a live object calls for an audit,
+/// unless it is to the object's second word, which belongs to the collector.
 #[inline(always)]
 pub fn note_write(word: Address) {
-    ledger::preserve(word);
+    word_table::save_baseline_value(word);
     state!(user.extent).update(|extent| extent.max(word.plus_words(1)));
-    if may_be_live(word) && ledger::owner_of(word) != Some(word.plus_bytes(-8)) {
+    if may_be_live(word) && word_table::owner_of(word) != Some(word.plus_bytes(-8)) {
         state!(user.audit.is_suspect).set(1);
     }
 }
 
+/// `alloc` has returned `block`, which must hold no word of a live object.
 #[inline(always)]
-pub fn hand_out(block: Range<Address>) {
-    let is_taken = || ledger::words(block.clone()).any(may_be_live);
+pub fn note_allocation(block: Range<Address>) {
+    let is_taken = || word_table::words(block.clone()).any(may_be_live);
     if is_taken() && (verify().is_none() || is_taken()) {
         blame::report_fault(Verdict::LiveWords);
     }
-    identities::evict(block.clone());
-    if ledger::owner_of(block.start).is_some() {
+    identities::forget_objects_in(block.clone());
+    if word_table::owner_of(block.start).is_some() {
         state!(activity.reused_words).update(|words| words + block.end.words_from(block.start));
     }
-    ledger::words(block.clone()).for_each(|word| ledger::claim(word, block.start));
+    word_table::words(block.clone()).for_each(|word| word_table::set_live_owner(word, block.start));
     state!(user.extent).update(|extent| extent.max(block.end));
     state!(user.object_words).update(|words| words + block.end.words_from(block.start));
 }
@@ -78,18 +69,17 @@ fn walk(
 ) -> Option<Survivors> {
     state!(user.audit.walk).update(|count| count + 1);
     state!(user.audit.live_words).set(0);
-    let mut survivors = Survivors { count: 0, roots_were_asked_for: root_table::is_built() };
+    let mut survivors = Survivors::new(root_table::is_built());
     for root in (0..root_table::count()).map(root_table::get) {
-        survivors.follow(root.old, root_now(root))?;
+        follow(&mut survivors, root.old, root_now(root))?;
     }
     let mut next = 0;
-    while next < survivors.count {
-        let Survivor { old, new, .. } = survivors.get(next).get();
+    while let Some(Survivor { old, new, .. }) = survivors.get(next) {
         let shape = shape_at_baseline(old);
         for index in (0..shape.words()).filter(|&index| index != 1) {
             let (was, is) = (word_at_baseline(old.plus_words(index)), now(new.plus_words(index)));
             if index >= shape.prefix_words && shape.kind != Kind::String {
-                survivors.follow(was, is)?;
+                follow(&mut survivors, was, is)?;
             } else if was != is {
                 return None;
             }
@@ -100,35 +90,30 @@ fn walk(
     Some(survivors)
 }
 
-impl Survivors {
-    pub fn iter(&self) -> impl Iterator<Item = Survivor> {
-        (0..self.count).map(|index| self.get(index).get())
+/// A pointer must now lead to its object's only copy, and any other word must be unchanged.
+/// Returns `None` if that is not so.
+#[inline(always)]
+fn follow(survivors: &mut Survivors, was: Value, is: Value) -> Option<()> {
+    let Some(old) = was.heap_target() else { return (was == is).then_some(()) };
+    let Record { visited_in, new_index, .. } = record(old).get();
+    if visited_in == word_table::walk() {
+        return (is == was.retarget(HEAP.plus_words(new_index.into()))).then_some(());
     }
-
-    /// A word that was a pointer must now be one to that object's only copy, and any other the same.
-    #[inline(always)]
-    fn follow(&mut self, was: Value, is: Value) -> Option<()> {
-        let Some(old) = was.heap_target() else { return (was == is).then_some(()) };
-        let Line { met_in, home, .. } = line(old).get();
-        if met_in == ledger::walk() {
-            return (is == was.retarget(HEAP.plus_words(home.into()))).then_some(());
-        }
-        let words = shape_at_baseline(old).words();
-        let new = is.heap_target().filter(|&new| is == was.retarget(new) && new < heap().end())?;
-        for word in ledger::words(new..new.plus_words(words)) {
-            (word < heap().end() && !may_be_live(word)).then(|| ledger::claim(word, new))?;
-        }
-        line(old).update(|line| Line { met_in: ledger::walk(), home: ledger::index(new), ..line });
-        self.get(self.count).set(Survivor { old, new, birth: identities::at_baseline(old) });
-        self.count += 1;
-        state!(activity.moved_objects).update(|moved| moved + u64::from(new != old));
-        state!(user.audit.live_words).update(|live| live + words);
-        Some(())
+    let words = shape_at_baseline(old).words();
+    let new = is.heap_target().filter(|&new| is == was.retarget(new) && new < heap().end())?;
+    for word in word_table::words(new..new.plus_words(words)) {
+        (word < heap().end() && !may_be_live(word))
+            .then(|| word_table::set_live_owner(word, new))?;
     }
-
-    fn get(&self, index: u64) -> Variable<Survivor> {
-        Variable::at(SURVIVORS.plus_bytes((index as usize * size_of::<Survivor>()) as i64))
-    }
+    record(old).update(|record| Record {
+        visited_in: word_table::walk(),
+        new_index: word_table::index(new),
+        ..record
+    });
+    survivors.push(Survivor { old, new, birth: identities::at_baseline(old) });
+    state!(activity.moved_objects).update(|moved| moved + u64::from(new != old));
+    state!(user.audit.live_words).update(|live| live + words);
+    Some(())
 }
 
 /// The heap at the baseline has passed this audit, so every object in it has its header.

@@ -1,10 +1,12 @@
 //! Keeps the table of births right under a collector that says nothing of what it moves or frees.
 //!
-//! During a collection this is a guess, for the picture's sake: a header that is poked is taken to
-//! begin a copy of the object whose header was peeked last. Afterwards the audit knows for certain.
+//! During a collection this is a guess, which only the debugger's picture uses: a header that is
+//! poked is taken to begin a copy of the object whose header was peeked last. After the collection,
+//! the table is rebuilt from what the audit found.
 
-use super::audit::Survivors;
-use super::ledger::{self, birth_half, line};
+use super::addresses::heap;
+use super::survivors::Survivors;
+use super::word_table::{self, birth_half, record};
 use crate::abi::memory_map::{BIRTHS, HEAP, entry_for};
 use crate::abi::{Address, Birth};
 use crate::heap::{Object, note_written};
@@ -13,44 +15,47 @@ use crate::machine::memory::{Variable, slot, state};
 use core::ops::Range;
 
 pub fn at_baseline(object: Address) -> Birth {
-    let half = |index| ledger::birth_half_at_baseline(object.plus_words(index));
+    let half = |index| word_table::birth_half_at_baseline(object.plus_words(index));
     if TRACED { Birth { site: half(0) & !Birth::HAS_MOVED, serial: half(1) } } else { Birth::NONE }
 }
 
-/// The original stays, marked as having moved, for as long as nothing is put over it.
+/// Gives the copy the original's birth. The original is flagged as moved, until it is overwritten.
 pub fn copy(from: Address, to: Range<Address>) {
     let birth = birth(from).get();
     if birth.site & 1 == 1 {
         set(from, Birth { site: birth.site | Birth::HAS_MOVED, ..birth });
-        evict(to.clone());
+        forget_objects_in(to.clone());
         set(to.start, Birth { site: birth.site & !Birth::HAS_MOVED, ..birth });
-        let owner = ledger::index(to.start) + 1;
-        ledger::words(to).for_each(|word| line(word).update(|line| ledger::Line { owner, ..line }));
+        let owner = word_table::index(to.start) + 1;
+        word_table::words(to)
+            .for_each(|word| record(word).update(|record| word_table::Record { owner, ..record }));
     }
 }
 
-/// Whether `word` belongs to a marked object other than `mover` that has not moved. No right copy goes
-/// there, but a collector that threads pointers parks headers in such words.
-pub fn is_settled_part(word: Address, mover: Address) -> bool {
-    ledger::owner_of(word).is_some_and(|owner| {
+/// Whether `word` belongs to a marked object other than `mover` that has not moved. A header written
+/// there does not begin a copy: a collector that threads pointers stores headers in such words.
+pub fn is_in_unmoved_object(word: Address, mover: Address) -> bool {
+    word_table::owner_of(word).is_some_and(|owner| {
         let is_marked = slot(owner.plus_words(1)).get().0 & 1 == 1;
         owner != mover
-            && is_born(owner)
+            && starts_object(owner)
             && is_marked
             && birth(owner).get().site & Birth::HAS_MOVED == 0
     })
 }
 
-/// Whatever objects have a word in `block` are no more.
+/// Removes the birth of every object that has a word in `block`.
 #[inline(always)]
-pub fn evict(block: Range<Address>) {
+pub fn forget_objects_in(block: Range<Address>) {
     if !TRACED {
         return;
     }
     let covering =
-        ledger::owner_of(block.start).filter(|&owner| Object::at(owner).end() > block.start);
-    for object in
-        covering.into_iter().chain(ledger::words(block.clone())).filter(|&word| is_born(word))
+        word_table::owner_of(block.start).filter(|&owner| Object::at(owner).end() > block.start);
+    for object in covering
+        .into_iter()
+        .chain(word_table::words(block.clone()))
+        .filter(|&word| starts_object(word))
     {
         if birth(object).get().site & Birth::HAS_MOVED == 0 {
             state!(spaces.used_offset).update(|used| used.wrapping_sub(words_of(object)));
@@ -62,23 +67,25 @@ pub fn evict(block: Range<Address>) {
 }
 
 /// After a collection. Returns the words that objects now take.
-pub fn renew(survivors: &Survivors, frees_garbage: bool) -> u64 {
+pub fn rebuild(survivors: &Survivors, frees_garbage: bool) -> u64 {
     let mut used_words = state!(user.audit.live_words).get();
     if !TRACED {
         return used_words;
     }
-    for object in ledger::words(HEAP..state!(user.extent).get()).filter(|&word| is_born(word)) {
-        let end = object.plus_words(words_of(object)).min(super::heap().end());
+    for object in
+        word_table::words(HEAP..state!(user.extent).get()).filter(|&word| starts_object(word))
+    {
+        let end = object.plus_words(words_of(object)).min(heap().end());
         let is_gone = frees_garbage
             || birth(object).get().site & Birth::HAS_MOVED != 0
-            || ledger::words(object..end).any(ledger::may_be_live);
+            || word_table::words(object..end).any(word_table::may_be_live);
         if is_gone { birth(object).set(Birth::NONE) } else { used_words += words_of(object) }
     }
     survivors.iter().for_each(|survivor| birth(survivor.new).set(survivor.birth));
     used_words
 }
 
-pub fn is_born(word: Address) -> bool {
+pub fn starts_object(word: Address) -> bool {
     birth_half(word).get() & 1 == 1
 }
 
@@ -87,8 +94,8 @@ fn words_of(object: Address) -> u64 {
 }
 
 fn set(object: Address, new: Birth) {
-    ledger::preserve(object);
-    ledger::preserve(object.plus_words(1));
+    word_table::save_baseline_value(object);
+    word_table::save_baseline_value(object.plus_words(1));
     birth(object).set(new);
 }
 

@@ -4,33 +4,36 @@
 //! collector calls back for each of its [`primitives`]. So Rust is entered twice at once, and all of
 //! this keeps its variables in the [`State`](crate::abi::State), where no reference points.
 
+mod addresses;
 mod audit;
-pub mod fuel;
+mod collection;
 mod identities;
-mod ledger;
+pub mod loop_limit;
 pub mod primitives;
 mod root_table;
 pub mod shortage;
+mod survivors;
+mod word_table;
 
-use super::phases::Collection;
+use super::phases::is_collecting;
+use super::sizing::stress;
 use crate::abi::memory_map::HEAP;
-use crate::abi::{
-    Address, Collector, Entry, Event, Fuel, Kind, Layout, Phase, Value, Verdict, WORD_BYTES,
-};
-use crate::heap::{Heap, Object};
-use crate::machine::memory::{config, state};
+use crate::abi::{Address, Collector, Entry, Event, Kind, Layout, Value, Verdict};
+use crate::heap::Object;
+use crate::machine::memory::{chosen_collector, config, state};
 use crate::machine::step::announce;
 use crate::machine::{LAYOUT, trampoline};
 use crate::report::{self, blame};
+use addresses::{heap, heap_address, offset_of};
 
 /// Its objects always have headers, so an image for the bare layout needs none of this.
 pub fn is_chosen() -> bool {
-    LAYOUT == Layout::Headed && super::collector() == Collector::User
+    LAYOUT == Layout::Headed && chosen_collector() == Collector::User
 }
 
 pub fn start() {
     let mut heap = heap();
-    if ledger::open(heap.size_words()).is_err() {
+    if word_table::open(heap.size_words()).is_err() || survivors::open(heap.size_words()).is_err() {
         report::memory_refused();
     }
     heap.set_run(HEAP..HEAP);
@@ -45,7 +48,7 @@ pub fn reserve(words: u64) {
     if words > heap().size_words() {
         shortage::out_of_memory();
     }
-    if config().stress != 0 {
+    if stress::is_on() {
         announce(Event::Requested { by_stress: true });
         call(Entry::Collect, &[]);
     }
@@ -53,7 +56,7 @@ pub fn reserve(words: u64) {
     state!(user.answer).set(answer);
     let Some(start) = heap_address(answer, words) else { blame::report_fault(Verdict::BadAddress) };
     let block = start..start.plus_words(words);
-    audit::hand_out(block.clone());
+    audit::note_allocation(block.clone());
     if state!(collections).get() == 0 {
         state!(activity.first_fill_words).update(|filled| filled + words);
     }
@@ -68,7 +71,7 @@ pub fn collect() {
     call(Entry::Collect, &[]);
 }
 
-/// A store that is out of range is about to fail, and is no business of the collector's.
+/// A store that is out of range is about to fail, so the collector is not told of it.
 pub fn on_store(owner: Value, index: Value, value: Value) {
     let Some(object) = Object::of(owner) else { return };
     let (shape, index) = (object.shape(), index.0 >> 1);
@@ -77,10 +80,11 @@ pub fn on_store(owner: Value, index: Value, value: Value) {
     }
 }
 
-/// The compiler puts these two at the ends of `collect`, which `alloc` calls by itself.
+/// The compiler calls this at the start of `collect`, and [`leave_collect`] at its end. The runtime
+/// would otherwise not see the calls of `collect` that `alloc` makes.
 pub fn enter_collect() {
     state!(user.collect_depth).update(|depth| depth + 1);
-    begin_collection();
+    collection::ensure_begun();
     state!(spaces.is_partial).set(0);
     shortage::note_collect();
 }
@@ -91,20 +95,9 @@ pub fn leave_collect() {
         state!(activity.collects).update(|count| count + 1);
         state!(activity.collects_with_roots)
             .update(|count| count + u64::from(root_table::is_built()));
-        settle();
-        state!(activity.collected_in_walk).set(ledger::walk().into());
+        collection::verify_and_finish();
+        state!(activity.collected_in_walk).set(word_table::walk().into());
     }
-}
-
-/// The first of `words` words at this byte offset, if they are all in the heap.
-fn heap_address(offset: Value, words: u64) -> Option<Address> {
-    let bytes = u64::try_from(offset.as_number()?).ok()?;
-    let fits = bytes % WORD_BYTES == 0 && bytes / WORD_BYTES + words <= heap().size_words();
-    fits.then(|| HEAP.plus_bytes(bytes as i64))
-}
-
-fn offset_of(address: Address) -> Value {
-    Value((address.0 - HEAP.0) << 1)
 }
 
 fn call(entry: Entry, arguments: &[Value]) -> Value {
@@ -113,59 +106,14 @@ fn call(entry: Entry, arguments: &[Value]) -> Value {
         return Value::NIL;
     }
     state!(user.entry).set(entry.code().into());
-    state!(user.fuel).set(Fuel {
-        ticks: 0,
-        rounds: 0,
-        loop_rbp: Address(0),
-        loop_site: Address(0),
-    });
+    loop_limit::reset();
     state!(user.root_count).set(u64::MAX);
     state!(activity.collections_before_call).set(state!(collections).get());
     audit::set_baseline();
     let argument = |index| arguments.get(index).copied().unwrap_or(Value::NIL);
     let result = trampoline::call(argument(0), argument(1), Address(code.into()));
     if is_collecting() || state!(user.audit.is_suspect).get() != 0 {
-        settle();
+        collection::verify_and_finish();
     }
     result
-}
-
-/// Outside `collect`, a phase, a copy or a changed root shows that a minor collection has begun.
-fn begin_collection() {
-    if open_collection() {
-        Collection::resumed(&heap()).enter(Phase::Named);
-    }
-}
-
-/// False if one is under way already.
-fn open_collection() -> bool {
-    let is_new = !is_collecting();
-    if is_new {
-        state!(user.phase_name).set(Value(0));
-        state!(spaces.is_partial).set((state!(user.collect_depth).get() == 0).into());
-        Collection::begin(&heap());
-    }
-    is_new
-}
-
-/// Verifies the heap, and ends any collection.
-fn settle() {
-    let Some(survivors) = audit::verify() else { blame::report_fault(Verdict::BrokenHeap) };
-    if is_collecting() {
-        // A collector that has not so much as counted the roots cannot have freed anything.
-        let frees_garbage = state!(spaces.is_partial).get() == 0 && survivors.roots_were_asked_for;
-        let (mut heap, used_words) = (heap(), identities::renew(&survivors, frees_garbage));
-        heap.set_used_words(used_words);
-        Collection::resumed(&heap).finish(&heap);
-    }
-    audit::set_baseline();
-}
-
-fn is_collecting() -> bool {
-    state!(phase).get() != 0
-}
-
-/// This heap never grows, so all there is to know of it is in the state.
-fn heap() -> Heap {
-    Heap::new()
 }

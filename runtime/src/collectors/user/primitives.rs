@@ -2,11 +2,9 @@
 //!
 //! The GC word holds the forwarding address as a number, whose spare low bit is the mark.
 
-use super::{
-    audit, begin_collection, heap, heap_address, identities, offset_of, open_collection, root_table,
-};
-use crate::abi::{Address, Event, Header, Phase, Shape, Value, Word};
-use crate::collectors::phases::Collection;
+use super::addresses::{heap, heap_address, offset_of};
+use super::{audit, collection, identities, root_table};
+use crate::abi::{Address, Event, Header, Shape, Value, Word};
 use crate::machine::memory::{slot, state};
 use crate::machine::step::announce;
 use crate::machine::stream::Stream;
@@ -20,7 +18,7 @@ pub fn heap_words() -> Value {
 pub fn peek(offset: Value) -> Value {
     let address = word_at("peek", offset);
     let word = slot(address).get();
-    if TRACED && identities::is_born(address) {
+    if TRACED && identities::starts_object(address) {
         state!(user.header_source).set(address);
     }
     announce(Event::Peek { address });
@@ -35,9 +33,9 @@ pub fn poke(offset: Value, word: Value) -> Value {
         && shape.is_some()
         && source.0 != 0
         && source != address
-        && !identities::is_settled_part(address, source);
+        && !identities::is_in_unmoved_object(address, source);
     if is_copy || !TRACED && shape.is_some() && slot(address).get() != word {
-        begin_collection();
+        collection::ensure_begun();
     }
     let old = write(address, word);
     if let Some(shape) = shape {
@@ -124,7 +122,7 @@ pub fn set_root(index: Value, new: Value) -> Value {
     let address = root_numbered("set_root", index);
     let old = slot(address).get();
     if old != new {
-        begin_collection();
+        collection::ensure_begun();
     }
     slot(address).set(new);
     announce(Event::Redirect { slot: address, old, new });
@@ -135,9 +133,7 @@ pub fn phase(name: Value) -> Value {
     if crate::heap::literals::static_text(name).is_none() {
         misuse(format_args!("phase needs a name in quotes, but got {}", Word(name)), None);
     }
-    open_collection();
-    state!(user.phase_name).set(name);
-    Collection::resumed(&heap()).enter(Phase::Named);
+    collection::enter_phase(name);
     name
 }
 

@@ -25,7 +25,7 @@ pub fn is_built() -> bool {
     state!(user.root_count).get() != u64::MAX
 }
 
-/// Of less than [`count`].
+/// `index` must be less than [`count`].
 pub fn get(index: u64) -> Root {
     entry(index).get()
 }
@@ -38,7 +38,7 @@ pub fn set_baseline() {
 
 fn build() {
     const REGISTERS: u64 = 16;
-    let bytes = (super::super::sizing::stack_words() + REGISTERS) * size_of::<Root>() as u64;
+    let bytes = (roots::stack_words() + REGISTERS) * size_of::<Root>() as u64;
     if bytes > state!(user.root_table_bytes).get() {
         Region::new(ROOT_TABLE).cover(2 * bytes).unwrap_or_else(|_| report::memory_refused());
         state!(user.root_table_bytes).set(2 * bytes);

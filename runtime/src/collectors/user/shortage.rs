@@ -1,11 +1,12 @@
 //! Works out why the collector has run out of memory.
 //!
 //! The runtime cannot see a free list, but it can see what became of each dead object. One that is
-//! still whole, when a request for just its size has gone unmet, was never freed. If the dead objects
+//! still intact, when a request for just its size has gone unmet, was never freed. If the dead objects
 //! were all freed and there is still no room, the pieces were never joined.
 
-use super::ledger::{self, Line, line, may_be_live, word_at_baseline};
-use super::{audit, heap};
+use super::addresses::heap;
+use super::audit;
+use super::word_table::{self, Record, may_be_live, record, word_at_baseline};
 use crate::abi::memory_map::HEAP;
 use crate::abi::{Address, Entry, Shape, Shortage, Status, Verdict};
 use crate::machine::LAYOUT;
@@ -19,20 +20,20 @@ use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 const SPACE_ALLOWED: u64 = 6;
 const WORDS_ALLOWED: u64 = 16;
 
-/// By size in words: `alloc` had no room for that many, though a whole collection had come after
-/// the death of every object that was last live before this walk.
+/// For each size in words, the number of a walk. Every object that was last live before that walk had
+/// been through a whole collection since its death, and `alloc` still had no room for that size.
 static UNMET_SINCE: [AtomicU32; 32] = [const { AtomicU32::new(0) }; 32];
 
-/// The heap as the collector gave up.
+/// The heap at the moment when the collector called `out_of_memory`.
 #[derive(Default)]
-struct Survey {
+struct Summary {
     live_words: u64,
     /// From the first live word to the last.
     live_span_words: u64,
     /// The most words in a row that are not live.
     largest_gap_words: u64,
     never_used_words: u64,
-    /// Of the dead objects that are still whole.
+    /// Of the dead objects that are still intact.
     garbage_words: u64,
     /// Whether any of those could have met a request that went unmet.
     has_unfreed: bool,
@@ -49,18 +50,18 @@ pub fn note_collect() {
     }
 }
 
-/// The collector has no room. That is its own fault only if it is plain that there is some.
+/// The collector has no room. That counts as its fault only if there clearly is room.
 pub fn out_of_memory() -> ! {
     let (needed, heap_words) = (state!(user.asked_words).get(), heap().size_words());
-    let (activity, survey) = (state!(activity).get(), Survey::take(needed));
-    let Survey { live_words, largest_gap_words, garbage_words, .. } = survey;
+    let (activity, summary) = (state!(activity).get(), Summary::take(needed));
+    let Summary { live_words, largest_gap_words, garbage_words, .. } = summary;
     state!(activity.kept_garbage_words).set(garbage_words);
     let has_collected = state!(collections).get() > activity.collections_before_call;
     let frees_nothing = activity.reused_words == 0 && activity.moved_objects == 0;
     let (needs, free_words) = (Count(needed, "word"), heap_words - live_words);
 
     if needed > largest_gap_words && needed <= free_words {
-        give_up(
+        report_shortage(
             format_args!(
                 "out of memory: needs {needs}, but {free_words} of {heap_words} are free only in pieces, the largest of {largest_gap_words}"
             ),
@@ -70,7 +71,7 @@ pub fn out_of_memory() -> ! {
     // It has held this many words at once before, and they are as tightly packed now.
     if needed <= largest_gap_words
         && live_words + needed == activity.first_fill_words
-        && survey.live_span_words == live_words
+        && summary.live_span_words == live_words
         && state!(phase).get() == 0
         && !(has_collected && frees_nothing)
     {
@@ -80,7 +81,7 @@ pub fn out_of_memory() -> ! {
         > heap_words.saturating_sub(WORDS_ALLOWED)
     {
         let or_garbage = if free_words >= needed { " or garbage" } else { "" };
-        give_up(
+        report_shortage(
             format_args!(
                 "out of memory: needs {needs}, but {free_words} of {heap_words} are free{or_garbage}"
             ),
@@ -88,16 +89,16 @@ pub fn out_of_memory() -> ! {
         );
     }
     let is_mostly_garbage = garbage_words > heap_words / 2;
-    if !has_collected && (survey.has_unfreed || frees_nothing)
-        || survey.never_used_words > heap_words / 2 && !survey.has_unfreed
+    if !has_collected && (summary.has_unfreed || frees_nothing)
+        || summary.never_used_words > heap_words / 2 && !summary.has_unfreed
     {
         blame::report_fault(Verdict::RoomToSpare);
     }
-    if survey.has_unfreed_outside_cycles || frees_nothing && is_mostly_garbage {
+    if summary.has_unfreed_outside_cycles || frees_nothing && is_mostly_garbage {
         blame::report_fault(Verdict::Leak);
     }
-    if survey.has_unfreed {
-        give_up(
+    if summary.has_unfreed {
+        report_shortage(
             format_args!(
                 "{}: needs {needs}, and only {live_words} of {heap_words} are live, but {garbage_words} are garbage that other garbage points to",
                 Shortage::Cycles.heading()
@@ -105,7 +106,7 @@ pub fn out_of_memory() -> ! {
             "counting references never frees a cycle: only tracing from the roots does",
         );
     }
-    give_up(
+    report_shortage(
         format_args!(
             "{}: needs {needs}, and {free_words} of {heap_words} are free, but in pieces that are too small",
             Shortage::Fragments.heading()
@@ -114,54 +115,55 @@ pub fn out_of_memory() -> ! {
     )
 }
 
-impl Survey {
-    fn take(needed_words: u64) -> Survey {
+impl Summary {
+    fn take(needed_words: u64) -> Summary {
         audit::measure();
-        let mut survey =
-            Survey { live_words: state!(user.audit.live_words).get(), ..Survey::default() };
+        let mut summary =
+            Summary { live_words: state!(user.audit.live_words).get(), ..Summary::default() };
         let (mut gap_words, mut first_live) = (0, None);
-        for word in ledger::words(HEAP..heap().end()) {
+        for word in word_table::words(HEAP..heap().end()) {
             gap_words = if may_be_live(word) { 0 } else { gap_words + 1 };
-            survey.largest_gap_words = survey.largest_gap_words.max(gap_words);
-            survey.never_used_words += u64::from(ledger::owner_of(word).is_none());
+            summary.largest_gap_words = summary.largest_gap_words.max(gap_words);
+            summary.never_used_words += u64::from(word_table::owner_of(word).is_none());
             if gap_words == 0 {
-                survey.live_span_words = word.words_from(*first_live.get_or_insert(word)) + 1;
+                summary.live_span_words = word.words_from(*first_live.get_or_insert(word)) + 1;
             }
         }
-        // No walk has met a dead object, so that number can say that garbage points to it.
-        for (object, shape) in whole_garbage() {
+        // No walk visits a dead object, so its `visited_in` is free to record that garbage points to it.
+        for (object, shape) in intact_garbage() {
             let values =
                 (0..shape.value_count()).map(|it| word_at_baseline(shape.field(object, it)));
             for target in values.filter_map(|it| it.heap_target()).filter(|&it| it < heap().end()) {
-                line(target).update(|line| Line { met_in: ledger::walk(), ..line });
+                record(target).update(|record| Record { visited_in: word_table::walk(), ..record });
             }
         }
-        for (object, shape) in whole_garbage() {
-            let (Line { live_in, met_in, .. }, words) = (line(object).get(), shape.words());
+        for (object, shape) in intact_garbage() {
+            let (Record { live_in, visited_in, .. }, words) = (record(object).get(), shape.words());
             let is_unfreed = words == needed_words
                 || UNMET_SINCE.get(words as usize).is_some_and(|it| live_in < it.load(Relaxed));
-            survey.garbage_words += words;
-            survey.has_unfreed |= is_unfreed;
-            survey.has_unfreed_outside_cycles |= is_unfreed && met_in != ledger::walk();
+            summary.garbage_words += words;
+            summary.has_unfreed |= is_unfreed;
+            summary.has_unfreed_outside_cycles |= is_unfreed && visited_in != word_table::walk();
         }
-        survey
+        summary
     }
 }
 
-/// The dead objects that still have their headers, and none of whose words is another's now.
-fn whole_garbage() -> impl Iterator<Item = (Address, Shape)> {
-    let is_part = |word, object| ledger::owner_of(word) == Some(object) && !may_be_live(word);
-    let starts = ledger::words(HEAP..state!(user.extent).get()).filter(move |&it| is_part(it, it));
+/// The dead objects that still have their headers, and none of whose words has been reused.
+fn intact_garbage() -> impl Iterator<Item = (Address, Shape)> {
+    let is_part = |word, object| word_table::owner_of(word) == Some(object) && !may_be_live(word);
+    let starts =
+        word_table::words(HEAP..state!(user.extent).get()).filter(move |&it| is_part(it, it));
     starts.filter_map(move |object| {
         let shape = LAYOUT.shape_of(word_at_baseline(object).0)?;
         let end = object.plus_words(shape.words());
-        (end <= heap().end() && ledger::words(object..end).all(|word| is_part(word, object)))
+        (end <= heap().end() && word_table::words(object..end).all(|word| is_part(word, object)))
             .then_some((object, shape))
     })
 }
 
 /// The report is about the program's allocation, so it leaves out the collector's frames.
-fn give_up(message: Arguments, help: &str) -> ! {
+fn report_shortage(message: Arguments, help: &str) -> ! {
     state!(user.inner_rsp).set(Address(0));
     report::exit(Status::OutOfMemory, message, Some(help))
 }
