@@ -17,6 +17,8 @@ mod scalars;
 mod selects;
 mod simplify;
 mod tail_calls;
+#[cfg(test)]
+mod tests;
 mod types;
 mod unreachable;
 mod unused_functions;
