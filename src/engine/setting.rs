@@ -55,7 +55,8 @@ impl Engine {
         &mut self,
         timeline: Box<dyn Timeline>,
     ) -> Vec<(BreakpointId, Error)> {
-        (self.timeline, self.sources, self.bookmarks) = (timeline, sources, Bookmarks::default());
+        self.sources = Sources::of(timeline.program());
+(self.timeline, self.bookmarks) = (timeline, Bookmarks::default());
         let mut inactive = Vec::new();
         for old in std::mem::take(&mut self.breakpoints.all) {
             let renewed = match self.resolve(old.kind, &old.specification) {

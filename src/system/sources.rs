@@ -22,6 +22,12 @@ impl Sources {
         [&self.program].into_iter().chain(&self.collector)
     }
 
+    /// As in `gc.gtr:12`.
+    pub fn place(&self, span: Span) -> String {
+        let source = self.containing(span);
+        format!("{}:{}", source.path(), source.line_of(span.start))
+    }
+
     pub fn containing(&self, span: Span) -> &Source {
         self.collector
             .as_ref()
