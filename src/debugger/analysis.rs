@@ -40,9 +40,7 @@ impl AnalysisCache {
     pub fn if_quick(&mut self, timeline: &mut dyn Timeline, view: &View) -> Option<Analysis> {
         let snapshot = timeline.snapshot();
         let stack = snapshot.stack();
-if snapshot.extent_words() + stack.end.words_from(stack.start)
-            <= QUICK_WORDS
-        {
+        if snapshot.extent_words() + stack.end.words_from(stack.start) <= QUICK_WORDS {
             return self.wait(timeline, view).ok();
         }
         let partial = |graph| Analysis { graph, inspection: None, selected: None };

@@ -122,4 +122,3 @@ impl Run {
         Ok(Run { timeline: Box::new(replay), rerun })
     }
 }
-

@@ -55,8 +55,8 @@ impl Debugger {
         let Life { history, bookmarked } = self.engine.history(object, LISTED)?;
         let History { born, is_older, moves, unreachable, freed, searched_to } = history;
         let snapshot = self.snapshot();
-let encoding = snapshot.encoding();
-let entry = |(event, incident): (LifeEvent, Incident)| {
+        let encoding = snapshot.encoding();
+        let entry = |(event, incident): (LifeEvent, Incident)| {
             (event.bookmark(), incident.step, event_text(encoding, event, incident, is_older))
         };
         let entries = bookmarked.into_iter().map(entry).collect();
@@ -200,4 +200,3 @@ fn event_text(encoding: &Encoding, event: LifeEvent, incident: Incident, is_olde
         LifeEvent::Freed => format!("freed by collection {collections}"),
     }
 }
-

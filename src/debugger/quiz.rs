@@ -64,7 +64,7 @@ impl Debugger {
             let chosen: Vec<_> = objects
                 .iter()
                 .filter(|&&object| is_live(object) == asks_live)
-                .map(|object| Names(&now).address(object.address))
+                .map(|object| Names(&snapshot).address(object.address))
                 .collect();
             match chosen.len() {
                 0 => "none of them".into(),
@@ -113,7 +113,8 @@ impl Debugger {
             Some(target) => {
                 answers.extend(old.map(|old| names.word(old)));
                 answers.push(names.address(target));
-                answers.extend(old.and_then(|old| now.heap_target(old)).map(|old| names.address(old)));
+                answers
+                    .extend(old.and_then(|old| now.heap_target(old)).map(|old| names.address(old)));
                 answers.extend(
                     after
                         .object_at(target)
@@ -155,7 +156,9 @@ impl Debugger {
     fn about_address(&mut self, pointer: &str) -> Result<Draft> {
         let now = self.snapshot();
         let value = Expression::parse(pointer)?.value(&now)?;
-        let Some(object) = now.target_of(value).filter(|object| now.encoding().pointer(object.address, object.shape) == value)
+        let Some(object) = now
+            .target_of(value)
+            .filter(|object| now.encoding().pointer(object.address, object.shape) == value)
         else {
             refuse!("{pointer} is not a pointer to an object at this step")
         };
@@ -173,8 +176,7 @@ impl Debugger {
             fields.iter().map(|&field| names.word(field)).collect::<Vec<_>>().join(", ")
         ));
         answers.extend(fields.iter().rev().map(|&field| now.show(field, SHOWN_BYTES)));
-        answers
-            .push(crate::system::text::grouped(value.0 - now.heap_word(0).0));
+        answers.push(crate::system::text::grouped(value.0 - now.heap_word(0).0));
         Ok(Draft {
             question: format!("What does {pointer} print?"),
             answers,

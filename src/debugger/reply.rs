@@ -273,16 +273,13 @@ impl Dump {
         });
         Dump {
             place: Place::of(snapshot, None),
-            rax: snapshot.result().map_or_else(
-                || names.raw(snapshot.registers().rax),
-                |value| names.word(value),
-            ),
+            rax: snapshot
+                .result()
+                .map_or_else(|| names.raw(snapshot.registers().rax), |value| names.word(value)),
             rip: format!("{:#x}", snapshot.registers().rip.0),
             heap_words: snapshot.heap_words(),
             output: snapshot.text_since(Stream::Output, 0),
-            omitted_output_bytes: NonZeroU64::new(
-                snapshot.kept_bytes(Stream::Output).start,
-            ),
+            omitted_output_bytes: NonZeroU64::new(snapshot.kept_bytes(Stream::Output).start),
             state: snapshot
                 .collector_state()
                 .map(|(name, word)| SlotDump {

@@ -56,7 +56,7 @@ impl CheckedRun {
 impl Settled {
     pub fn at(snapshot: &Snapshot) -> Settled {
         let is_under_way = is_collecting(snapshot);
-                Settled {
+        Settled {
             // The latest phase is a collection's last, and there is nothing to check after it.
             step: if is_under_way {
                 snapshot.collection_step().saturating_sub(1)
@@ -81,8 +81,7 @@ pub fn largest_extent_words(snapshot: &Snapshot, overview: &Overview) -> u64 {
 fn check_opening_collection(timeline: &mut dyn Timeline) -> Result<Option<Problem>> {
     let start = timeline.snapshot();
     // The part of an incremental collection that can be compared is its sweep, which is still ahead.
-    let is_marking =
-        start.program.collector.is_incremental && start.phase() != Some(Phase::Sweep);
+    let is_marking = start.program.collector.is_incremental && start.phase() != Some(Phase::Sweep);
     if !is_collecting(&start) || is_marking || !finish_collection(timeline)? {
         return Ok(None);
     }

@@ -54,7 +54,9 @@ pub fn word_address(expression: &Expression, snapshot: &Snapshot) -> Evaluated<A
 pub fn target_address(text: &str, snapshot: &Snapshot) -> Evaluated<Address> {
     let expression = Expression::parse(text)?;
     let value = expression.value(snapshot)?;
-    if snapshot.encoding().as_number(value).is_some() && !text.starts_with(|first: char| first.is_ascii_digit()) {
+    if snapshot.encoding().as_number(value).is_some()
+        && !text.starts_with(|first: char| first.is_ascii_digit())
+    {
         return Err(Mistake::NumberIsNoObject {
             text: text.into(),
             shown: snapshot.show(value, 40),
@@ -145,15 +147,20 @@ impl Evaluator<'_> {
         }
         match &expr.kind {
             ExprKind::Constant(constant) => {
-let value = encoding.constant(*constant).ok_or(Mistake::Arithmetic)?;
-let is_pointer = |address: &Address| written.starts_with("0x") && address.0 % 2 == 1;
-Ok(self.snapshot.numbered_address(value).filter(is_pointer).map_or(value, |it| Value(it.0)))
-}
+                let value = encoding.constant(*constant).ok_or(Mistake::Arithmetic)?;
+                let is_pointer =
+                    |address: &Address| written.starts_with("0x") && address.0 % 2 == 1;
+                Ok(self
+                    .snapshot
+                    .numbered_address(value)
+                    .filter(is_pointer)
+                    .map_or(value, |it| Value(it.0)))
+            }
             ExprKind::Name(name) => match name.text.to_lowercase().as_str() {
                 "rax" => Ok(Value(self.snapshot.registers().rax)),
-                "r15" => {
-                    self.number_from(Some(encoding.heap_offset(self.snapshot.top()).unwrap_or(0) as i64))
-                }
+                "r15" => self.number_from(Some(
+                    encoding.heap_offset(self.snapshot.top()).unwrap_or(0) as i64,
+                )),
                 _ => Err(Mistake::Unbound(name.text.to_string())),
             },
             ExprKind::And(left, right) => {
@@ -172,7 +179,7 @@ Ok(self.snapshot.numbered_address(value).filter(is_pointer).map_or(value, |it| V
 
     fn primitive(&self, primitive: Primitive, operands: &[ExprId]) -> Evaluated<Value> {
         let encoding = self.snapshot.encoding();
-let numbers = || Ok((self.number(operands[0])?, self.number(operands[1])?));
+        let numbers = || Ok((self.number(operands[0])?, self.number(operands[1])?));
         match primitive {
             Primitive::Not => Ok(encoding.boolean(!self.truth(operands[0])?)),
             Primitive::Negate => self.number_from(self.number(operands[0])?.checked_neg()),
@@ -201,11 +208,17 @@ let numbers = || Ok((self.number(operands[0])?, self.number(operands[1])?));
     fn call(&self, callee: ExprId, argument: Value) -> Evaluated<Value> {
         let name = &self.expression.readable[self.expression.tree.nodes.exprs[callee].span.range()];
         let encoding = self.snapshot.encoding();
-match name.to_lowercase().as_str() {
+        match name.to_lowercase().as_str() {
             "isnum" => Ok(encoding.boolean(encoding.as_number(argument).is_some())),
             "isbool" => Ok(encoding.boolean(encoding.as_boolean(argument).is_some())),
-            "istuple" => Ok(encoding.boolean(argument == encoding.nil || self.tuple(argument).is_ok())),
-            "peek" => self.read(self.snapshot.numbered_address(argument).ok_or_else(|| self.expected(Expected::Address, argument))?),
+            "istuple" => {
+                Ok(encoding.boolean(argument == encoding.nil || self.tuple(argument).is_ok()))
+            }
+            "peek" => self.read(
+                self.snapshot
+                    .numbered_address(argument)
+                    .ok_or_else(|| self.expected(Expected::Address, argument))?,
+            ),
             "length" => self.number_from(Some(self.tuple(argument)?.1.length as i64)),
             _ => Err(Mistake::Unsupported),
         }
@@ -220,8 +233,11 @@ match name.to_lowercase().as_str() {
     }
 
     fn tuple(&self, value: Value) -> Evaluated<(Address, Shape)> {
-        let object =
-            self.snapshot.encoding().target(value).and_then(|address| Some((address, self.snapshot.shape_at(address)?)));
+        let object = self
+            .snapshot
+            .encoding()
+            .target(value)
+            .and_then(|address| Some((address, self.snapshot.shape_at(address)?)));
         object
             .filter(|(_, shape)| shape.kind == Kind::Tuple)
             .ok_or_else(|| self.expected(Expected::Tuple, value))
@@ -229,12 +245,18 @@ match name.to_lowercase().as_str() {
 
     fn truth(&self, id: ExprId) -> Evaluated<bool> {
         let value = self.value(id)?;
-self.snapshot.encoding().as_boolean(value).ok_or_else(|| self.expected(Expected::Boolean, value))
+        self.snapshot
+            .encoding()
+            .as_boolean(value)
+            .ok_or_else(|| self.expected(Expected::Boolean, value))
     }
 
     fn number(&self, id: ExprId) -> Evaluated<i64> {
         let value = self.value(id)?;
-        self.snapshot.encoding().as_number(value).ok_or_else(|| self.expected(Expected::Number, value))
+        self.snapshot
+            .encoding()
+            .as_number(value)
+            .ok_or_else(|| self.expected(Expected::Number, value))
     }
 
     fn number_from(&self, result: Option<i64>) -> Evaluated<Value> {
@@ -242,7 +264,9 @@ self.snapshot.encoding().as_boolean(value).ok_or_else(|| self.expected(Expected:
     }
 
     fn read(&self, address: Address) -> Evaluated<Value> {
-        self.snapshot.value_at(address).ok_or(Mistake::Unreadable(self.snapshot.encoding().offset(address)))
+        self.snapshot
+            .value_at(address)
+            .ok_or(Mistake::Unreadable(self.snapshot.encoding().offset(address)))
     }
 
     fn expected(&self, expected: Expected, got: Value) -> Mistake {

@@ -235,8 +235,8 @@ impl Engine {
                     self.breakpoints.may_stop_at(snapshot, &mut values)
                 })?;
             let here = self.snapshot();
-let (position, site, rbp) = (here.position(), here.site_id(), here.registers().rbp);
-drop(here);
+            let (position, site, rbp) = (here.position(), here.site_id(), here.registers().rbp);
+            drop(here);
             if !found && (search.limit.is_none() || position == origin) {
                 return Ok(Stop::NothingFound);
             }

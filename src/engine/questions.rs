@@ -82,14 +82,18 @@ impl Engine {
                 .map(|object| object.id);
         }
         self.object_around(match named {
-            Some(id) => snapshot.find(id, snapshot.heap_word(0)).ok_or(Mistake::ObjectAbsent(id))?.address,
+            Some(id) => {
+                snapshot.find(id, snapshot.heap_word(0)).ok_or(Mistake::ObjectAbsent(id))?.address
+            }
             None => evaluate::target_address(text, &snapshot)?,
         })
     }
 
     pub fn object_around(&self, word: Address) -> Result<Object> {
         let snapshot = self.snapshot();
-Ok(snapshot.object_around(word).ok_or(Mistake::NoObjectAt(snapshot.encoding().offset(word)))?)
+        Ok(snapshot
+            .object_around(word)
+            .ok_or(Mistake::NoObjectAt(snapshot.encoding().offset(word)))?)
     }
 
     /// Fails if no object of this run can be asked for its history.

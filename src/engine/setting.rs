@@ -7,9 +7,9 @@ use super::evaluate::Expression;
 use super::matcher::Matcher;
 use super::places::{break_target, variable_target, word_target};
 use super::scope;
-use crate::system::sources::Sources;
 use super::state::Engine;
 use super::target::{BreakpointId, BreakpointKind, Target};
+use crate::system::sources::Sources;
 use garter_runtime::abi::{EventKind, MAX_WATCHES};
 use garter_tracer::{Grain, SiteKind, Timeline};
 
@@ -51,12 +51,9 @@ impl Engine {
 
     /// Turns to a new run. A breakpoint that no longer fits is kept as [`Target::Inactive`], and
     /// the result says why.
-    pub fn restart(
-        &mut self,
-        timeline: Box<dyn Timeline>,
-    ) -> Vec<(BreakpointId, Error)> {
+    pub fn restart(&mut self, timeline: Box<dyn Timeline>) -> Vec<(BreakpointId, Error)> {
         self.sources = Sources::of(timeline.program());
-(self.timeline, self.bookmarks) = (timeline, Bookmarks::default());
+        (self.timeline, self.bookmarks) = (timeline, Bookmarks::default());
         let mut inactive = Vec::new();
         for old in std::mem::take(&mut self.breakpoints.all) {
             let renewed = match self.resolve(old.kind, &old.specification) {

@@ -18,7 +18,7 @@ pub struct Engine {
 impl Engine {
     /// `timeline` must have been opened with the interrupt and the reporter of `controls`.
     pub fn new(timeline: Box<dyn Timeline>, controls: Controls) -> Engine {
-let sources = Sources::of(timeline.program());
+        let sources = Sources::of(timeline.program());
         let (bookmarks, breakpoints) = Default::default();
         Engine { bookmarks, timeline, sources, breakpoints, controls }
     }

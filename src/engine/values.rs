@@ -4,7 +4,7 @@ use super::error::Result;
 use super::evaluate::{Expression, find_variable};
 use super::state::Engine;
 use garter_runtime::abi::{Address, Phase, Value};
-use garter_tracer::{HeapOffset, Frame, FunctionId, HeapGraph, Sighting, Snapshot, Variable};
+use garter_tracer::{Frame, FunctionId, HeapGraph, HeapOffset, Sighting, Snapshot, Variable};
 
 pub enum Evaluation {
     OptimisedOut,
@@ -44,17 +44,16 @@ impl Engine {
         let (value, by_meaning) =
             (expression.value(&subject)?, subject.position() != now.position());
         let is_header = now.encoding().header(value).is_some();
-        let caveat = now.heap_target(value).filter(|_| !is_header).and_then(|target| {
-            match subject.object_at(target) {
-                None => Some(Caveat::NoObjectAt(now.encoding().offset(target))),
-                Some(_)
-                    if matches!(now.phase(), Some(Phase::Redirect | Phase::Compact))
-                        && !by_meaning =>
-                {
-                    Some(Caveat::HalfCollected)
-                }
-                Some(_) => None,
+        let caveat = now.heap_target(value).filter(|_| !is_header).and_then(|target| match subject
+            .object_at(target)
+        {
+            None => Some(Caveat::NoObjectAt(now.encoding().offset(target))),
+            Some(_)
+                if matches!(now.phase(), Some(Phase::Redirect | Phase::Compact)) && !by_meaning =>
+            {
+                Some(Caveat::HalfCollected)
             }
+            Some(_) => None,
         });
 
         let outer = variable.filter(|(frame, ..)| Some(*frame) != now.all_frames().next());

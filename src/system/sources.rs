@@ -14,7 +14,8 @@ impl Sources {
         let users = program.user.as_ref().zip(program.collector_source());
         Sources {
             program: Source::new(&program.path, program.source()),
-            collector: users.map(|(user, text)| Source::new(&user.path, text).after(user.source_start)),
+            collector: users
+                .map(|(user, text)| Source::new(&user.path, text).after(user.source_start)),
         }
     }
 

@@ -3,6 +3,7 @@
 
 mod adversity;
 mod answers;
+mod architecture;
 mod checker;
 mod collectors;
 mod command_line;

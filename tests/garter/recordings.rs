@@ -190,7 +190,7 @@ fn a_newer_a_damaged_and_a_foreign_file_each_get_their_message() {
         (Scratch::new(), std::fs::read("tests/recordings/format-1/ex4.gtrace").unwrap());
     let with = |at: usize, byte: u8| [&sound[..at], &[byte], &sound[at + 1..]].concat();
     for (bytes, message) in [
-        (with(12, 2), "upgrade Garter"),
+        (with(12, 3), "upgrade Garter"),
         (with(5000, !sound[5000]), "checksum"),
         (b"(1, 2)".into(), "not a Garter recording"),
         (sound[..99].into(), "cut short"),

@@ -14,6 +14,8 @@ mod position;
 mod process;
 mod program;
 mod recording;
+#[cfg(test)]
+mod samples;
 mod snapshot;
 mod timeline;
 

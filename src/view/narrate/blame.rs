@@ -2,8 +2,8 @@
 
 use super::damage::{Citation, damage, missed};
 use super::names::capital;
-use crate::system::text::{grouped, harmless};
 use crate::system::sources::Sources;
+use crate::system::text::{grouped, harmless};
 use garter_runtime::abi::Entry;
 use garter_tracer::{Blame, Damage, Fault, FoundFault, Snapshot, Step};
 
@@ -40,7 +40,8 @@ impl FaultReport {
         let headline = "`collect` does nothing: it never looks at the roots".to_string();
         let (files, heading) =
             (Sources::of(program), program.entry_heading(Entry::Collect).unwrap_or_default());
-        let quoted = garter_compiler::quote(true, &headline, files.containing(heading), heading, "");
+        let quoted =
+            garter_compiler::quote(true, &headline, files.containing(heading), heading, "");
         let help = "`gc()` and --gc-stress call it, and it must do a whole collection".into();
         let place = Some(files.place(heading));
         FaultReport { headline, step, place, body: vec![quoted], help: vec![help] }
@@ -116,4 +117,3 @@ pub fn fault_report(blame: &Blame, failure: &Snapshot) -> FaultReport {
     body.extend(frame.map(|span| format!("note: the program was at {}", files.place(span))));
     FaultReport { headline, step, place, body, help }
 }
-

@@ -187,4 +187,3 @@ pub(super) fn capital(text: &str) -> String {
         .next()
         .map_or(String::new(), |first| first.to_uppercase().chain(characters).collect())
 }
-

@@ -4,7 +4,7 @@ use super::pen::Pen;
 use super::{Ink, Stage};
 use crate::system::text::counted;
 use crate::view::keys::{self, Action};
-use crate::view::narrate::{self, address};
+use crate::view::narrate;
 
 pub fn draw(pen: &mut Pen, stage: &Stage) {
     if pen.area.is_empty() {

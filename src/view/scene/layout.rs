@@ -148,3 +148,50 @@ impl Layout {
             left.split_top(if left.height >= 16 { left.height * 2 / 5 } else { 0 });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Listing, Size, View};
+    use super::*;
+    use garter_tracer::{Interrupt, Replay, Timeline};
+
+    fn lay_out(columns: u16, rows: u16) -> Layout {
+        let file = include_bytes!("../../../tests/recordings/format-1/ex4.gtrace").into();
+        let mut replay = Replay::open(file, Interrupt::default(), Box::new(|_| {})).unwrap();
+        let snapshot = replay.snapshot_at(60).unwrap();
+        Layout::new(&Stage {
+            snapshot: &snapshot,
+            listing: &Listing::of(&snapshot.program),
+            graph: None,
+            inspection: None,
+            fault_report: None,
+            is_checking: false,
+            overview: replay.overview(),
+            breakpoint_lines: &[],
+            bookmarks: &Default::default(),
+            view: &View { size: Size { columns, rows }, ..View::default() },
+        })
+    }
+
+    #[test]
+    fn panes_stay_on_the_screen_and_off_each_other() {
+        for (columns, rows) in [(40, 12), (60, 20), (80, 24), (139, 35), (140, 36), (250, 70)] {
+            let it = lay_out(columns, rows);
+            let panes =
+                [it.header, it.source, it.stack, it.heap, it.assembly, it.sentence, it.timeline];
+            let panes = panes.into_iter().chain(it.side.iter().map(|(_, area)| *area));
+            let mut taken = std::collections::BTreeSet::new();
+            for point in panes.flat_map(Area::points) {
+                assert!(Size { columns, rows }.area().contains(point), "{columns}x{rows}");
+                assert!(taken.insert((point.x, point.y)), "{columns}x{rows}");
+            }
+            assert!(!it.heap.is_empty(), "{columns}x{rows}");
+        }
+    }
+
+    #[test]
+    fn only_a_wide_screen_has_a_sidebar() {
+        assert!(lay_out(139, 40).side_area(PaneName::REGISTERS).is_none());
+        assert!(lay_out(140, 40).side_area(PaneName::REGISTERS).is_some());
+    }
+}

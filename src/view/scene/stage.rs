@@ -2,9 +2,9 @@
 
 use super::{Ink, Secret, View};
 use crate::system::sources::Sources;
-use crate::view::narrate::Names;
+use crate::view::narrate::{self, Names};
 use garter_compiler::{Dialect, Highlight, Source};
-use garter_runtime::abi::{Address, Filler, Value};
+use garter_runtime::abi::{Address, Filler, Span, Value};
 use garter_tracer::{
     Frame, Happening, HeapGraph, Inspection, Link, Object, ObjectId, Overview, Program, Snapshot,
     Step,
@@ -63,8 +63,9 @@ impl Listing {
     pub fn of(program: &Program) -> Listing {
         let dialect = Dialect::described_as(&program.dialect);
         let sources = Sources::of(program);
-let own = Listing::new(sources.program, dialect.unwrap_or(Dialect::Garter));
-let collector = sources.collector.map(|source| Box::new(Listing::new(source, Dialect::Garter)));
+        let own = Listing::new(sources.program, dialect.unwrap_or(Dialect::Garter));
+        let collector =
+            sources.collector.map(|source| Box::new(Listing::new(source, Dialect::Garter)));
         let longest_line =
             collector.iter().map(|it| it.longest_line).fold(own.longest_line, usize::max);
         Listing { collector, longest_line, ..own }
@@ -73,7 +74,6 @@ let collector = sources.collector.map(|source| Box::new(Listing::new(source, Dia
     pub fn sources(&self) -> impl DoubleEndedIterator<Item = &Source> {
         [&self.source].into_iter().chain(self.collector.iter().map(|it| &it.source))
     }
-
 
     /// The file whose code is running, unless the user has turned to the other, and its innermost frame.
     pub fn shown(&self, snapshot: &Snapshot, view: &View) -> (&Listing, Option<Frame>) {

@@ -8,6 +8,8 @@ mod history;
 mod inspection;
 mod missed_pointer;
 mod run_checker;
+#[cfg(test)]
+mod tests;
 
 pub use action::Action;
 pub use blame::{Blame, Damage, blame};

@@ -6,6 +6,8 @@
 mod heap;
 mod spaces;
 mod stack;
+#[cfg(test)]
+mod tests;
 mod text;
 mod user_collector;
 

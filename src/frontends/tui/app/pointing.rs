@@ -113,9 +113,11 @@ impl App {
             self.session.debugger.selected_word().and_then(|word| snapshot.object_around(word));
         let end = snapshot.heap_word(snapshot.extent_words());
         let next = match current {
-            Some(current) if direction < 0 => snapshot
-                .object_around(current.address.plus_bytes(-8))
-                .or_else(|| snapshot.objects_between(snapshot.heap_word(0), current.address).last()),
+            Some(current) if direction < 0 => {
+                snapshot.object_around(current.address.plus_bytes(-8)).or_else(|| {
+                    snapshot.objects_between(snapshot.heap_word(0), current.address).last()
+                })
+            }
             Some(current) => snapshot.objects_between(current.end(), end).next(),
             None => snapshot.objects_between(snapshot.heap_word(in_view.unwrap_or(0)), end).next(),
         };

@@ -46,12 +46,12 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, grid: &Grid, objects: &
     }
     if let Some(spot) = grid
         .boundary(grid.end())
-        .filter(|spot| spot.x + width(&self.stage.names().address(grid.end())) <= pen.area.right())
+        .filter(|spot| spot.x + width(&stage.names().address(grid.end())) <= pen.area.right())
     {
         pen.text(
             spot.x,
             grid.address_row(spot.band),
-            &self.stage.names().address(grid.end()),
+            &stage.names().address(grid.end()),
             Ink::Faint,
         );
     }

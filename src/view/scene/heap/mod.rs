@@ -109,7 +109,7 @@ fn caption(pen: &mut Pen, stage: &Stage, mut x: i32) -> i32 {
 }
 
 /// Says which part is in view, if there is room after column `x`.
-fn extent(pen: &mut Pen, grid: &Grid, x: i32) {
+fn extent(pen: &mut Pen, stage: &Stage, grid: &Grid, x: i32) {
     let y = pen.area.y;
     let (before, after) =
         (grid.first_word > 0, grid.end() < stage.snapshot.heap_word(grid.heap_words));

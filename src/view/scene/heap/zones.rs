@@ -31,11 +31,11 @@ fn describe<'a>(snapshot: &Snapshot, zone: &Zone<'a>) -> (&'a str, String, Ink) 
     match zone.kind {
         ZoneKind::Space(space) => match (space.role, snapshot.remembered().len()) {
             (SpaceRole::Receiving, count @ 1..) => {
-                (&space.name, format!(" · {count} remembered ◆"), Ink::Collector)
+                (&space.name[..], format!(" · {count} remembered ◆"), Ink::Collector)
             }
-            (SpaceRole::Receiving, _) => plain(&space.name, Ink::Collector),
-            (SpaceRole::Allocating, _) => plain(&space.name, Ink::Register),
-            _ => plain(&space.name, Ink::Dim),
+            (SpaceRole::Receiving, _) => plain(&space.name[..], Ink::Collector),
+            (SpaceRole::Allocating, _) => plain(&space.name[..], Ink::Register),
+            _ => plain(&space.name[..], Ink::Dim),
         },
         ZoneKind::Run => plain("allocating", Ink::Register),
         ZoneKind::Piece { next } => (

@@ -1,6 +1,6 @@
 //! The registers.
 
-use crate::view::narrate::{self, address};
+use crate::view::narrate;
 use crate::view::scene::pen::{Pen, fit};
 use crate::view::scene::{Ink, Stage};
 
