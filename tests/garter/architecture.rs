@@ -9,9 +9,9 @@ const LAYERS: [&str; 8] =
 fn sources(folder: &Path) -> Vec<(PathBuf, String)> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let read = |path: PathBuf| match path.extension() {
-        None => sources(&path),
+        _ if path.is_dir() => sources(&path),
         Some(kind) if kind == "rs" => vec![(path.clone(), std::fs::read_to_string(path).unwrap())],
-        Some(_) => Vec::new(),
+        _ => Vec::new(),
     };
     paths.flat_map(read).collect()
 }

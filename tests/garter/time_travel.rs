@@ -34,7 +34,7 @@ pub fn launch_with(text: &str, options: &Options) -> Live {
 
 /// Every register, every word of the heap and of the stack in use, and both streams.
 fn state(snapshot: Snapshot) -> (Position, Registers, Vec<u64>, Vec<u64>, [String; 2]) {
-    let registers = snapshot.moment.registers;
+    let registers = *snapshot.registers();
     let stack = snapshot.read_many(registers.rsp, STACK_BOTTOM.words_from(registers.rsp));
     let streams = [Stream::Output, Stream::Error].map(|stream| snapshot.text_since(stream, 0));
     (

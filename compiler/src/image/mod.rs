@@ -37,6 +37,9 @@ pub fn link(
             .for_each(|section| section.delete = section.name.starts_with(b".debug"));
     } else {
         add_symbols(&mut elf, program, &listing, text);
+        let dialects: Vec<_> = Dialect::ALL.iter().map(|dialect| format!("{dialect:?}")).collect();
+        let description = format!("{Description}names.Dialect = {}\n", dialects.join(" "));
+        set_section(&mut elf, DESCRIPTION_SECTION, description.into());
         let existing = |name: &str| match find(&elf, name).map(|id| &elf.sections.get(id).data) {
             Some(SectionData::Data(bytes)) => bytes.to_vec(),
             _ => Vec::new(),
@@ -49,9 +52,6 @@ pub fn link(
         let sources =
             garter_runtime::SOURCES.iter().flat_map(|(path, text)| [path, "\0", text, "\0"]);
         set_section(&mut elf, SOURCES_SECTION, sources.collect::<String>().into());
-        let dialects: Vec<_> = Dialect::ALL.iter().map(|dialect| format!("{dialect:?}")).collect();
-        let description = format!("{Description}names.Dialect = {}\n", dialects.join(" "));
-        set_section(&mut elf, DESCRIPTION_SECTION, description.into());
         let placed = program.functions.iter().zip(&listing.functions).zip(&listing.homes);
         for ((function, placed), homes) in placed {
             listing.temporaries.extend(locations::live_values(function, placed, homes));

@@ -53,6 +53,8 @@ record! {
         pub milestones: u64,
         /// The frame whose roots are being visited: its `rbp`, and the return address into it.
         pub root_frame: [Address; 2],
+        /// While a collector copies: the first copy that it has yet to finish scanning. Otherwise zero.
+        pub queue_start: Address,
     }
 }
 

@@ -5,7 +5,8 @@
 
 use crate::abi::{Address, Event};
 use crate::heap::{Object, roots};
-use crate::machine::memory::slot;
+use crate::machine::TRACED;
+use crate::machine::memory::{slot, state};
 use crate::machine::step::announce;
 use core::ops::Range;
 
@@ -18,6 +19,7 @@ pub struct Copier {
 
 impl Copier {
     pub fn new(condemned: Range<Address>, to: Address) -> Copier {
+        show_queue(to);
         Copier { condemned, scan: to, free: to }
     }
 
@@ -51,11 +53,20 @@ impl Copier {
     pub fn scan(mut self) -> Address {
         while self.scan < self.free {
             let copy = Object::at(self.scan);
+            show_queue(self.scan);
             announce(Event::Queue { scan: self.scan, free: self.free });
             copy.fields().for_each(|field| self.forward(field));
             self.scan = copy.end();
         }
+        show_queue(Address(0));
         self.free
+    }
+}
+
+/// Tells the debugger where the queue starts.
+fn show_queue(start: Address) {
+    if TRACED {
+        state!(trace.queue_start).set(start);
     }
 }
 

@@ -12,7 +12,7 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
     }
     let (snapshot, names) = (stage.snapshot, stage.names());
     let word = stage.selected_word();
-    pen.title("cell", &word.map(address).unwrap_or_default());
+    pen.title("cell", &word.map(|to| stage.names().address(to)).unwrap_or_default());
     let (x, mut y) = (pen.area.x, pen.area.y);
     let Some((word, object)) = word.and_then(|word| Some((word, snapshot.object_around(word)?)))
     else {

@@ -20,11 +20,11 @@ struct Tables<'a> {
 }
 
 impl Program {
-    /// `bytes` is an executable that was compiled for tracing.
+    /// `bytes` is an executable with its debugging information.
     pub fn load(bytes: Vec<u8>) -> Result<Program> {
         let description = section(&ElfFile64::parse(&bytes[..])?, abi::DESCRIPTION_SECTION);
         if description.is_empty() {
-            return Err(unreadable("it was not compiled for tracing"));
+            return Err(unreadable("it has no description"));
         }
         let description = String::from_utf8_lossy(description).into_owned();
         Program::described_by(bytes, &description)

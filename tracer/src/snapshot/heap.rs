@@ -121,7 +121,15 @@ impl Snapshot {
 
     /// In order of address.
     pub fn objects(&self) -> impl Iterator<Item = Object> {
-        self.objects_between(self.heap_word(0), self.heap_word(self.extent_words()))
+        let starts = (0..).zip(self.birth_entries(0..self.extent_words()));
+        let starts = starts.filter(|&(_, entry)| Object::starts_at(entry));
+        // A wrecked heap may claim that one object starts inside another.
+        let mut next = self.heap_word(0);
+        starts.filter_map(move |(index, _)| {
+            let object = self.object_at(self.heap_word(index)).filter(|it| it.address >= next)?;
+            next = object.end();
+            Some(object)
+        })
     }
 
     /// The objects that have a word in `from..to`, in order.

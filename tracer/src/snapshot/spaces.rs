@@ -63,6 +63,11 @@ impl Snapshot {
         self.top()..self.moment.state.spaces.run_end.max(self.top())
     }
 
+    /// While a collector copies: the first copy that it has yet to finish scanning.
+    pub fn queue_start(&self) -> Option<Address> {
+        Some(self.moment.state.trace.queue_start).filter(|&start| self.is_in_heap(start))
+    }
+
     pub fn is_minor(&self) -> bool {
         self.moment.state.spaces.is_partial != 0
     }

@@ -57,7 +57,7 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, roots: &Roots) {
         None => grid.page_to(interest.words_from(stage.snapshot.heap_word(0))),
     }
     pen.target(pen.area, Target::Pane(Pane::Heap(grid.first_word, grid.words_per_band)));
-    extent(&mut pen.title_row(), &grid, after_caption);
+    extent(&mut pen.title_row(), stage, &grid, after_caption);
     if has_strip {
         map::strip(pen, stage, strip, grid.start()..grid.end());
     }
