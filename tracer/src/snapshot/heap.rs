@@ -121,8 +121,13 @@ impl Snapshot {
 
     /// In order of address.
     pub fn objects(&self) -> impl Iterator<Item = Object> {
-        let starts = (0..).zip(self.birth_entries(0..self.extent_words()));
-        let starts = starts.filter(|&(_, entry)| Object::starts_at(entry));
+        const PIECE_WORDS: u64 = 1 << 16;
+        let extent = self.extent_words();
+        let entries = move |first: u64| {
+            (first..).zip(self.birth_entries(first..extent.min(first + PIECE_WORDS)))
+        };
+        let entries = (0..extent).step_by(PIECE_WORDS as usize).flat_map(entries);
+        let starts = entries.filter(|&(_, entry)| Object::starts_at(entry));
         // A wrecked heap may claim that one object starts inside another.
         let mut next = self.heap_word(0);
         starts.filter_map(move |(index, _)| {
