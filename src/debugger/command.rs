@@ -24,6 +24,8 @@ pub enum Command {
     Why(Option<String>),
     History(Option<String>),
     Profile,
+    /// Shows or hides it; with neither, whichever it is not.
+    Graph(Option<bool>),
     Frontier(Option<u64>),
     Dump,
     Screen(Option<Size>),
@@ -70,6 +72,7 @@ pub const COMMANDS: &[Entry] = entries! {
     ["history"] "[OBJECT]" "born, moved, last reachable, freed" => |text| Ok(Command::History(optional(text).map(String::from)));
     ["frontier"] "[ROUND]" "the search for what is reachable" => |n| Ok(Command::Frontier(optional(n).map(count).transpose()?));
     ["profile"] "" "the heap by allocating line" => |_| Ok(Command::Profile);
+    ["graph"] "[on|off]" "show or hide the objects as a graph" => graph;
     ["where", "bt"] "" "say where the program is" => |_| Ok(Command::Where);
     ["dump"] "" "list the frames and the objects" => |_| Ok(Command::Dump);
     ["screen"] "[COLUMNSxROWS]" "print the frame as plain text" => screen;
@@ -159,6 +162,14 @@ pub(super) fn destination(place: &str) -> Move {
         "start" => Move::ToStart,
         "end" => Move::To(Step::MAX),
         _ => number(place).map_or_else(|| Move::ToBookmark(place.into()), Move::To),
+    }
+}
+
+fn graph(argument: &str) -> Result<Command> {
+    match argument {
+        "" => Ok(Command::Graph(None)),
+        "on" | "off" => Ok(Command::Graph(Some(argument == "on"))),
+        _ => refuse!("usage: graph [on|off]"),
     }
 }
 

@@ -30,7 +30,10 @@ impl Debugger {
         let here = self.snapshot().position();
         let _ = self.engine.timeline_mut().seek(here);
         let analysis = self.analysis.if_quick(self.engine.timeline_mut(), &self.view);
+        let shown = analysis.as_ref().filter(|_| self.view.shows_graph(&self.snapshot()));
+        let plan = shown.and_then(|it| self.foresight.plan(self.engine.timeline_mut(), &it.graph));
         scene::compose(&Stage {
+            plan: plan.as_deref(),
             snapshot: &self.snapshot(),
             listing: &self.listing,
             graph: analysis.as_ref().map(|analysis| &*analysis.graph),

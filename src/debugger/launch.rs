@@ -60,7 +60,7 @@ impl Debugger {
     pub(super) fn restart(&mut self, recipe: Recipe, source: &Source) -> Result<Reply> {
         let Run { timeline, rerun } =
             Run::of_program(&recipe, source, self.budget, self.engine.controls())?;
-        self.analysis = AnalysisCache::default();
+        (self.analysis, self.foresight) = Default::default();
         self.checker = Checker::new(rerun, &timeline.snapshot());
         self.listing = Listing::of(timeline.program());
         (self.input, self.fault_report) = (Input::Program(recipe), None);
@@ -84,6 +84,7 @@ impl Debugger {
             input,
             budget,
             analysis: AnalysisCache::default(),
+            foresight: Default::default(),
             checker: Checker::new(run.rerun, &run.timeline.snapshot()),
             engine: Engine::new(run.timeline, controls),
             listing,

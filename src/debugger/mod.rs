@@ -8,6 +8,7 @@ mod breakpoints;
 mod checker;
 mod command;
 mod drawing;
+mod foresight;
 mod launch;
 pub mod lesson;
 mod mistakes;

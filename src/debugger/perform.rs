@@ -7,6 +7,7 @@ use crate::engine::BreakpointKind;
 use crate::recipe::{Flags, Recipe};
 use crate::system::failure::{Result, refuse};
 use crate::view::paint;
+use crate::view::scene::Zoom;
 
 impl Debugger {
     pub fn perform(&mut self, command: Command) -> Result<Reply> {
@@ -27,6 +28,14 @@ impl Debugger {
             Command::History(target) => self.history(target.as_deref()),
             Command::Profile => self.profile(),
             Command::Frontier(round) => self.frontier(round),
+            Command::Graph(wanted) => {
+                let is_shown = wanted.unwrap_or(!self.view.shows_graph(&self.snapshot()));
+                self.view.graph = Some(is_shown);
+                Ok(Reply::message(format!(
+                    "The graph is {}.",
+                    if is_shown { "shown" } else { "hidden" }
+                )))
+            }
             Command::Dump => self.dump(),
             Command::Screen(size) => {
                 let usual = self.view.size;
@@ -66,11 +75,19 @@ impl Debugger {
             "garbage" if ["shown", "hidden"].contains(&value) => {
                 self.view.conceal_garbage = value == "hidden"
             }
-            "zoom" if value == "cells" => self.view.zoom = None,
-            "zoom" => match value.parse() {
-                Ok(level) => self.view.zoom = Some(level),
-                Err(_) => refuse!("zoom is `cells`, or a level of the map from 0, the whole heap"),
-            },
+            "zoom" => {
+                self.view.zoom = match (value, value.parse()) {
+                    ("fit", _) => None,
+                    ("words" | "cells", _) => Some(Zoom::Words),
+                    ("objects", _) => Some(Zoom::Objects),
+                    ("tiles", _) => Some(Zoom::Tiles),
+                    ("map", _) => Some(Zoom::Map(0)),
+                    (_, Ok(depth)) => Some(Zoom::Map(depth)),
+                    _ => refuse!(
+                        "zoom is fit, words, objects, tiles, map, or a level of the map from 0, the whole heap"
+                    ),
+                }
+            }
             "garbage" => refuse!("garbage is `shown`, or `hidden` until the collector finds it"),
             _ => refuse!(
                 "`{name}` cannot be set: try heap, gc, layout, input, dialect, theme, garbage or zoom"

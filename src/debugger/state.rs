@@ -2,6 +2,7 @@
 
 use super::analysis::AnalysisCache;
 use super::checker::Checker;
+use super::foresight::Foresight;
 use super::wording::joined;
 use crate::engine::Engine;
 use crate::recipe::Recipe;
@@ -21,6 +22,7 @@ pub struct Debugger {
     pub(super) budget: Budget,
     /// Before the engine, so that its snapshots are dropped first.
     pub(super) analysis: AnalysisCache,
+    pub(super) foresight: Foresight,
     pub(super) checker: Checker,
     pub engine: Engine,
     pub(super) listing: Listing,

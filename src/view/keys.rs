@@ -55,7 +55,8 @@ pub const BINDINGS: &[Binding] = bindings! {
     "select the next object / previous": [Tab] => Select(1), [BackTab] => Select(-1);
     "the selected object's history": [Char('h')] => Run("history");
     "step through the search for what is reachable": [Char('w')] => Run("frontier 0");
-    "map of the heap: zoom in / out": [Char('z')] => Zoom(1), [Char('Z')] => Zoom(-1);
+    "the objects as a graph": [Char('G')] => Run("graph");
+    "the heap: zoom in / out": [Char('z')] => Zoom(1), [Char('Z')] => Zoom(-1);
     "scroll the heap": [Char('<')] => ScrollHeap(-1), [Char('>')] => ScrollHeap(1);
     "ask the class: garbage? / live?": [Char('k')] => Run("quiz garbage"), [Char('K')] => Run("quiz live");
     "record the whole run to a file": [Char('R')] => Run("record");

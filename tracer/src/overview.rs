@@ -57,9 +57,10 @@ impl Overview {
         (next.collection == this.collection).then(|| next.step - began - 1)
     }
 
-    /// How far past the frontier the next sample is due: every step at first, then ever fewer.
-    pub(crate) fn sample_spacing(&self) -> u64 {
-        (self.frontier / 128).max(1)
+    /// The first step past the frontier at which a sample is due: every step at first, then ever
+    /// fewer. They are the same steps however the run is made.
+    pub(crate) fn next_sample(&self) -> Step {
+        (self.frontier + 1).next_multiple_of(1 << (self.frontier / 96).max(1).ilog2())
     }
 
     pub(crate) fn add_sample(&mut self, sample: Sample) {

@@ -102,6 +102,17 @@ impl Tour {
         self.slides.len()
     }
 
+    /// A heap never shrinks, so only each program's last slide is looked at.
+    pub fn largest_heap_words(&mut self, debugger: &mut Debugger) -> Result<u64> {
+        let chapters = self.slides.chunk_by(|a, b| a.chapter == b.chapter);
+        let ends = chapters.filter_map(|slides| Some(slides.last()?.place()));
+        ends.collect::<Vec<_>>().into_iter().try_fold(0, |largest, Place { chapter, position }| {
+            self.turn_to(debugger, chapter)?;
+            debugger.seek(position)?;
+            Ok(debugger.snapshot().heap_words().max(largest))
+        })
+    }
+
     /// Puts `debugger` at that slide.
     pub fn show(&mut self, debugger: &mut Debugger, index: usize) -> Result<()> {
         self.current = index.min(self.slides.len() - 1);

@@ -4,8 +4,9 @@ use super::input::Input;
 use crate::frontends::session::Session;
 use crate::recipe::Flags;
 use crate::recipe::demos::{DEMOS, Demo};
+use crate::recipe::one_of;
 use crate::system::failure::{Result, refuse};
-use crate::view::scene::{Size, ThemeName, View};
+use crate::view::scene::{PaneName, Size, ThemeName, View, pane_names};
 use crate::{frontends::batch, frontends::tui, view::paint};
 use clap::Args;
 use garter_tracer::Budget;
@@ -27,6 +28,9 @@ pub struct DebugOptions {
     /// Show only source, stack and heap, and be safe under a clicker
     #[arg(long)]
     present: bool,
+    /// Show just these panes
+    #[arg(long, value_parser = one_of(pane_names(), |pane| Some(pane.0)), value_delimiter = ',')]
+    panes: Option<Vec<PaneName>>,
     /// Follow the captions, stops and quizzes in this file
     #[arg(long, value_name = "FILE")]
     lesson: Option<PathBuf>,
@@ -83,7 +87,9 @@ impl DebugOptions {
 
     fn view(&self) -> View {
         let theme = self.theme.unwrap_or_else(paint::usual_theme);
-        View { size: self.size, theme, ascii: self.ascii, ..View::default() }
+        let mut view = View { size: self.size, theme, ascii: self.ascii, ..View::default() };
+        view.show_only(self.panes.as_deref());
+        view
     }
 
     fn open(&self, input: Input) -> Result<Session> {

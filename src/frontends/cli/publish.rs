@@ -7,7 +7,7 @@ use crate::export::{Format, Settings};
 use crate::recipe::one_of;
 use crate::system::failure::{Result, refuse};
 use crate::system::text::{counted, grouped, harmless};
-use crate::view::scene::{PaneName, Size, ThemeName, View, pane_names};
+use crate::view::scene::{FEW_WORDS, PaneName, Size, ThemeName, View, pane_names};
 use clap::{Args, ValueEnum};
 use garter_tracer::{Budget, Grain, Request, Step};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -15,7 +15,8 @@ use std::io::Write;
 use std::{path::PathBuf, process::ExitCode};
 
 const USUAL_SIZE: Size = Size { columns: 94, rows: 26 };
-const USUAL_PANES: [PaneName; 3] = [PaneName::SOURCE, PaneName::STACK, PaneName::HEAP];
+/// For a heap of more than a few words. It is 16:9 too, and its text is 25 pixels of 1080.
+const ROOMY_SIZE: Size = Size { columns: 126, rows: 35 };
 const USUAL_PACE_MILLISECONDS: u32 = 1500;
 
 /// A PLACE is a step's number, `start`, `end`, `line N`, or anything that `break` takes.
@@ -74,7 +75,7 @@ pub struct ExportOptions {
     /// What to draw [default: source,stack,heap]
     #[arg(long, value_parser = one_of(pane_names(), |pane| Some(pane.0)), value_delimiter = ',')]
     panes: Option<Vec<PaneName>>,
-    /// The grid that a slide is laid out on; a smaller one makes larger text [default: 94x26]
+    /// The grid that a slide is laid out on; a smaller one makes larger text [default: 94x26, or 126x35 for a heap of over 16 words]
     #[arg(long, value_name = "COLUMNSxROWS")]
     size: Option<Size>,
     /// For .pdf: three slides to an A4 page, in grey
@@ -116,13 +117,15 @@ pub fn export(input: Input, options: ExportOptions) -> Result<ExitCode> {
     options.ensure_all_apply(format)?;
     let theme =
         options.theme.unwrap_or(if options.handout { ThemeName::Mono } else { ThemeName::Light });
-    let view = View {
+    let mut view = View {
         size: options.size.unwrap_or(USUAL_SIZE),
         theme,
-        panes: Some(options.panes.clone().unwrap_or(USUAL_PANES.into())),
+        panes: Some(PaneName::OF_A_SLIDE.into()),
+        is_slide: true,
         conceal_garbage: options.quiz,
         ..View::default()
     };
+    view.show_only(options.panes.as_deref());
     let (mut debugger, script) = input.load(options.lesson.as_deref(), Budget::default(), view)?;
     debugger.ensure_not_input(&options.output)?;
     options
@@ -139,6 +142,9 @@ pub fn export(input: Input, options: ExportOptions) -> Result<ExitCode> {
     };
     debugger.take_notice().into_iter().for_each(|notice| _ = bar.suspend(|| tell(&notice)));
     let mut tour = tour?;
+    if options.size.is_none() && tour.largest_heap_words(&mut debugger)? > FEW_WORDS {
+        debugger.view.size = ROOMY_SIZE;
+    }
 
     let (title, slide_count) = (
         harmless(&options.output.file_stem().unwrap_or_default().to_string_lossy()),

@@ -12,7 +12,7 @@ pub fn header(pen: &mut Pen, stage: &Stage) {
     let (program, position) = (&snapshot.program, snapshot.position());
 
     let mut end = pen.area.right();
-    if stage.overview.complete && stage.view.panes.is_none() && pen.area.width >= 70 {
+    if stage.overview.complete && !stage.view.is_slide && pen.area.width >= 70 {
         end =
             pen.text_before(end, y, &format!(" of {}", grouped(stage.overview.frontier)), Ink::Dim);
     }

@@ -1,6 +1,6 @@
 //! The parts of a scene. Coordinates are character cells, and lines run through their centres.
 
-use super::Size;
+use super::{Chip, Edge, Link, Node, Size, Tile, Zoom};
 use garter_runtime::abi::Address;
 use garter_tracer::{ObjectId, Step};
 
@@ -15,6 +15,8 @@ pub struct Scene {
     pub caret: Option<Point>,
     /// What it says in words, in full, for those who cannot see it.
     pub words: String,
+    /// The detail that the heap is drawn with.
+    pub zoom: Option<Zoom>,
 }
 
 #[derive(Clone, Debug)]
@@ -46,6 +48,11 @@ pub enum Item {
         dotted: bool,
     },
     Cells(Cells),
+    Chip(Chip),
+    Tile(Tile),
+    Link(Link),
+    Node(Node),
+    Edge(Edge),
     /// A column of a chart, filled from the bottom by this many eighths of a row.
     Bar {
         area: Area,
@@ -166,7 +173,14 @@ pub struct Area {
 
 impl Scene {
     pub fn new(size: Size) -> Scene {
-        Scene { size, items: Vec::new(), targets: Vec::new(), caret: None, words: String::new() }
+        Scene {
+            size,
+            items: Vec::new(),
+            targets: Vec::new(),
+            caret: None,
+            words: String::new(),
+            zoom: None,
+        }
     }
 
     /// Front to back.
@@ -192,8 +206,22 @@ impl Item {
             | Item::Blank(area)
             | Item::Frame(area)
             | Item::Bar { area, .. }
+            | Item::Tile(Tile { area, .. })
+            | Item::Node(Node { area, .. })
             | Item::Cells(Cells { area, .. }) => area.x += columns,
             Item::Text { at, .. } | Item::Heading { at, .. } => at.x += columns,
+            Item::Chip(Chip { area, parts, .. }) => parts
+                .iter_mut()
+                .map(|part| &mut part.area)
+                .chain([area])
+                .for_each(|area| area.x += columns),
+            Item::Link(Link { from, to, .. }) => {
+                [from, to].into_iter().for_each(|area| area.x += columns)
+            }
+            Item::Edge(Edge { from, to, within, route, .. }) => {
+                [from, to, within].into_iter().for_each(|area| area.x += columns);
+                route.iter_mut().for_each(|point| point.x += columns)
+            }
             Item::Line { points, .. } | Item::Arrow { points, .. } => {
                 points.iter_mut().for_each(|point| point.x += columns)
             }
@@ -245,6 +273,10 @@ impl Area {
     /// One past the last row.
     pub fn bottom(self) -> i32 {
         self.y + self.height
+    }
+
+    pub fn middle(self) -> Point {
+        point(self.x + self.width / 2, self.y + self.height / 2)
     }
 
     pub fn is_empty(self) -> bool {

@@ -3,13 +3,20 @@
 //! The result depends on the screen, the view and the heap's size, so panes stay where they are from
 //! one click to the next. Only the source gives way: to output, and to assembly between steps.
 
-use super::{Area, PaneName, Stage, heap, side, source};
+use super::figure::Figure;
+use super::heap::{Level, Room};
+use super::{Area, PaneName, Stage, side, source};
 use garter_tracer::Stream;
 
 /// From this width on there is a column for assembly, registers, the worklist and output.
 const SIDEBAR_FROM_COLUMNS: i32 = 140;
 /// From this height on, rows are spent on air and on a taller timeline.
 const TALL_FROM_ROWS: i32 = 36;
+/// The graph has that column's place, unless the screen is this wide.
+const SIDEBAR_AND_GRAPH_FROM_COLUMNS: i32 = 190;
+/// The heap may leave the panes above it with no more than this.
+const FEWEST_TOP_ROWS: i32 = 6;
+const NARROWEST_GRAPH: i32 = 36;
 const GAP: i32 = 2;
 /// A question, its choices two abreast, and the reason.
 const QUIZ_ROWS: i32 = 4;
@@ -21,6 +28,8 @@ pub struct Layout {
     pub source: Area,
     pub stack: Area,
     pub heap: Area,
+    pub level: Option<Level>,
+    pub graph: Area,
     pub assembly: Area,
     pub inspector: Area,
     /// Those of [`side::PANES`] that have room.
@@ -30,9 +39,9 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(stage: &Stage) -> Layout {
+    pub fn new(stage: &Stage, figure: &Figure) -> Layout {
         let (view, screen) = (stage.view, stage.view.size.area());
-        let (air, is_slide) = (i32::from(screen.height >= TALL_FROM_ROWS), view.panes.is_some());
+        let (air, is_slide) = (i32::from(screen.height >= TALL_FROM_ROWS), view.is_slide);
         let mut layout = Layout::default();
         let mut rest;
         (layout.header, rest) =
@@ -48,8 +57,10 @@ impl Layout {
             (layout.sentence.y, rest.height) = (layout.sentence.y - 1, rest.height - 2);
         }
 
-        let wide = screen.width >= SIDEBAR_FROM_COLUMNS;
-        let has_sidebar = if is_slide {
+        let has_graph = view.shows_graph(stage.snapshot);
+        let wide = screen.width
+            >= if has_graph { SIDEBAR_AND_GRAPH_FROM_COLUMNS } else { SIDEBAR_FROM_COLUMNS };
+        let has_sidebar = if view.panes.is_some() {
             view.shows(PaneName::ASSEMBLY) || side::PANES.iter().any(|pane| view.shows(pane.name))
         } else {
             wide && !view.assembly_toggled
@@ -62,48 +73,47 @@ impl Layout {
             );
             layout.share_sidebar(sidebar, stage, air);
         }
-        // The heap has first call on a short screen, and more than half of a tall one.
-        let most_rows = if rest.height < 30 {
-            (rest.height
-                - (stage.listing.sources().map(|it| it.line_count()).sum::<u32>().clamp(8, 11)
-                    as i32
-                    + 1))
-                .max(10.min(rest.height - 9))
-                .max(rest.height / 2)
-                .max(rest.height.min(7))
-        } else {
-            rest.height * 62 / 100
-        };
-        let heap_rows = match (
-            view.shows(PaneName::HEAP),
-            view.shows(PaneName::SOURCE) || view.shows(PaneName::STACK),
-        ) {
-            (false, _) => 0,
-            (true, false) => rest.height,
-            (true, true) => heap::wanted_rows(stage, rest.width, most_rows),
-        };
+        let has_top = has_graph || view.shows(PaneName::SOURCE) || view.shows(PaneName::STACK);
+        let room = heap_room(stage, rest, has_top, has_graph);
+        layout.level = view.shows(PaneName::HEAP).then(|| Level::choose(stage, figure, room));
+        let heap_rows = layout
+            .level
+            .as_ref()
+            .map_or(0, |level| if has_top { level.rows() + 1 } else { rest.height });
         let top;
         (top, layout.heap) = rest.split_bottom(heap_rows);
-        let top = top.split_bottom(air).0;
-        // The stack gives up columns to a program whose lines would otherwise be cut.
-        let preferred = (top.width * 2 / 5).clamp(33, 52).min(top.width / 2 + 8);
-        let spare = top.width - source::wanted_columns(stage.listing) - 1;
-        let is_tight = (NARROWEST_STACK..=preferred).contains(&spare);
-        let left;
-        (left, layout.stack) = match view.shows(PaneName::STACK) {
-            false => top.split_right(0, 0),
-            true if is_tight => top.split_right(spare, 1),
-            true => top.split_right(preferred, GAP),
-        };
-        if !view.shows(PaneName::SOURCE) {
-            return layout;
-        }
+        let left = layout.share_top(top.split_bottom(air).0, stage, has_graph);
         if has_sidebar {
             layout.source = left
         } else {
             layout.share_left(left, stage, wide)
         }
         layout
+    }
+
+    /// Places the stack and the graph, and returns what is left for the source.
+    fn share_top(&mut self, mut top: Area, stage: &Stage, has_graph: bool) -> Area {
+        let (view, source_columns) = (stage.view, source::wanted_columns(stage.listing) + 1);
+        let mut has_source = view.shows(PaneName::SOURCE);
+        if has_graph {
+            let beside = if view.shows(PaneName::STACK) { NARROWEST_STACK + GAP } else { 0 };
+            let spare = top.width - beside - NARROWEST_GRAPH - GAP;
+            has_source &= spare >= 30 || view.panes.is_some() || view.selected.is_some();
+            let source = if has_source { source_columns.min(spare.max(24)).max(30) } else { -GAP };
+            (top, self.graph) = top.split_right(top.width - source - beside - GAP, GAP);
+        }
+        // The stack gives up columns to a program whose lines would otherwise be cut.
+        let preferred = (top.width * 2 / 5).clamp(33, 52).min(top.width / 2 + 8);
+        let spare = top.width - source_columns;
+        let left;
+        (left, self.stack) = match view.shows(PaneName::STACK) {
+            false => top.split_right(0, 0),
+            true if !has_source => top.split_right(top.width, 0),
+            true if has_graph => top.split_right(NARROWEST_STACK, GAP),
+            true if (NARROWEST_STACK..=preferred).contains(&spare) => top.split_right(spare, 1),
+            true => top.split_right(preferred, GAP),
+        };
+        if has_source { left } else { Area::default() }
     }
 
     pub fn side_area(&self, name: PaneName) -> Option<Area> {
@@ -149,6 +159,23 @@ impl Layout {
     }
 }
 
+/// The heap has first call on a short screen, and more than half of a tall one.
+fn heap_room(stage: &Stage, rest: Area, has_top: bool, has_graph: bool) -> Room {
+    let (rows, lines) =
+        (rest.height, stage.listing.sources().map(|it| it.line_count()).sum::<u32>());
+    let easy = match rows {
+        _ if !has_top => rows,
+        _ if has_graph => (rows * 55 / 100).max(7).min(rows),
+        ..30 => (rows - (lines.clamp(8, 11) as i32 + 1))
+            .max(10.min(rows - 9))
+            .max(rows / 2)
+            .max(rows.min(7)),
+        _ => rows * 62 / 100,
+    };
+    let most = easy.max(rows - FEWEST_TOP_ROWS);
+    Room { columns: rest.width, easy_rows: easy - 1, most_rows: most - 1, has_graph }
+}
+
 #[cfg(test)]
 mod tests {
     use super::super::{Listing, Size, View};
@@ -159,10 +186,11 @@ mod tests {
         let file = include_bytes!("../../../tests/recordings/format-1/ex4.gtrace").into();
         let mut replay = Replay::open(file, Interrupt::default(), Box::new(|_| {})).unwrap();
         let snapshot = replay.snapshot_at(60).unwrap();
-        Layout::new(&Stage {
+        let stage = Stage {
             snapshot: &snapshot,
             listing: &Listing::of(&snapshot.program),
             graph: None,
+            plan: None,
             inspection: None,
             fault_report: None,
             is_checking: false,
@@ -170,7 +198,8 @@ mod tests {
             breakpoint_lines: &[],
             bookmarks: &Default::default(),
             view: &View { size: Size { columns, rows }, ..View::default() },
-        })
+        };
+        Layout::new(&stage, &Figure::of(&stage, &stage.focus()))
     }
 
     #[test]

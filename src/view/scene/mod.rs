@@ -7,7 +7,10 @@ mod assembly;
 mod caption;
 mod chooser;
 mod chrome;
+mod diagram;
+mod figure;
 mod focus;
+mod graph;
 mod heap;
 mod inspector;
 mod items;
@@ -21,11 +24,14 @@ mod timeline;
 mod view;
 
 pub use chooser::chooser;
+pub use diagram::*;
+pub use graph::{GraphPlan, MOST_NODES};
 pub use items::*;
 pub use side::pane_names;
 pub use stage::{Listing, Stage};
 pub use view::*;
 
+use figure::Figure;
 use layout::Layout;
 use pen::Pen;
 
@@ -43,7 +49,7 @@ pub fn compose(stage: &Stage) -> Scene {
         None => draw_panes(&mut scene, stage),
     }
     // Slides have no bottom line, except when there is something to say or to type.
-    if view.panes.is_none() || view.footer != Footer::Hints {
+    if !view.is_slide || view.footer != Footer::Hints {
         redraw_footer(&mut scene, &view.footer);
     }
     chrome::panel(&mut scene, view);
@@ -51,8 +57,10 @@ pub fn compose(stage: &Stage) -> Scene {
 }
 
 fn draw_panes(scene: &mut Scene, stage: &Stage) {
-    let layout = Layout::new(stage);
     let focus = stage.focus();
+    let figure = Figure::of(stage, &focus);
+    let layout = Layout::new(stage, &figure);
+    scene.zoom = layout.level.as_ref().map(heap::Level::zoom);
 
     chrome::header(&mut Pen::new(scene, layout.header), stage);
     source::draw(&mut Pen::new(scene, layout.source), stage);
@@ -68,9 +76,16 @@ fn draw_panes(scene: &mut Scene, stage: &Stage) {
             .into_iter()
             .for_each(|area| (pane.draw)(&mut Pen::new(scene, area), stage));
     }
-    chrome::divider(scene, layout.stack);
-    let roots = stack::draw(&mut Pen::new(scene, layout.stack), stage, &focus);
-    heap::draw(&mut Pen::new(scene, layout.heap), stage, &focus, &roots);
+    if layout.stack.x > layout.header.x {
+        chrome::divider(scene, layout.stack);
+    }
+    graph::draw(&mut Pen::new(scene, layout.graph), stage, &focus, &figure);
+    let names_objects = scene.zoom != Some(Zoom::Words);
+    let mut roots = stack::draw(&mut Pen::new(scene, layout.stack), stage, &focus, names_objects);
+    roots.are_in_graph = !layout.graph.is_empty();
+    if let Some(level) = &layout.level {
+        heap::draw(&mut Pen::new(scene, layout.heap), stage, &focus, &figure, level, &roots);
+    }
     caption::draw(&mut Pen::new(scene, layout.sentence), stage);
     timeline::draw(&mut Pen::new(scene, layout.timeline), stage);
 }

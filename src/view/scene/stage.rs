@@ -1,6 +1,6 @@
 //! What a scene is made from, and the questions that more than one pane asks of it.
 
-use super::{Ink, Secret, View};
+use super::{GraphPlan, Ink, Secret, View};
 use crate::system::sources::Sources;
 use crate::view::narrate::{self, Names};
 use garter_compiler::{Dialect, Highlight, Source};
@@ -17,6 +17,8 @@ pub struct Stage<'a> {
     pub listing: &'a Listing,
     /// `None` while it is still being worked out.
     pub graph: Option<&'a HeapGraph>,
+    /// Where the graph's nodes go for this stretch of the run. Without it, they are placed afresh.
+    pub plan: Option<&'a GraphPlan>,
     /// Of the selected object.
     pub inspection: Option<&'a Inspection>,
     /// If the run has ended here through the fault of the user's own collector.
@@ -47,6 +49,14 @@ pub struct Pointer {
     pub ink: Ink,
     /// It has been redirected, and its object has not arrived yet.
     pub promised: bool,
+}
+
+impl Pointer {
+    /// `→C`, or `⇢C` while C is not where it points. `None` if it is wrong.
+    pub fn short_name(self) -> Option<String> {
+        let name = self.meant.filter(|_| self.ink != Ink::Bad)?;
+        Some(format!("{}{name}", if self.promised { '⇢' } else { '→' }))
+    }
 }
 
 impl Listing {
@@ -200,7 +210,7 @@ impl Stage<'_> {
         let is_aside = self.is_on_path(slot, owner) == Some(false) && ink != Ink::Bad;
         Some(Pointer {
             target,
-            meant: meant.or(found).map(|object| object.id),
+            meant: meant.or(found).or(copy).map(|object| object.id),
             ink: if is_aside { Ink::Faint } else { ink },
             promised,
         })

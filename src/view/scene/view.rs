@@ -5,6 +5,9 @@ use garter_runtime::abi::Address;
 use garter_tracer::{HeapGraph, ObjectId, Snapshot, Step};
 use std::str::FromStr;
 
+/// A heap of up to this many words is a row of cells, as in the lecture, and needs no other picture.
+pub const FEW_WORDS: u64 = 16;
+
 #[derive(Clone, Debug, Default)]
 pub struct View {
     pub size: Size,
@@ -15,8 +18,12 @@ pub struct View {
     /// Whether assembly is shown where by default it would not be, or the other way round.
     pub assembly_toggled: bool,
     pub selected: Option<Selection>,
-    /// The heap as a map, at this level of zoom, instead of as cells.
-    pub zoom: Option<u32>,
+    /// Unless the user has chosen, the heap has the most detail at which all of it is in view.
+    pub zoom: Option<Zoom>,
+    /// Unless the user has chosen, the graph is shown where it has room and is of use.
+    pub graph: Option<bool>,
+    /// It is for an audience, and has no hints.
+    pub is_slide: bool,
     /// The search for what is reachable, after this many rounds.
     pub frontier: Option<u32>,
     /// The source line that the user has moved to.
@@ -27,7 +34,7 @@ pub struct View {
     pub stack_scroll: Option<usize>,
     /// The first heap word shown.
     pub heap_scroll: Option<u64>,
-    /// For a slide, just these. Otherwise, all that there is room for.
+    /// Just these. Otherwise, all that there is room for.
     pub panes: Option<Vec<PaneName>>,
     /// Fills the screen.
     pub title: Option<String>,
@@ -38,6 +45,16 @@ pub struct View {
     pub panel: Option<Panel>,
 }
 
+/// What one box of the heap stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Zoom {
+    Words,
+    Objects,
+    Tiles,
+    /// From 0, which has the whole heap.
+    Map(u32),
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PaneName(pub &'static str);
 
@@ -46,10 +63,12 @@ impl PaneName {
     pub const SOURCE: PaneName = PaneName("source");
     pub const STACK: PaneName = PaneName("stack");
     pub const HEAP: PaneName = PaneName("heap");
+    pub const GRAPH: PaneName = PaneName("graph");
     pub const ASSEMBLY: PaneName = PaneName("assembly");
     pub const TIMELINE: PaneName = PaneName("timeline");
     pub const REGISTERS: PaneName = PaneName("registers");
     pub const OUTPUT: PaneName = PaneName("output");
+    pub const OF_A_SLIDE: [PaneName; 3] = [PaneName::SOURCE, PaneName::STACK, PaneName::HEAP];
 }
 
 #[derive(Clone, Debug)]
@@ -126,8 +145,21 @@ impl View {
 
     /// For a projector.
     pub fn present(&mut self) {
-        (self.panes, self.conceal_garbage) =
-            (Some(vec![PaneName::SOURCE, PaneName::STACK, PaneName::HEAP]), true);
+        self.panes.get_or_insert(PaneName::OF_A_SLIDE.into());
+        (self.is_slide, self.conceal_garbage) = (true, true);
+    }
+
+    /// As `--panes` does.
+    pub fn show_only(&mut self, panes: Option<&[PaneName]>) {
+        self.panes = panes.map(Vec::from).or(self.panes.take());
+        self.graph = panes.map(|panes| panes.contains(&PaneName::GRAPH));
+    }
+
+    /// It goes by the heap's size, and not by what is in it, so that it does not come and go.
+    pub fn shows_graph(&self, snapshot: &Snapshot) -> bool {
+        let has_room = self.size.columns >= 110 && self.size.rows >= 28;
+        let is_of_use = (FEW_WORDS + 1..=1024).contains(&snapshot.heap_words());
+        self.graph.unwrap_or(has_room && is_of_use)
     }
 
     pub fn shows(&self, pane: PaneName) -> bool {

@@ -104,11 +104,7 @@ impl Traveller {
         survey: bool,
     ) -> Result<Option<Hit>> {
         self.check_in(machine.step())?;
-        let next_sample = if self.takes_samples {
-            self.overview.frontier + self.overview.sample_spacing()
-        } else {
-            step
-        };
+        let next_sample = if self.takes_samples { self.overview.next_sample() } else { step };
         let steps = (step.min(next_sample) - machine.step()).min(self.slice_steps);
         let (started, from) = (Instant::now(), machine.step());
         let (hit, word_changed) = match machine.advance(steps, plan, survey)? {
@@ -156,7 +152,11 @@ impl Traveller {
         }
         let snapshot = machine.snapshot();
         let (used_words, heap_words) = (snapshot.used_words(), snapshot.heap_words());
-        self.overview.add_sample(Sample { step: machine.step(), used_words, heap_words });
+        let step = machine.step();
+        if step >= self.overview.next_sample() || step == 0 || machine.is_finished() {
+            self.overview.add_sample(Sample { step, used_words, heap_words });
+        }
+        self.overview.frontier = step;
         self.overview.complete = machine.is_finished();
 
         let written = machine.moment.state.trace.milestones;

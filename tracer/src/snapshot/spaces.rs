@@ -79,19 +79,29 @@ impl Snapshot {
         names
     }
 
+    /// Those that the collector declares, in order of address. One may be empty.
+    pub fn spaces(&self) -> Vec<(&Space, Range<Address>)> {
+        let (heap, word_at) = (self.heap(), |address| self.read(address).unwrap_or(0));
+        let spaces = self.program.collector.spaces.iter().map(|space| {
+            let [start, end] = space.bounds.each_ref().map(|bound| bound.address(&heap, word_at));
+            (space, start..end.max(start))
+        });
+        let mut spaces: Vec<_> = spaces.collect();
+        spaces.sort_by_key(|(_, words)| words.start);
+        spaces
+    }
+
     /// The zones that have a word in `view`.
     pub fn zones(&self, view: Range<Address>) -> Vec<Zone<'_>> {
-        let (collector, heap) = (&self.program.collector, self.heap());
-        let spaces = collector.spaces.iter().map(|space| {
-            let word_at = |address| self.read(address).unwrap_or(0);
-            let [start, end] = space.bounds.each_ref().map(|bound| bound.address(&heap, word_at));
-            Zone { words: start..end, kind: ZoneKind::Space(space) }
-        });
+        let collector = &self.program.collector;
+        let spaces = self
+            .spaces()
+            .into_iter()
+            .map(|(space, words)| Zone { words, kind: ZoneKind::Space(space) });
         let pieces = self.free_list().take_while(|piece| piece.words.start < view.end);
         let run =
             collector.has_free_list().then(|| Zone { words: self.run(), kind: ZoneKind::Run });
         let mut zones: Vec<_> = spaces.collect();
-        zones.sort_by_key(|zone| zone.words.start);
         zones.extend(self.blocks(&view).into_iter().chain(pieces).chain(run));
         zones.retain(|zone| zone.words.start.max(view.start) < zone.words.end.min(view.end));
         zones

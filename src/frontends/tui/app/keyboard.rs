@@ -22,7 +22,7 @@ impl App {
         }
         // A clicker's blanking button sends either of these. Any key brings the picture back.
         let view = &mut self.session.debugger.view;
-        if view.is_blank || (view.panes.is_some() && matches!(key.code, KeyCode::Char('b' | '.'))) {
+        if view.is_blank || (view.is_slide && matches!(key.code, KeyCode::Char('b' | '.'))) {
             return view.is_blank ^= true;
         }
         if let Some(step) = self.jump_for(key.code) {
@@ -67,7 +67,7 @@ impl App {
         let view = &mut self.session.debugger.view;
         match action {
             Action::Run("frontier 0") if view.frontier.is_some() => view.frontier = None,
-            Action::Run("quit") if view.panes.is_some() => self.message = leaving::question(),
+            Action::Run("quit") if view.is_slide => self.message = leaving::question(),
             Action::Zoom(inwards) => self.zoom(inwards > 0),
             Action::Run(command) => self.execute(command),
             Action::BreakOnLine => self.toggle_breakpoint(line),

@@ -4,7 +4,7 @@ use super::App;
 use crate::debugger::Command;
 use crate::engine::Move;
 use crate::view::keys::Action;
-use crate::view::scene::{Footer, Pane, Selection, Target, point};
+use crate::view::scene::{Footer, Pane, Selection, Target, Zoom, point};
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use garter_runtime::abi::Address;
 use garter_tracer::Direction;
@@ -38,7 +38,9 @@ impl App {
                     Target::Region(word) => {
                         self.select(word);
                         self.session.debugger.view.heap_scroll = None;
-                        self.session.debugger.view.zoom.into_iter().for_each(|_| self.zoom(true));
+                        if matches!(pane, Some(Pane::Map { .. })) {
+                            self.zoom(true);
+                        }
                     }
                     Target::Pane(Pane::Panel(_)) => self.session.debugger.view.panel = None,
                     _ => self.session.debugger.view.selected = None,
@@ -78,21 +80,22 @@ impl App {
         }
     }
 
-    /// From cells, either key opens the map. Zooming in from its closest level comes back to cells.
+    /// From the map, through tiles and objects, to words.
     pub(super) fn zoom(&mut self, inwards: bool) {
-        let is_closest = self
-            .screen
-            .borrow()
-            .scene()
-            .panes()
-            .any(|pane| matches!(pane, Pane::Map { is_closest: true, .. }));
+        let screen = self.screen.borrow();
+        let is_closest =
+            screen.scene().panes().any(|pane| matches!(pane, Pane::Map { is_closest: true, .. }));
         let view = &mut self.session.debugger.view;
         view.heap_scroll = None;
-        view.zoom = match view.zoom {
-            None => Some(0),
-            Some(level) if inwards => (!is_closest).then_some(level.saturating_add(1)),
-            Some(level) => level.checked_sub(1),
-        };
+        view.zoom = screen.scene().zoom.map(|shown| match (shown, inwards) {
+            (Zoom::Words | Zoom::Objects, true) => Zoom::Words,
+            (Zoom::Tiles, true) | (Zoom::Words, false) => Zoom::Objects,
+            (Zoom::Objects, false) => Zoom::Tiles,
+            (Zoom::Map(_), true) if is_closest => Zoom::Tiles,
+            (Zoom::Map(depth), true) => Zoom::Map(depth + 1),
+            (Zoom::Map(depth), false) => Zoom::Map(depth.saturating_sub(1)),
+            (Zoom::Tiles, false) => Zoom::Map(0),
+        });
     }
 
     fn select(&mut self, address: Address) {

@@ -1,5 +1,7 @@
 //! Turns a scene into a diagram of real boxes and curved arrows, which each format only has to spell.
 
+mod boxes;
+mod curves;
 mod font;
 pub mod pdf;
 pub mod raster;
@@ -7,7 +9,9 @@ pub mod svg;
 pub mod tikz;
 
 use super::{Colours, Rgb, theme::Theme};
-use crate::view::scene::{Area, Cells, Ink, Item, Outline, Point, Scene, Style, ThemeName};
+use crate::view::scene::{
+    Area, Cells, Chip, Ink, Item, Outline, Point, Scene, Style, ThemeName, Tile,
+};
 use garter_tracer::ObjectId;
 use tiny_skia::{Path, PathBuilder, Rect, Transform};
 use unicode_width::UnicodeWidthStr;
@@ -61,8 +65,15 @@ impl Picture {
             objects: Vec::new(),
             grounds: Vec::new(),
             owner: None,
+            dots: Vec::new(),
+            nodes: scene
+                .items
+                .iter()
+                .filter_map(|it| if let Item::Node(node) = it { Some(node.area) } else { None })
+                .collect(),
         };
         scene.items.iter().for_each(|item| painter.item(item));
+        painter.finish_dots();
         let (width, height) = (
             f32::from(scene.size.columns) * COLUMN + 2.0 * MARGIN.0,
             f32::from(scene.size.rows) * ROW + 2.0 * MARGIN.1,
@@ -80,12 +91,19 @@ struct Painter {
     /// What has been filled, back to front. Text must be legible on the colour that is behind it.
     grounds: Vec<(Area, Rgb)>,
     owner: Option<(ObjectId, Point)>,
+    /// Of the graph, which its edges must go round.
+    nodes: Vec<Area>,
+    /// Where links start.
+    dots: Vec<(tiny_skia::Point, Ink)>,
 }
 
 impl Painter {
     fn item(&mut self, item: &Item) {
         self.owner = match item {
-            Item::Cells(Cells { area, object, .. }) => {
+            Item::Node(node) => Some((node.object, node.area.middle())),
+            Item::Cells(Cells { area, object, .. })
+            | Item::Chip(Chip { area, object, .. })
+            | Item::Tile(Tile { area, object, .. }) => {
                 object.map(|id| (id, Point { x: area.x, y: area.y }))
             }
             Item::Text { at: Point { x, y }, .. } | Item::Wash(Area { x, y, .. }, _) => {
@@ -138,6 +156,11 @@ impl Painter {
                 }
             }
             Item::Cells(cells) => self.cells(cells),
+            Item::Chip(chip) => self.chip(chip),
+            Item::Tile(tile) => self.tile(tile),
+            Item::Link(link) => self.link(link),
+            Item::Node(node) => self.node(node),
+            Item::Edge(edge) => self.edge(edge),
             Item::Bar { area, eighths, ink } => {
                 let [left, _, right, bottom] = bounds(*area);
                 self.fill(

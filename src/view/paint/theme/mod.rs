@@ -1,7 +1,7 @@
 //! A colour for each meaning. Dark and light paint their own paper, so they read the same anywhere.
 
 use super::{Colours, Rgb};
-use crate::view::scene::{Hue, Ink, Style, ThemeName, Wash};
+use crate::view::scene::{Hue, Ink, Shade, Style, ThemeName, Wash};
 
 /// The least contrast that text may have with what is behind it, from WCAG 2.
 const LEGIBLE: f32 = 4.5;
@@ -222,8 +222,15 @@ pub fn palette(name: ThemeName) -> Vec<Rgb> {
         [0.1, 0.2, 0.33, 0.45, 0.55, 0.66, 0.78, 0.9, 1.0]
             .map(|part| theme.paper.towards(ink, part))
     });
-    let washes = [theme.current, theme.waiting, theme.selected, theme.past, theme.future]
-        .map(|wash| (wash, text));
+    let washes = [
+        theme.current,
+        theme.waiting,
+        theme.selected,
+        theme.past,
+        theme.future,
+        theme.shade(Shade::Grey),
+    ]
+    .map(|wash| (wash, text));
     let on_washes = washes
         .into_iter()
         .chain([(changed, theme.clearest_on(changed))])
@@ -270,6 +277,15 @@ impl Theme {
             Wash::Selected => self.selected,
             Wash::Phase => self.phase,
             Wash::Error => self.error,
+        })
+    }
+
+    /// They are the same in every theme, since the sentences call them by name.
+    pub fn shade(&self, shade: Shade) -> Rgb {
+        self.colours.nearest(match shade {
+            Shade::White => Rgb(0xffffff),
+            Shade::Grey => Rgb(0xaab0bd),
+            Shade::Black => Rgb(0x000000),
         })
     }
 

@@ -2,7 +2,8 @@
 
 use super::super::Item;
 use super::super::pen::{Pen, width};
-use super::super::{Ink, Stage, point};
+use super::super::{Area, Ink, Stage, point};
+use super::bands::{Band, Bands};
 use super::grid::Grid;
 use crate::system::text::counted;
 use crate::view::narrate::Names;
@@ -13,12 +14,8 @@ use std::{collections::BTreeMap, ops::Range};
 pub fn draw(pen: &mut Pen, stage: &Stage, grid: &Grid) {
     let view = grid.start()..grid.end();
     for (line, is_marked) in stage.snapshot.lines(view.clone()) {
-        let (labels, ink) = if is_marked {
-            (["● line", "●"], Ink::Collector)
-        } else {
-            (["line", ""], Ink::Faint)
-        };
-        ruler(pen, grid, line, 2, &labels.map(String::from), ink);
+        let (labels, ink) = line_labels(is_marked);
+        ruler(pen, grid, line, 2, &labels, ink);
     }
     for zone in stage.snapshot.zones(view) {
         let (name, detail, ink) = describe(stage.snapshot, &zone);
@@ -69,18 +66,13 @@ fn ruler(
     let (mut from, end) = (words.start.max(grid.start()), words.end.min(grid.end()));
     while let Some(spot) = grid.spot(from).filter(|_| from < end) {
         let count = end.words_from(from).min(grid.room_after(from));
-        let (y, columns) = (grid.head_row(spot.band + 1) - rise, count as i32 * grid.pitch - 1);
-        pen.add(Item::Line {
-            points: vec![point(spot.x + 1, y), point(spot.x + columns - 1, y)],
-            ink,
-        });
-        if let Some(label) =
-            labels.iter().find(|label| width(label) < columns - 1).filter(|label| !label.is_empty())
-        {
-            let label =
-                if width(label) + 5 <= columns { format!(" {label} ") } else { label.clone() };
-            pen.text(spot.x + (columns - width(&label) + 1) / 2, y, &label, ink);
-        }
+        let area = Area::new(
+            spot.x,
+            grid.head_row(spot.band + 1) - rise,
+            count as i32 * grid.pitch - 1,
+            1,
+        );
+        rule(pen, area, labels, ink);
         from = from.plus_words(count);
     }
 }
@@ -109,4 +101,43 @@ pub fn draw_state(pen: &mut Pen, stage: &Stage, grid: &Grid) {
             }
         }
     }
+}
+
+fn rule(pen: &mut Pen, Area { x, y, width: columns, .. }: Area, labels: &[String], ink: Ink) {
+    pen.add(Item::Line { points: vec![point(x + 1, y), point(x + columns - 1, y)], ink });
+    if let Some(label) =
+        labels.iter().find(|label| width(label) < columns - 1).filter(|label| !label.is_empty())
+    {
+        let label = if width(label) + 5 <= columns { format!(" {label} ") } else { label.clone() };
+        pen.text(x + (columns - width(&label) + 1) / 2, y, &label, ink);
+    }
+}
+
+/// At the objects level: each block's purpose above the objects, and its lines below, where there are rows.
+pub fn draw_blocks(pen: &mut Pen, stage: &Stage, bands: &Bands, band: &Band) {
+    let (snapshot, pane) = (stage.snapshot, pen.area);
+    let at = |words: &Range<Address>, rows: i32| {
+        let area = bands.area(pane, band, words);
+        Area { y: area.y + rows, width: area.width - 1, ..area }
+    };
+    for (line, is_marked) in
+        snapshot.lines(band.words.clone()).into_iter().filter(|_| bands.format.rows_below > 1)
+    {
+        let (labels, ink) = line_labels(is_marked);
+        rule(pen, at(&line, 1), &labels, ink);
+    }
+    for zone in
+        snapshot.zones(band.words.clone()).into_iter().filter(|_| bands.format.rows_above > 0)
+    {
+        if let ZoneKind::Block { .. } = zone.kind {
+            let (name, detail, ink) = describe(snapshot, &zone);
+            rule(pen, at(&zone.words, -1), &[format!("{name}{detail}"), name.into()], ink);
+        }
+    }
+}
+
+fn line_labels(is_marked: bool) -> ([String; 2], Ink) {
+    let (labels, ink) =
+        if is_marked { (["● line", "●"], Ink::Collector) } else { (["line", ""], Ink::Faint) };
+    (labels.map(String::from), ink)
 }

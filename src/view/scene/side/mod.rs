@@ -27,7 +27,13 @@ pub const PANES: &[SidePane] = &[
 
 /// Of the main panes too.
 pub fn pane_names() -> impl Iterator<Item = PaneName> {
-    let main =
-        [PaneName::SOURCE, PaneName::STACK, PaneName::HEAP, PaneName::ASSEMBLY, PaneName::TIMELINE];
+    let main = [
+        PaneName::SOURCE,
+        PaneName::STACK,
+        PaneName::HEAP,
+        PaneName::GRAPH,
+        PaneName::ASSEMBLY,
+        PaneName::TIMELINE,
+    ];
     main.into_iter().chain(PANES.iter().map(|pane| pane.name))
 }

@@ -26,6 +26,8 @@ pub struct Roots {
     pub all: Vec<Root>,
     /// Free columns for them to run down in.
     pub gutter: std::ops::Range<i32>,
+    /// If so, the heap need not name them.
+    pub are_in_graph: bool,
 }
 
 struct Columns {
@@ -36,20 +38,32 @@ struct Columns {
     marker: i32,
 }
 
-pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus) -> Roots {
+/// With `names_objects`, a pointer has its object's name as well as its word, and there are no arrows.
+pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, names_objects: bool) -> Roots {
     if pen.area.is_empty() {
         return Roots::default();
     }
     pen.title("stack", "");
     let area = pen.area;
-    let gutter = if area.width >= 44 { 5 } else { 2 };
+    let gutter = match area.width {
+        _ if names_objects => 0,
+        44.. => 5,
+        _ => 2,
+    };
     let value_end = area.right() - gutter - " ◀rsp".chars().count() as i32;
     let least = if stage.snapshot.program.user.is_some() { "collect ".len() as i32 } else { 6 };
     let bracket = (area.x + (area.width / 5).clamp(least, 12)).max(value_end - 26);
     let columns =
         Columns { function: area.x, bracket, name: bracket + 2, value_end, marker: value_end + 1 };
-    let mut drawing =
-        Drawing { pen, stage, focus, columns, roots: Vec::new(), in_collector: false };
+    let mut drawing = Drawing {
+        pen,
+        stage,
+        focus,
+        columns,
+        roots: Vec::new(),
+        in_collector: false,
+        names_objects,
+    };
     drawing.result_register();
     let area = drawing.state();
 
@@ -63,7 +77,11 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus) -> Roots {
         drawing.group(y, group);
         y += group.rows.len() as i32;
     }
-    Roots { all: drawing.roots, gutter: area.right() - gutter + 1..area.right() + 1 }
+    Roots {
+        all: drawing.roots,
+        gutter: area.right() - gutter + 1..area.right() + 1,
+        are_in_graph: false,
+    }
 }
 
 struct Drawing<'a, 'b> {
@@ -74,6 +92,7 @@ struct Drawing<'a, 'b> {
     roots: Vec<Root>,
     /// Whether the frame being drawn is a collector's, whose pointers are no roots.
     in_collector: bool,
+    names_objects: bool,
 }
 
 impl Drawing<'_, '_> {
@@ -245,7 +264,12 @@ impl Drawing<'_, '_> {
             self.pen.wash(left - 1, y, value_end - left + 2, wash);
         }
         let (name, name_ink) = self.name(slot);
-        let value = fit(&self.word(slot), value_end - left - width(&name).min(6) - 1);
+        let pointer = self
+            .stage
+            .pointer(slot.address, None)
+            .filter(|_| self.names_objects && !self.in_collector);
+        let target = pointer.and_then(Pointer::short_name).map_or(String::new(), |name| name + " ");
+        let value = fit(&(target + &self.word(slot)), value_end - left - width(&name).min(6) - 1);
         let style = self.value_style(slot, Some(tail));
         let start = self.pen.text_before(value_end, y, &value, style.on(wash));
         self.pen.text(left, y, &fit(&name, start - left - 1), Style::from(name_ink).on(wash));

@@ -1,5 +1,7 @@
 //! Paints a scene in character cells.
 
+mod diagram;
+
 use super::glyphs::{self, Arms, Stroke, Weight};
 use super::{Colours, theme::Theme};
 use crate::view::scene::{
@@ -116,16 +118,15 @@ impl Canvas<'_> {
                     *ink,
                 );
                 if let [.., from, to] = points[..] {
-                    let head = match ((to.x - from.x).signum(), (to.y - from.y).signum()) {
-                        (1, _) => "▶",
-                        (-1, _) => "◀",
-                        (_, 1) => "▼",
-                        _ => "▲",
-                    };
-                    self.text(to, head, (*ink).into());
+                    self.text(to, head(from, to), (*ink).into());
                 }
             }
             Item::Cells(cells) => self.cells(cells),
+            Item::Chip(chip) => self.chip(chip),
+            Item::Tile(tile) => self.tile(tile),
+            Item::Link(_) => {}
+            Item::Node(node) => self.node(node),
+            Item::Edge(edge) => self.edge(edge),
             Item::Bar { area, eighths, ink } => {
                 for at in area.points() {
                     let glyph = glyphs::bar(eighths - 8 * (area.bottom() - 1 - at.y));
@@ -242,4 +243,14 @@ fn outline(area: Area) -> [Point; 5] {
         point(area.x, bottom),
         point(area.x, area.y),
     ]
+}
+
+/// Of an arrow that goes that way.
+fn head(from: Point, to: Point) -> &'static str {
+    match ((to.x - from.x).signum(), (to.y - from.y).signum()) {
+        (1, _) => "▶",
+        (-1, _) => "◀",
+        (_, 1) => "▼",
+        _ => "▲",
+    }
 }
