@@ -106,7 +106,7 @@ impl Canvas<'_> {
                 self.path(&outline(*area), Weight::Light, Stroke::Round, Ink::Title)
             }
             Item::Text { at, text, style } => self.text(*at, text, *style),
-            Item::Heading { at, text } => self.text(*at, text, Ink::Title.bold()),
+            Item::Prose(prose) => prose.on_grid.iter().for_each(|item| self.item(item)),
             Item::Line { points, ink } => self.path(points, Weight::Light, Stroke::Round, *ink),
             Item::Arrow { points, ink, dotted } => {
                 self.path(

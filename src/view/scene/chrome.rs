@@ -1,58 +1,55 @@
 //! What surrounds the panes: the header, the sentence, the bottom line, and panels on top.
 
 use super::pen::{Pen, width};
-use super::{Area, Footer, Ink, Item, Pane, Scene, Stage, Target, View, point};
+use super::{Area, Footer, Ink, Item, Pane, Role, Scene, Stage, Style, Target, View, point};
 use crate::system::text::{counted, grouped};
 use crate::view::keys;
 use garter_tracer::Status;
 use std::path::Path;
 
 pub fn header(pen: &mut Pen, stage: &Stage) {
-    let (snapshot, Area { x, y, .. }) = (stage.snapshot, pen.area);
+    let (snapshot, area) = (stage.snapshot, pen.area);
     let (program, position) = (&snapshot.program, snapshot.position());
+    let dim = Ink::Dim.into();
 
-    let mut end = pen.area.right();
-    if stage.overview.complete && stage.view.panes.is_none() && pen.area.width >= 70 {
-        end =
-            pen.text_before(end, y, &format!(" of {}", grouped(stage.overview.frontier)), Ink::Dim);
-    }
-    let instruction =
-        if position.instruction > 0 { format!("+{}", position.instruction) } else { String::new() };
-    end = pen.text_before(
-        end,
-        y,
-        &format!("step {}{instruction}", grouped(position.step)),
-        Ink::Text.bold(),
-    );
+    let checking = if stage.is_checking { "checking collections… · " } else { "" };
     let (state, ink) = match (snapshot.status(), snapshot.phase()) {
         (Status::Exited, _) => ("finished".into(), Ink::Good),
         (Status::Failed, _) => ("failed".into(), Ink::Bad),
         (_, Some(_)) => (format!("collection {}", grouped(snapshot.collections())), Ink::Collector),
         _ => (String::new(), Ink::Dim),
     };
-    if !state.is_empty() {
-        end = pen.text_before(end, y, " · ", Ink::Dim);
-        end = pen.text_before(end, y, &state, ink.bold());
+    let instruction =
+        if position.instruction > 0 { format!("+{}", position.instruction) } else { String::new() };
+    let step = format!("step {}{instruction}", grouped(position.step));
+    let has_total = stage.overview.complete && stage.view.panes.is_none() && area.width >= 70;
+    let total =
+        if has_total { format!(" of {}", grouped(stage.overview.frontier)) } else { String::new() };
+    let place = [
+        (checking, dim),
+        (&state, ink.bold()),
+        (if state.is_empty() { "" } else { " · " }, dim),
+        (&step, Ink::Text.bold()),
+        (&total, dim),
+    ];
+    let mut place = &place[..];
+    let columns = |runs: &[(&str, Style)]| runs.iter().map(|(text, _)| width(text)).sum::<i32>();
+    while columns(place) > area.width {
+        place = &place[1..];
     }
-    if stage.is_checking {
-        end = pen.text_before(end, y, "checking collections… · ", Ink::Dim);
-    }
+    let start = area.right() - columns(place);
+    pen.label(start, area.y, columns(place), Role::RightLabel, place);
 
-    pen.area = Area::new(x, y, end - x - 2, pen.area.height);
     let file = Path::new(&program.path).file_name().unwrap_or_default().to_string_lossy();
-    let headed = if program.encoding.has_gc_words() { " · headed" } else { "" };
-    let after = pen.text(x, y, &file, Ink::Text.bold());
-    pen.text(
-        after,
-        y,
-        &format!(
-            " · {}{} · {}{headed}",
-            if program.is_optimised() { "-O · " } else { "" },
-            program.collector_name(),
-            counted(snapshot.heap_words(), "word")
-        ),
-        Ink::Dim,
+    let details = format!(
+        " · {}{} · {}{}",
+        if program.is_optimised() { "-O · " } else { "" },
+        program.collector_name(),
+        counted(snapshot.heap_words(), "word"),
+        if program.encoding.has_gc_words() { " · headed" } else { "" }
     );
+    let runs = [(&*file, Ink::Text.bold()), (&details, dim)];
+    pen.label(area.x, area.y, start - area.x - 2, Role::Label, &runs);
 }
 
 /// Down the left side of `pane`, from below its title.

@@ -30,11 +30,7 @@ pub enum Item {
         text: String,
         style: Style,
     },
-    /// Text that is drawn larger, about its middle, where the medium can.
-    Heading {
-        at: Point,
-        text: String,
-    },
+    Prose(Prose),
     Line {
         points: Vec<Point>,
         ink: Ink,
@@ -52,6 +48,27 @@ pub enum Item {
         eighths: i32,
         ink: Ink,
     },
+}
+
+/// Words that a picture sets in a proportional face, anywhere in `area`.
+#[derive(Clone, Debug)]
+pub struct Prose {
+    pub area: Area,
+    /// They follow on from each other. Their only control character is a newline.
+    pub runs: Vec<(String, Style)>,
+    pub role: Role,
+    /// What a terminal draws instead.
+    pub on_grid: Vec<Item>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Label,
+    /// A label that ends at the right of its area.
+    RightLabel,
+    Sentence,
+    /// Centred, at the bottom of its area.
+    Title,
 }
 
 /// Adjacent heap words in one box: an object, a part of one, or words that belong to none.
@@ -193,7 +210,11 @@ impl Item {
             | Item::Frame(area)
             | Item::Bar { area, .. }
             | Item::Cells(Cells { area, .. }) => area.x += columns,
-            Item::Text { at, .. } | Item::Heading { at, .. } => at.x += columns,
+            Item::Text { at, .. } => at.x += columns,
+            Item::Prose(Prose { area, on_grid, .. }) => {
+                area.x += columns;
+                *on_grid = on_grid.drain(..).map(|item| item.moved_right(columns)).collect();
+            }
             Item::Line { points, .. } | Item::Arrow { points, .. } => {
                 points.iter_mut().for_each(|point| point.x += columns)
             }

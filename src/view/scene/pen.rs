@@ -1,6 +1,6 @@
 //! Adds items to a scene, keeping text inside one pane.
 
-use super::{Area, Ink, Item, Scene, Style, Target, Wash, point};
+use super::{Area, Ink, Item, Prose, Role, Scene, Style, Target, Wash, point};
 use crate::system::text::harmless;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -47,23 +47,60 @@ impl<'a> Pen<'a> {
         y + lines.len() as i32
     }
 
-    /// Draws the pane's title and its rule, and moves the pen's area below them. Returns the title's end.
+    /// Words that a picture sets by itself in `area`. `on_grid` draws them for a terminal.
+    pub fn prose(
+        &mut self,
+        area: Area,
+        role: Role,
+        runs: &[(&str, Style)],
+        on_grid: impl FnOnce(&mut Pen),
+    ) {
+        let first = self.scene.items.len();
+        on_grid(self);
+        let on_grid = self.scene.items.split_off(first);
+        // Narrow letters are a third of a column wide, so no more than this can be shown.
+        let most = 4 * area.width * area.height;
+        let runs = runs.iter().map(|&(text, style)| {
+            let lines = text.split('\n').take(most as usize).map(|line| fit(line, most));
+            (lines.collect::<Vec<_>>().join("\n"), style)
+        });
+        if !on_grid.is_empty() {
+            self.add(Item::Prose(Prose { area, runs: runs.collect(), role, on_grid }));
+        }
+    }
+
+    /// One row of prose, which starts at `x` and has at most `columns`.
+    pub fn label(&mut self, x: i32, y: i32, columns: i32, role: Role, runs: &[(&str, Style)]) {
+        let area = Area::new(x, y, columns.min(self.area.right() - x), 1);
+        if self.area.contains(point(x, y)) {
+            Pen::new(self.scene, area).prose(area, role, runs, |pen| pen.runs(x, y, runs));
+        }
+    }
+
+    /// Draws the pane's title, and moves the pen's area below it. Returns the title's end.
+    ///
+    /// Only a terminal has a rule there. In a picture, every label on that row would cut it.
     pub fn title(&mut self, title: &str, detail: &str) -> i32 {
         let Area { x, y, .. } = self.area;
-        if !self.area.is_empty() {
-            self.add(Item::Line {
-                points: vec![point(x, y), point(self.area.right() - 1, y)],
-                ink: Ink::Faint,
-            });
+        let title = format!("{title} ");
+        let detail = if detail.is_empty() { String::new() } else { format!("{detail} ") };
+        let runs = [(&*title, Ink::Title.bold()), (&*detail, Ink::Dim.into())];
+        if self.area.is_empty() {
+            self.area = self.area.split_top(1).1;
+            return x;
         }
-        let end = self.text(x, y, &format!("{title} "), Ink::Title.bold());
-        let end = if detail.is_empty() {
-            end
-        } else {
-            self.text(end, y, &format!("{detail} "), Ink::Dim)
-        };
+        let end = self.area.right().min(x + width(&title) + width(&detail));
+        self.prose(Area::new(x, y, end - x, 1), Role::Label, &runs, |pen| {
+            let points = vec![point(x, y), point(pen.area.right() - 1, y)];
+            pen.add(Item::Line { points, ink: Ink::Faint });
+            pen.runs(x, y, &runs);
+        });
         self.area = self.area.split_top(1).1;
         end
+    }
+
+    fn runs(&mut self, x: i32, y: i32, runs: &[(&str, Style)]) {
+        runs.iter().fold(x, |x, &(text, style)| self.text(x, y, text, style));
     }
 
     /// A pen for the row that [`Pen::title`] drew.

@@ -1,4 +1,4 @@
-//! DejaVu Sans Mono, which every picture carries with it.
+//! DejaVu Sans Mono for code and DejaVu Sans Condensed for prose, which every picture carries with it.
 
 use super::{COLUMN, FONT_SIZE};
 use skrifa::instance::{LocationRef, Size};
@@ -7,38 +7,96 @@ use skrifa::{FontRef, GlyphId, MetadataProvider};
 use tiny_skia::{Path, PathBuilder};
 use unicode_width::UnicodeWidthChar;
 
-pub fn file(bold: bool) -> &'static [u8] {
-    if bold { dejavu::sans_mono::bold() } else { dejavu::sans_mono::regular() }
+const UNITS_PER_EM: f32 = 2048.0;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Face {
+    Mono,
+    MonoBold,
+    Sans,
+    SansBold,
 }
 
-/// The glyph for a character that the font lacks is 0, an empty box.
-pub fn glyph(character: char, bold: bool) -> GlyphId {
-    face(bold).charmap().map(character).unwrap_or_default()
+#[derive(Clone, Copy)]
+pub struct Font {
+    pub face: Face,
+    pub size: f32,
 }
 
-/// Each character with its distance from the text's start. Text keeps to the grid, whatever the font has.
-pub fn placed(text: &str) -> impl Iterator<Item = (f32, char)> {
-    text.chars()
-        .scan(0.0, |x, character| Some((std::mem::replace(x, *x + advance(character)), character)))
+impl Face {
+    pub const ALL: [Face; 4] = [Face::Mono, Face::MonoBold, Face::Sans, Face::SansBold];
+
+    pub fn sans(bold: bool) -> Face {
+        if bold { Face::SansBold } else { Face::Sans }
+    }
+
+    pub fn is_mono(self) -> bool {
+        matches!(self, Face::Mono | Face::MonoBold)
+    }
+
+    pub fn is_bold(self) -> bool {
+        matches!(self, Face::MonoBold | Face::SansBold)
+    }
+
+    pub fn file(self) -> &'static [u8] {
+        match self {
+            Face::Mono => dejavu::sans_mono::regular(),
+            Face::MonoBold => dejavu::sans_mono::bold(),
+            Face::Sans => dejavu::sans_condensed::regular(),
+            Face::SansBold => dejavu::sans_condensed::bold(),
+        }
+    }
+
+    /// The glyph for a character that the face lacks is 0, an empty box.
+    pub fn glyph(self, character: char) -> GlyphId {
+        self.tables().charmap().map(character).unwrap_or_default()
+    }
+
+    fn tables(self) -> FontRef<'static> {
+        FontRef::new(self.file()).expect("the built-in font is sound")
+    }
 }
 
-pub fn advance(character: char) -> f32 {
-    character.width().unwrap_or(0) as f32 * COLUMN
-}
+impl Font {
+    /// The one that fits the grid.
+    pub fn mono(bold: bool) -> Font {
+        Font { face: if bold { Face::MonoBold } else { Face::Mono }, size: FONT_SIZE }
+    }
 
-/// From the left end of its baseline.
-pub fn outline(character: char, bold: bool) -> Option<Path> {
-    let mut pen = Pen(PathBuilder::new());
-    face(bold)
-        .outline_glyphs()
-        .get(glyph(character, bold))?
-        .draw((Size::new(FONT_SIZE), LocationRef::default()), &mut pen)
-        .ok()?;
-    pen.0.finish()
-}
+    /// Each character with its distance from the text's start.
+    pub fn placed(self, text: &str) -> impl Iterator<Item = (f32, char)> {
+        text.chars().scan(0.0, move |x, character| {
+            Some((std::mem::replace(x, *x + self.advance(character)), character))
+        })
+    }
 
-fn face(bold: bool) -> FontRef<'static> {
-    FontRef::new(file(bold)).expect("the built-in font is sound")
+    pub fn width(self, text: &str) -> f32 {
+        text.chars().map(|character| self.advance(character)).sum()
+    }
+
+    /// Code keeps to the grid, whatever the face has. So does a character that the face lacks.
+    pub fn advance(self, character: char) -> f32 {
+        let on_grid = character.width().unwrap_or(0) as f32 * COLUMN * (self.size / FONT_SIZE);
+        if self.face.is_mono() {
+            return on_grid;
+        }
+        let tables = self.face.tables();
+        let metrics = tables.glyph_metrics(Size::unscaled(), LocationRef::default());
+        let units = tables.charmap().map(character).and_then(|it| metrics.advance_width(it));
+        units.map_or(on_grid, |units| units * self.size / UNITS_PER_EM)
+    }
+
+    /// From the left end of its baseline.
+    pub fn outline(self, character: char) -> Option<Path> {
+        let mut pen = Pen(PathBuilder::new());
+        self.face
+            .tables()
+            .outline_glyphs()
+            .get(self.face.glyph(character))?
+            .draw((Size::new(self.size), LocationRef::default()), &mut pen)
+            .ok()?;
+        pen.0.finish()
+    }
 }
 
 /// Turns a font's upward `y` into a picture's downward one.

@@ -1,7 +1,9 @@
 //! Turns a scene into a diagram of real boxes and curved arrows, which each format only has to spell.
 
+mod backdrop;
 mod font;
 pub mod pdf;
+mod prose;
 pub mod raster;
 pub mod svg;
 pub mod tikz;
@@ -19,7 +21,6 @@ const ROW: f32 = 24.0;
 const FONT_SIZE: f32 = 19.93;
 /// From the top of a row.
 const BASELINE: f32 = 18.7;
-const HEADING_SCALE: f32 = 2.4;
 const CORNER: f32 = 9.0;
 /// Around the scene. With it, the default 94×26 cells make a picture of exactly 16:9.
 const MARGIN: (f32, f32) = (12.0, 12.0);
@@ -50,6 +51,13 @@ enum Shape {
         text: String,
         bold: bool,
     },
+    /// The same, off the grid.
+    Prose {
+        x: f32,
+        y: f32,
+        text: String,
+        font: font::Font,
+    },
 }
 
 impl Picture {
@@ -58,6 +66,7 @@ impl Picture {
             theme: Theme::named(theme, Colours::Millions),
             figures: Vec::new(),
             ruled: Vec::new(),
+            backdrop: None,
             objects: Vec::new(),
             grounds: Vec::new(),
             owner: None,
@@ -76,6 +85,7 @@ struct Painter {
     figures: Vec<Figure>,
     /// Rows that a line runs along. Text there breaks the line.
     ruled: Vec<Area>,
+    backdrop: Option<backdrop::Backdrop>,
     objects: Vec<(Area, ObjectId)>,
     /// What has been filled, back to front. Text must be legible on the colour that is behind it.
     grounds: Vec<(Area, Rgb)>,
@@ -98,27 +108,14 @@ impl Painter {
         match item {
             Item::Blank(area) => self.ground(*area, rounded(bounds(*area), 0.0), self.theme.paper),
             Item::Wash(area, wash) => {
-                self.ground(*area, rounded(bounds(*area), 3.0), self.theme.wash(*wash))
+                self.ground(*area, rounded(bounds(*area), 5.0), self.theme.wash(*wash))
             }
             Item::Frame(area) => {
                 let border = self.border(*area);
                 self.stroke(border, self.theme.ink(Ink::Title), 1.0, None);
             }
             Item::Text { at, text, style } => self.text(*at, text, *style),
-            Item::Heading { at, text } => {
-                let [left, top, right, _] = bounds(Area::new(at.x, at.y, text.width() as i32, 1));
-                let scale =
-                    ((left + right - 4.0 * MARGIN.0) / (right - left)).clamp(1.0, HEADING_SCALE);
-                let start = left.midpoint(right) - scale * (right - left) / 2.0;
-                for (offset, character) in font::placed(text) {
-                    let place = Transform::from_scale(scale, scale)
-                        .post_translate(start + scale * offset, top + ROW);
-                    self.fill(
-                        font::outline(character, true).and_then(|glyph| glyph.transform(place)),
-                        self.theme.ink(Ink::Title),
-                    );
-                }
-            }
+            Item::Prose(prose) => self.prose(prose),
             Item::Line { points, ink } => self.line(points, *ink, 1.0, None),
             Item::Arrow { points, ink, dotted } => {
                 self.line(points, *ink, 2.0, dotted.then_some([2.0, 5.0]));
@@ -167,16 +164,9 @@ impl Painter {
     }
 
     fn text(&mut self, at: Point, text: &str, style: Style) {
-        let [left, top, right, bottom] = bounds(Area::new(at.x, at.y, text.width() as i32, 1));
-        match style.wash {
-            Some(wash) => {
-                self.fill(rounded([left, top, right, bottom], 0.0), self.theme.wash(wash))
-            }
-            None if self.ruled.iter().any(|rule| rule.contains(at)) => {
-                self.fill(rounded([left, top + 2.0, right, bottom - 2.0], 0.0), self.theme.paper)
-            }
-            None => {}
-        }
+        let area = Area::new(at.x, at.y, text.width() as i32, 1);
+        let [left, top, ..] = bounds(area);
+        self.backdrop(area, style.wash);
         let indent = (text.len() - text.trim_start_matches(' ').len()) as f32 * COLUMN;
         if !text.trim().is_empty() {
             let ground = self.grounds.iter().rfind(|(area, _)| area.contains(at));

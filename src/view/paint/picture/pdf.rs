@@ -1,23 +1,21 @@
 //! A picture on a page of a PDF.
 
-use super::{FONT_SIZE, Figure, Picture, Shape, font};
+use super::font::{Face, Font};
+use super::{Figure, Picture, Shape};
 use crate::view::paint::Rgb;
 use krilla::geom::{Path, PathBuilder, Point, Rect, Transform};
 use krilla::paint::{Fill, LineCap, Stroke, StrokeDash};
 use krilla::surface::Surface;
-use krilla::text::{Font, GlyphId, KrillaGlyph};
+use krilla::text::{self, GlyphId, KrillaGlyph};
 use tiny_skia::PathSegment;
 
-/// Regular and bold. A document embeds as much of each as it uses.
-pub struct Fonts([Font; 2]);
+/// One for each face. A document embeds as much of each as it uses.
+pub struct Fonts([text::Font; Face::ALL.len()]);
 
 impl Fonts {
     pub fn new() -> Fonts {
-        Fonts(
-            [false, true].map(|bold| {
-                Font::new(font::file(bold).into(), 0).expect("the built-in font is sound")
-            }),
-        )
+        let load = |face: Face| text::Font::new(face.file().into(), 0);
+        Fonts(Face::ALL.map(|face| load(face).expect("the built-in font is sound")))
     }
 
     /// Draws `picture` as large as fits in `place`, and centred there. The rest of `place` is paper.
@@ -58,29 +56,22 @@ impl Fonts {
                 converted(path).into_iter().for_each(|path| surface.draw_path(&path))
             }
             Shape::Text { x, y, text, bold } => {
-                let glyph = |(at, character): (usize, char)| {
-                    let id = GlyphId::new(font::glyph(character, *bold).to_u32());
-                    KrillaGlyph::new(
-                        id,
-                        font::advance(character) / FONT_SIZE,
-                        0.0,
-                        0.0,
-                        0.0,
-                        at..at + character.len_utf8(),
-                        None,
-                    )
-                };
-                let glyphs: Vec<_> = text.char_indices().map(glyph).collect();
-                surface.draw_glyphs(
-                    Point::from_xy(*x, *y),
-                    &glyphs,
-                    self.0[usize::from(*bold)].clone(),
-                    text,
-                    FONT_SIZE,
-                    false,
-                );
+                self.text(surface, (*x, *y), text, Font::mono(*bold))
             }
+            Shape::Prose { x, y, text, font } => self.text(surface, (*x, *y), text, *font),
         }
+    }
+
+    fn text(&self, surface: &mut Surface, (x, y): (f32, f32), text: &str, font: Font) {
+        let glyph = |(at, character): (usize, char)| {
+            let id = GlyphId::new(font.face.glyph(character).to_u32());
+            let (advance, bytes) =
+                (font.advance(character) / font.size, at..at + character.len_utf8());
+            KrillaGlyph::new(id, advance, 0.0, 0.0, 0.0, bytes, None)
+        };
+        let glyphs: Vec<_> = text.char_indices().map(glyph).collect();
+        let face = self.0[font.face as usize].clone();
+        surface.draw_glyphs(Point::from_xy(x, y), &glyphs, face, text, font.size, false);
     }
 }
 

@@ -1,13 +1,14 @@
 //! A picture as pixels.
 
-use super::{Figure, Picture, Shape, font};
+use super::font::{Face, Font};
+use super::{Figure, Picture, Shape};
 use crate::view::paint::Rgb;
 use std::collections::HashMap;
 use tiny_skia::{Color, FillRule, LineCap, Paint, Path, Pixmap, Stroke, StrokeDash, Transform};
 
-/// Keeps the outlines of the glyphs that it has drawn.
+/// Keeps the outlines of the glyphs that it has drawn, by character, face and size.
 #[derive(Default)]
-pub struct Rasteriser(HashMap<(char, bool), Option<Path>>);
+pub struct Rasteriser(HashMap<(char, Face, u32), Option<Path>>);
 
 impl Rasteriser {
     /// `scale` is pixels to a unit.
@@ -37,26 +38,34 @@ impl Rasteriser {
                         None,
                     );
                 }
-                Shape::Text { x, y, text, bold } => {
-                    for (offset, character) in font::placed(text) {
-                        if let Some(glyph) = self
-                            .0
-                            .entry((character, *bold))
-                            .or_insert_with(|| font::outline(character, *bold))
-                        {
-                            pixmap.fill_path(
-                                glyph,
-                                &paint,
-                                FillRule::Winding,
-                                view.pre_translate(x + offset, *y),
-                                None,
-                            );
-                        }
-                    }
+                Shape::Text { x, y, text, bold } => self.text(
+                    &mut pixmap,
+                    &paint,
+                    view.pre_translate(*x, *y),
+                    text,
+                    Font::mono(*bold),
+                ),
+                Shape::Prose { x, y, text, font } => {
+                    self.text(&mut pixmap, &paint, view.pre_translate(*x, *y), text, *font)
                 }
             }
         }
         pixmap
+    }
+
+    fn text(&mut self, pixmap: &mut Pixmap, paint: &Paint, at: Transform, text: &str, font: Font) {
+        for (offset, character) in font.placed(text) {
+            let known = self.0.entry((character, font.face, font.size.to_bits()));
+            if let Some(glyph) = known.or_insert_with(|| font.outline(character)) {
+                pixmap.fill_path(
+                    glyph,
+                    paint,
+                    FillRule::Winding,
+                    at.pre_translate(offset, 0.0),
+                    None,
+                );
+            }
+        }
     }
 }
 

@@ -1,54 +1,64 @@
 //! A picture as SVG: a file by itself, or elements for a web page.
 
-use super::{COLUMN, FONT_SIZE, Figure, Picture, ROW, Shape, font};
+use super::font::Font;
+use super::{COLUMN, Figure, Picture, ROW, Shape};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tiny_skia::{Path, PathSegment};
 
 pub fn document(picture: &Picture, description: &str) -> String {
     let (Picture { width, height, .. }, description) =
         (picture, html_escape::encode_text(description));
-    // PowerPoint ignores the style sheet, which wins where it is understood. It ignores `textLength`
-    // too, so it gets a font that it has, and whose letters are as wide as ours.
-    let plain_font = format!(r#" font-family="Courier New, monospace" font-size="{FONT_SIZE}""#);
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" width=\"{width}\" height=\"{height}\" role=\"img\">\n\
          <title>{description}</title>\n<style>{}</style>\n{}\n</svg>\n",
         style(),
-        elements_with(picture, &plain_font).collect::<Vec<_>>().join("\n")
+        elements_with(picture, true).collect::<Vec<_>>().join("\n")
     )
 }
 
 /// One that belongs to an object says which in `data-o`, and where that object is.
 pub fn elements(picture: &Picture) -> impl Iterator<Item = String> {
-    elements_with(picture, "")
+    elements_with(picture, false)
 }
 
-/// CSS, with the font in it.
+/// CSS, with the fonts in it.
 pub fn style() -> String {
-    let face = |weight: &str, file: &[u8]| {
+    let faces: [(_, _, &[u8]); 4] = [
+        ("Garter", "normal", include_bytes!("fonts/mono.woff2")),
+        ("Garter", "bold", include_bytes!("fonts/mono-bold.woff2")),
+        ("GarterProse", "normal", include_bytes!("fonts/sans.woff2")),
+        ("GarterProse", "bold", include_bytes!("fonts/sans-bold.woff2")),
+    ];
+    let faces = faces.map(|(family, weight, file)| {
         format!(
-            "@font-face{{font-family:Garter;font-weight:{weight};src:url(data:font/woff2;base64,{})}}",
+            "@font-face{{font-family:{family};font-weight:{weight};src:url(data:font/woff2;base64,{})}}",
             BASE64_STANDARD.encode(file)
         )
-    };
-    let faces = face("normal", include_bytes!("fonts/mono.woff2"))
-        + &face("bold", include_bytes!("fonts/mono-bold.woff2"));
+    });
     format!(
-        "{faces}text{{font:{FONT_SIZE}px Garter,'DejaVu Sans Mono',monospace;white-space:pre}}.b{{font-weight:bold}}"
+        "{}text{{font-family:Garter,'DejaVu Sans Mono',monospace;white-space:pre}}\
+         .p{{font-family:GarterProse,Arial,'DejaVu Sans Condensed',sans-serif}}",
+        faces.concat()
     )
 }
 
-/// `font` is attributes for each piece of text.
-fn elements_with(picture: &Picture, font: &str) -> impl Iterator<Item = String> {
+fn elements_with(picture: &Picture, has_plain_fonts: bool) -> impl Iterator<Item = String> {
     let Picture { width, height, paper, figures } = picture;
     let paper = format!(r#"<rect width="{width}" height="{height}" fill="{paper}"/>"#);
-    [paper].into_iter().chain(figures.iter().map(move |figure| element(figure, font)))
+    [paper].into_iter().chain(figures.iter().map(move |figure| element(figure, has_plain_fonts)))
 }
 
-fn element(Figure { shape, colour, owner }: &Figure, font: &str) -> String {
+fn element(Figure { shape, colour, owner }: &Figure, has_plain_fonts: bool) -> String {
     let owner = owner.map_or(String::new(), |(id, at)| {
         format!(r#" data-o="{id} {} {}""#, at.x as f32 * COLUMN, at.y as f32 * ROW)
     });
+    let lettering = |x: f32, y: f32, text: &str, font: Font| {
+        let (length, text) = (font.width(text), html_escape::encode_text(text));
+        let font = font_attributes(font, has_plain_fonts);
+        format!(
+            r#"<text x="{x:.1}" y="{y:.1}" textLength="{length:.1}" fill="{colour}"{font}{owner} xml:space="preserve">{text}</text>"#
+        )
+    };
     match shape {
         Shape::Fill(path) => format!(r#"<path d="{}" fill="{colour}"{owner}/>"#, data(path)),
         Shape::Stroke(path, width, dash) => {
@@ -59,17 +69,21 @@ fn element(Figure { shape, colour, owner }: &Figure, font: &str) -> String {
                 data(path)
             )
         }
-        Shape::Text { x, y, text, bold } => {
-            let (length, weight) = (
-                text.chars().map(font::advance).sum::<f32>(),
-                if *bold { r#" class="b" font-weight="bold""# } else { "" },
-            );
-            let text = html_escape::encode_text(text);
-            format!(
-                r#"<text x="{x}" y="{y:.1}" textLength="{length}" fill="{colour}"{font}{weight}{owner} xml:space="preserve">{text}</text>"#
-            )
-        }
+        Shape::Text { x, y, text, bold } => lettering(*x, *y, text, Font::mono(*bold)),
+        Shape::Prose { x, y, text, font } => lettering(*x, *y, text, *font),
     }
+}
+
+/// PowerPoint ignores the style sheet, which wins where it is understood. It ignores `textLength`
+/// too, so a plain font is one that it has, and whose letters are no wider than ours.
+fn font_attributes(Font { face, size }: Font, has_plain_font: bool) -> String {
+    let (class, family) = match face.is_mono() {
+        true => ("", r#" font-family="Courier New, monospace""#),
+        false => (r#" class="p""#, r#" font-family="Arial, sans-serif""#),
+    };
+    let family = if has_plain_font { family } else { "" };
+    let weight = if face.is_bold() { r#" font-weight="bold""# } else { "" };
+    format!(r#"{class}{family} font-size="{size}"{weight}"#)
 }
 
 fn data(path: &Path) -> String {

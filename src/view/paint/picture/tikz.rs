@@ -1,15 +1,18 @@
 //! A picture as TikZ, for pdflatex.
 //!
-//! ASCII is set as text. Every other character is drawn from its outline, so no font package is
+//! ASCII is set as text, in Computer Modern. Every other character is drawn from its outline, so no font package is
 //! needed and no character can stop the run.
 
-use super::{COLUMN, Figure, Picture, Shape, font};
+use super::font::Font;
+use super::{COLUMN, Figure, Picture, Shape};
 use crate::view::paint::Rgb;
 use std::fmt::Write;
 use tiny_skia::{Path, PathSegment, Point, Transform};
 
 /// Of a character of Computer Modern Typewriter, as a part of its size.
 const TYPEWRITER_WIDTH: f32 = 0.525;
+/// Computer Modern Sans looks as large as our prose when its size is this much greater.
+const SANS_SCALE: f32 = 1.12;
 
 /// A `tikzpicture` that fits in `room`, a width and a height in TeX points.
 pub fn environment(picture: &Picture, room: (f32, f32)) -> String {
@@ -39,30 +42,55 @@ pub fn environment(picture: &Picture, room: (f32, f32)) -> String {
                 )
             }
             Shape::Text { x, y, text, bold } => {
-                write!(out, "{}", lettering((*x, *y), text, *bold, &colour))
+                write!(out, "{}", lettering((*x, *y), text, Font::mono(*bold), &colour, unit))
+            }
+            Shape::Prose { x, y, text, font } => {
+                write!(out, "{}", lettering((*x, *y), text, *font, &colour, unit))
             }
         };
     }
     out + "\\end{tikzpicture}\n"
 }
 
-fn lettering((x, y): (f32, f32), text: &str, bold: bool, colour: &str) -> String {
-    let characters: Vec<_> = font::placed(text).collect();
+fn lettering((x, y): (f32, f32), text: &str, font: Font, colour: &str, unit: f32) -> String {
+    let characters: Vec<_> = font.placed(text).collect();
     let piece = |run: &[(f32, char)]| match run[0] {
         (offset, first) if first.is_ascii() => {
-            format!(
-                "\\node[{colour}] at ({},{y:.1}) {{{}}};\n",
-                x + offset,
-                run.iter().map(|&(_, character)| escaped(character)).collect::<String>()
-            )
+            let text: String = run.iter().map(|&(_, character)| character).collect();
+            let words = match font.face.is_mono() {
+                true => text.chars().map(escaped).collect(),
+                false => prose(&text, font, unit),
+            };
+            format!("\\node[{colour}] at ({:.1},{y:.1}) {{{words}}};\n", x + offset)
         }
         (offset, other) => {
-            let placed = font::outline(other, bold)
+            let placed = font
+                .outline(other)
                 .and_then(|glyph| glyph.transform(Transform::from_translate(x + offset, y)));
             placed.map_or(String::new(), |glyph| format!("\\fill[{colour}]{};\n", data(&glyph)))
         }
     };
     characters.chunk_by(|a, b| a.1.is_ascii() && b.1.is_ascii()).map(piece).collect()
+}
+
+/// Stretched to the width that it has in our own font, by which its lines were broken.
+fn prose(text: &str, font: Font, unit: f32) -> String {
+    let spelled = |character: char| match character {
+        // The sans face has other signs in these places.
+        '<' | '>' | '\\' | '{' | '}' | '|' | '"' | '_' | '^' | '~' | '`' => {
+            format!("{{\\fontfamily{{cmtt}}\\fontseries{{m}}\\selectfont{}}}", escaped(character))
+        }
+        // Two would join into a dash.
+        '-' => "-{}".into(),
+        _ => escaped(character),
+    };
+    format!(
+        "\\resizebox{{{:.2}pt}}{{\\height}}{{\\fontfamily{{cmss}}\\fontseries{{{}}}\\fontsize{{{size:.2}}}{{{size:.2}}}\\selectfont\\strut {}}}",
+        font.width(text) * unit,
+        if font.face.is_bold() { "bx" } else { "m" },
+        text.chars().map(spelled).collect::<String>(),
+        size = font.size * unit * SANS_SCALE,
+    )
 }
 
 /// Anything that TeX might act on goes by its code.

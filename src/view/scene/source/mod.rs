@@ -1,14 +1,19 @@
 //! The program's text, with the current expression picked out.
 
-use super::pen::Pen;
+mod rows;
+
+use super::pen::{Pen, fit, width};
 use super::{Area, Ink, Listing, Pane, Stage, Style, Target, Wash};
 use crate::view::keys::{self, Action};
 use garter_compiler::Highlight;
 use garter_runtime::abi::Span;
 use garter_tracer::{Happening, Status};
+use rows::Row;
 use unicode_width::UnicodeWidthChar;
 
 const TAB_COLUMNS: i32 = 4;
+/// A slide wraps about this many lines at a time, however long the file is.
+const PAGE_LINES: u32 = 256;
 
 #[derive(Default)]
 pub struct Emphasis<'a> {
@@ -57,13 +62,13 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
     };
     let wanted = cursor_line.or(current_line).unwrap_or(1);
     pen.target(pen.area, Target::Pane(Pane::Source));
+    let emphasis =
+        Emphasis { washes, current_line, cursor_line, breakpoints, keep_visible: current };
+    if stage.view.panes.is_some() {
+        return wrapped_lines(pen, listing, wanted, &emphasis);
+    }
     let first = first_line(wanted, source.line_count(), pen.area.height.max(1) as u32);
-    lines(
-        pen,
-        listing,
-        first,
-        &Emphasis { washes, current_line, cursor_line, breakpoints, keep_visible: current },
-    );
+    lines(pen, listing, first, &emphasis);
 }
 
 /// Enough for the longest line, with its number.
@@ -71,6 +76,33 @@ pub fn wanted_columns(listing: &Listing) -> i32 {
     number_columns(listing.collector.as_deref().unwrap_or(listing))
         + 3
         + listing.longest_line as i32
+}
+
+/// The columns with which a slide wraps no line.
+#[expect(dead_code)]
+pub fn wanted_slide_columns(listing: &Listing) -> i32 {
+    let columns = |file: &Listing| {
+        let rows = rows::wrapped(file, 1..=file.source.line_count().min(PAGE_LINES), i32::MAX);
+        let longest = rows.iter().map(|row| width(&file.source.text()[row.span.range()])).max();
+        number_columns(file) + 3 + longest.unwrap_or(0)
+    };
+    listing.collector.as_deref().map_or(0, columns).max(columns(listing))
+}
+
+/// The rows, with the title's, in which a pane of `columns` shows a whole file. Long files count as
+/// [`PAGE_LINES`] lines.
+#[expect(dead_code)]
+pub fn wanted_rows(stage: &Stage, columns: i32) -> i32 {
+    let rows = |file: &Listing| {
+        let count = file.source.line_count().min(PAGE_LINES);
+        match stage.view.panes {
+            Some(_) => {
+                rows::wrapped(file, 1..=count, columns - number_columns(file) - 3).len() as i32
+            }
+            None => count as i32,
+        }
+    };
+    1 + stage.listing.collector.as_deref().map_or(0, rows).max(rows(stage.listing))
 }
 
 fn number_columns(listing: &Listing) -> i32 {
@@ -85,9 +117,51 @@ fn first_line(wanted: u32, line_count: u32, rows: u32) -> u32 {
 }
 
 pub fn lines(pen: &mut Pen, listing: &Listing, first: u32, emphasis: &Emphasis) {
-    let (area, source) = (pen.area, &listing.source);
-    let digits = number_columns(listing);
-    for (y, line) in (area.y..area.bottom()).zip(first..=source.line_count()) {
+    let whole = |line| Row { line, span: listing.source.line_span(line), indent: 0 };
+    draw_rows(pen, listing, (first..=listing.source.line_count()).map(whole), emphasis);
+}
+
+/// Scrolls to line `wanted`, and to as much of the current expression there as fits.
+fn wrapped_lines(pen: &mut Pen, listing: &Listing, wanted: u32, emphasis: &Emphasis) {
+    let (source, height) = (&listing.source, pen.area.height.max(1) as u32);
+    let page = wanted / PAGE_LINES * PAGE_LINES;
+    let near =
+        page.saturating_sub(height).max(1)..=source.line_count().min(page + PAGE_LINES + height);
+    let rows = rows::wrapped(listing, near, pen.area.width - number_columns(listing) - 3);
+
+    let line_start = source.line_span(wanted).start;
+    let span = emphasis.keep_visible.filter(|span| source.line_of(span.start) == wanted);
+    let [top, bottom] = span
+        .map_or([line_start; 2], |span| [span.start, span.end])
+        .map(|offset| rows.partition_point(|row| row.span.start <= offset).max(1) as u32);
+    let first = first_line(top, rows.len() as u32, height);
+    let first = first.max(top.min((bottom + 1).saturating_sub(height)));
+
+    let mut shown: Vec<_> =
+        rows.into_iter().skip(first as usize - 1).take(height as usize).collect();
+    // If the last line goes on, it is cut with an ellipsis.
+    if let Some(last) = shown.last_mut() {
+        last.span.end = source.line_span(last.line).end;
+    }
+    draw_rows(pen, listing, shown.into_iter(), emphasis);
+}
+
+fn draw_rows(
+    pen: &mut Pen,
+    listing: &Listing,
+    rows: impl Iterator<Item = Row>,
+    emphasis: &Emphasis,
+) {
+    let (area, digits) = (pen.area, number_columns(listing));
+    for (y, Row { line, span, indent }) in (area.y..area.bottom()).zip(rows) {
+        pen.target(Area::new(area.x, y, area.width, 1), Target::Line(line));
+        text(pen, area.x + digits + 3 + indent, y, listing, span, emphasis);
+        if span.start > listing.source.line_span(line).start {
+            if y > area.y {
+                continue;
+            }
+            pen.text(area.x + digits + 2, y, "…", Ink::Dim);
+        }
         let is_current = emphasis.current_line == Some(line);
         if emphasis.breakpoints.contains(&line) {
             pen.text(area.x, y, "●", Ink::Bad);
@@ -102,8 +176,6 @@ pub fn lines(pen: &mut Pen, listing: &Listing, first: u32, emphasis: &Emphasis) 
         if is_current {
             pen.text(area.x + 1 + digits, y, "▶", Ink::Register.bold());
         }
-        pen.target(Area::new(area.x, y, area.width, 1), Target::Line(line));
-        text(pen, area.x + digits + 3, y, listing, source.line_span(line), emphasis);
     }
 }
 
@@ -156,10 +228,16 @@ fn text(pen: &mut Pen, left: i32, y: i32, listing: &Listing, line: Span, emphasi
             break;
         }
     }
-    let is_cut = x + column > pen.area.right();
-    runs.iter().fold(x, |x, (run, style)| pen.text(x, y, run, *style));
-    if is_cut {
-        pen.text(pen.area.right() - 1, y, "…", Ink::Dim);
+    let (right, is_cut) = (pen.area.right(), x + column > pen.area.right());
+    for (run, style) in &runs {
+        if is_cut && (x + 1..=x + width(run)).contains(&right) {
+            let mut kept = fit(&format!("{run}…"), right - x);
+            kept.pop();
+            pen.text(x, y, &kept, *style);
+            pen.text(right - 1, y, "…", Ink::Dim);
+            break;
+        }
+        x = pen.text(x, y, run, *style);
     }
 }
 
