@@ -73,7 +73,7 @@ fn the_web_page_is_driven_by_keys() {
         press('End'); at(); press('Home'); press('p'); await new Promise((done) => setTimeout(done, 3200)); at();
         await document.fonts.ready; report([...document.fonts].map((font) => font.status));";
     let expected = "#step=5|#step=6|#step=7|#step=6|#step=51|#step=59|#step=64|#step=68|true|\
-        Pair D slides from 0x30 down to its forwarding address, 0x00. Its mark is cleared.|#step=74|#step=2|loaded,loaded";
+        Pair D slides from 0x30 down to its forwarding address, 0x00. Its mark is cleared.|#step=74|#step=2|loaded,loaded,loaded,loaded";
     assert_eq!(in_chromium(&scratch, &page, "#step=5", script), expected);
 }
 
@@ -152,6 +152,24 @@ fn a_users_text_stays_text_in_every_format() {
     }
     export(&scratch, "awkward.gif", &program);
     export(&scratch, "awkward.png", &program);
+}
+
+#[test]
+fn a_lecturers_prose_stays_text_and_stays_on_the_slide() {
+    let scratch = Scratch::new();
+    let words = "</text><b> \\end{frame} & 50% $ -- ~";
+    let lesson = format!("demo ex2\nskip to mark\nsay {words} {}\n", "WWW mmm ".repeat(80));
+    let lesson = scratch.write("prose.lesson", lesson);
+    let tex = export(&scratch, "beamer.tex", &lesson);
+    for pdf in [export(&scratch, "prose.pdf", &lesson), pdflatex(&scratch, &tex)] {
+        assert_contains(&tool("pdftotext", &["-layout", &pdf, "-"]), words);
+    }
+    let script = "press('End'); await document.fonts.ready;
+        const prose = [...document.querySelectorAll('text.p')];
+        report(prose.some((it) => it.textContent.startsWith('</text><b>')) && !document.querySelector('b'));
+        report(prose.map((it) => it.getBBox()).every((it) => it.x + it.width < 1140 && it.y + it.height < 648));";
+    let page = export(&scratch, "prose.html", &lesson);
+    assert_eq!(in_chromium(&scratch, &page, "", script), "true|true");
 }
 
 #[test]

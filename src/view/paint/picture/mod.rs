@@ -166,7 +166,7 @@ impl Painter {
     fn text(&mut self, at: Point, text: &str, style: Style) {
         let area = Area::new(at.x, at.y, text.width() as i32, 1);
         let [left, top, ..] = bounds(area);
-        self.backdrop(area, style.wash);
+        self.backdrop(area, style);
         let indent = (text.len() - text.trim_start_matches(' ').len()) as f32 * COLUMN;
         if !text.trim().is_empty() {
             let ground = self.grounds.iter().rfind(|(area, _)| area.contains(at));

@@ -1,7 +1,7 @@
 //! Sets prose in the proportional face: as large as its role allows and its area holds.
 
 use super::font::{Face, Font};
-use super::{BASELINE, Painter, Shape, bounds, rounded};
+use super::{BASELINE, Painter, ROW, Shape, bounds, rounded};
 use crate::view::scene::{Prose, Role, Style};
 
 /// The least size, which is 22 pixels of 1080 on the finest grid that a slide has by default.
@@ -9,6 +9,8 @@ const SMALLEST: u8 = 18;
 /// From one baseline to the next, and from the top of a line to its baseline, as parts of the size.
 const LEADING: f32 = 1.22;
 const ASCENT: f32 = 0.78;
+/// Above a sentence, where there is room.
+const AIR: f32 = 10.0;
 
 /// A character, with its width at size 1.
 #[derive(Clone, Copy)]
@@ -22,9 +24,11 @@ impl Painter {
     pub(super) fn prose(&mut self, Prose { area, runs, role, .. }: &Prose) {
         let [left, top, right, bottom] = bounds(*area);
         let (size, lines) = set(runs, largest_size(*role), right - left, bottom - top);
+        let below = bottom - top - depth(lines.len(), size);
         let mut y = match role {
-            Role::Title => bottom - depth(lines.len(), size) + ASCENT * size,
-            _ => top + BASELINE.max(ASCENT * size),
+            Role::Title => top + below + ASCENT * size,
+            Role::Sentence => top + (below / 2.0).min(AIR) + ASCENT * size,
+            Role::Label | Role::RightLabel => top + BASELINE,
         };
         for line in &lines {
             let spare = right - left - size * width(line);
@@ -45,7 +49,7 @@ impl Painter {
         let style = run[0].style;
         if let Some(wash) = style.wash {
             let (top, right) = (y - BASELINE, x + size * width(run));
-            let around = [x - 5.0, top, right + 5.0, top + super::ROW];
+            let around = [x - 5.0, top, right + 5.0, top + ROW];
             self.fill(rounded(around, 6.0), self.theme.wash(wash));
         }
         let text = run.iter().map(|letter| letter.character).collect();
