@@ -56,6 +56,7 @@ impl Blocks {
 
     pub fn clear_lines(&self) {
         zero_bytes(LINES, line_count());
+        note_written(LINES, line_count().div_ceil(8));
     }
 
     /// Conservative line marking: an object no larger than a line marks only the line that it starts
