@@ -204,22 +204,22 @@ fn compare_finds_each_smallest_heap() {
 #[test]
 fn side_by_side_keeps_both_at_one_allocation() {
     let mut pty = Pty::garter(
-        "compare demos/mark-sweep.gtr --heap 16 --with mark-sweep,semispace --side-by-side",
+        "compare demos/mark-sweep.gtr --heap 40 --with mark-sweep,semispace --side-by-side",
     );
     pty.wait_for("allocation 0");
-    pty.press("]", "allocation 4");
-    pty.press(" ", "allocation 5");
+    pty.press("]", "allocation 10");
+    pty.press(" ", "allocation 11");
     // Semispace has collected, so the same pair is at another address.
     assert!(
         eventually(|| {
             let screen = pty.screen().contents();
-            screen.contains("pair E takes 2 words at 0x40")
-                && screen.contains("pair E takes 2 words at 0x60")
+            screen.contains("pair K takes 2 words at 0xa0")
+                && screen.contains("pair K takes 2 words at 0x120")
         }),
         "{}",
         pty.screen().contents()
     );
-    pty.press("\x1b[D", "allocation 4");
+    pty.press("\x1b[D", "allocation 10");
     pty.send("q");
     assert_eq!(pty.exit_status(), Some(0));
 }
