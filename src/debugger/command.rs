@@ -25,6 +25,8 @@ pub enum Command {
     History(Option<String>),
     Profile,
     Frontier(Option<u64>),
+    Tables,
+    Memory(String),
     Dump,
     Screen(Option<Size>),
     Screenshot(PathBuf),
@@ -70,6 +72,8 @@ pub const COMMANDS: &[Entry] = entries! {
     ["history"] "[OBJECT]" "born, moved, last reachable, freed" => |text| Ok(Command::History(optional(text).map(String::from)));
     ["frontier"] "[ROUND]" "the search for what is reachable" => |n| Ok(Command::Frontier(optional(n).map(count).transpose()?));
     ["profile"] "" "the heap by allocating line" => |_| Ok(Command::Profile);
+    ["tables"] "" "where marks and forwarding addresses are" => |_| Ok(Command::Tables);
+    ["memory", "x"] "[ADDRESS] [WORDS]" "raw words and their meanings, at most 512" => |text| Ok(Command::Memory(text.into()));
     ["where", "bt"] "" "say where the program is" => |_| Ok(Command::Where);
     ["dump"] "" "list the frames and the objects" => |_| Ok(Command::Dump);
     ["screen"] "[COLUMNSxROWS]" "print the frame as plain text" => screen;

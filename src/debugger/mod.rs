@@ -10,6 +10,7 @@ mod command;
 mod drawing;
 mod launch;
 pub mod lesson;
+mod memory;
 mod mistakes;
 mod movement;
 mod perform;
@@ -20,6 +21,7 @@ mod recording;
 mod reply;
 mod second_run;
 mod state;
+mod tables;
 mod verdicts;
 mod wording;
 

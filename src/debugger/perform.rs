@@ -27,6 +27,8 @@ impl Debugger {
             Command::History(target) => self.history(target.as_deref()),
             Command::Profile => self.profile(),
             Command::Frontier(round) => self.frontier(round),
+            Command::Tables => self.tables(),
+            Command::Memory(argument) => self.memory(&argument),
             Command::Dump => self.dump(),
             Command::Screen(size) => {
                 let usual = self.view.size;

@@ -3,7 +3,7 @@
 use super::error::{Mistake, Result};
 use super::evaluate;
 use super::state::Engine;
-use garter_runtime::abi::Address;
+use garter_runtime::abi::{Address, WORD_BYTES};
 use garter_tracer::{
     Grain, HeapGraph, History, Incident, Inspection, Object, ObjectId, Program, Usage,
 };
@@ -87,6 +87,22 @@ impl Engine {
             }
             None => evaluate::target_address(text, &snapshot)?,
         })
+    }
+
+    /// The word that `text` names: an object, a field, an offset into the heap, or a real address.
+    pub fn find_word(&mut self, text: &str) -> Result<Address> {
+        let snapshot = self.snapshot();
+        let real = text.strip_prefix("0x").and_then(|hex| u64::from_str_radix(hex, 16).ok());
+        let is_known =
+            |&word: &Address| snapshot.is_in_heap(word) || snapshot.table_at(word).is_some();
+        if let Some(word) = real.map(|it| Address(it - it % WORD_BYTES)).filter(is_known) {
+            return Ok(word);
+        }
+        if ObjectId::from_name(text).is_some() && evaluate::find_variable(&snapshot, text).is_none()
+        {
+            return Ok(self.find_object(text)?.address);
+        }
+        Ok(evaluate::word_address(&evaluate::Expression::parse(text)?, &snapshot)?)
     }
 
     pub fn object_around(&self, word: Address) -> Result<Object> {

@@ -55,6 +55,7 @@ pub const BINDINGS: &[Binding] = bindings! {
     "select the next object / previous": [Tab] => Select(1), [BackTab] => Select(-1);
     "the selected object's history": [Char('h')] => Run("history");
     "step through the search for what is reachable": [Char('w')] => Run("frontier 0");
+    "the tables of marks and forwarding addresses": [Char('T')] => Run("tables");
     "map of the heap: zoom in / out": [Char('z')] => Zoom(1), [Char('Z')] => Zoom(-1);
     "scroll the heap": [Char('<')] => ScrollHeap(-1), [Char('>')] => ScrollHeap(1);
     "ask the class: garbage? / live?": [Char('k')] => Run("quiz garbage"), [Char('K')] => Run("quiz live");

@@ -1,6 +1,6 @@
 //! What the latest step touched, for the panes to highlight and to keep in view.
 
-use super::{Stage, Wash};
+use super::{Stage, View, Wash};
 use garter_runtime::abi::{Address, Event, Phase, StepKind};
 use garter_tracer::{Happening, Snapshot};
 
@@ -18,21 +18,34 @@ pub struct Focus {
 
 impl Stage<'_> {
     pub fn focus(&self) -> Focus {
+        Focus::of(self.snapshot, self.view)
+    }
+}
+
+impl View {
+    /// The heap word that the latest step is about, or else the next free one.
+    pub fn focus_word(&self, snapshot: &Snapshot) -> Address {
+        Focus::of(snapshot, self).heap_word(snapshot).unwrap_or(snapshot.top())
+    }
+}
+
+impl Focus {
+    fn of(snapshot: &Snapshot, view: &View) -> Focus {
         use Wash::{Changed, Current};
         let mut focus = Focus::default();
-        let scanning = |slot: Address| self.snapshot.is_in_heap(slot).then_some(("scan", slot));
-        let start = self.snapshot.heap_word(0);
-        match self.snapshot.happening() {
-            _ if self.snapshot.position().instruction > 0
-                || self.view.frontier.is_some()
-                || self.view.quiz.is_some() => {}
+        let scanning = |slot: Address| snapshot.is_in_heap(slot).then_some(("scan", slot));
+        let start = snapshot.heap_word(0);
+        match snapshot.happening() {
+            _ if snapshot.position().instruction > 0
+                || view.frontier.is_some()
+                || view.quiz.is_some() => {}
             Happening::Step {
                 kind: StepKind::Bind | StepKind::Store | StepKind::Assign,
                 slot,
                 ..
             } => focus.slot = Some((slot, Changed)),
             Happening::Step { kind: StepKind::Allocate, value, .. } => {
-                focus.filled = self.snapshot.heap_target(value)
+                focus.filled = snapshot.heap_target(value)
             }
             Happening::Step { .. } => {}
             Happening::Event(event) => match event {
@@ -41,11 +54,10 @@ impl Stage<'_> {
                 }
                 Event::Poke { address, .. } => focus.slot = Some((address, Changed)),
                 Event::SetMark { object } | Event::SetForward { object } => {
-                    focus.slot =
-                        self.snapshot.encoding().gc_word(object).map(|word| (word, Changed));
+                    focus.slot = snapshot.encoding().gc_word(object).map(|word| (word, Changed));
                     focus.tagged = Some((object, Changed));
                 }
-                Event::Move { from, to } if self.snapshot.program.user.is_some() => {
+                Event::Move { from, to } if snapshot.program.user.is_some() => {
                     (focus.slot, focus.tagged) = (Some((to, Changed)), Some((from, Current)))
                 }
                 Event::Ignore { slot }
@@ -68,14 +80,12 @@ impl Stage<'_> {
                 Event::Redirect { slot, old, new } => {
                     focus.slot = Some((slot, if old == new { Current } else { Changed }));
                     focus.cursors.extend(
-                        scanning(slot).filter(|_| self.snapshot.phase() != Some(Phase::Remembered)),
+                        scanning(slot).filter(|_| snapshot.phase() != Some(Phase::Remembered)),
                     );
                 }
-                Event::Move { to, .. } if self.snapshot.phase() != Some(Phase::Compact) => {
+                Event::Move { to, .. } if snapshot.phase() != Some(Phase::Compact) => {
                     focus.filled = Some(to);
-                    focus
-                        .cursors
-                        .extend(self.snapshot.object_at(to).map(|copy| ("free", copy.end())));
+                    focus.cursors.extend(snapshot.object_at(to).map(|copy| ("free", copy.end())));
                 }
                 Event::Queue { scan, free } => {
                     (focus.tagged, focus.cursors) =
@@ -105,9 +115,7 @@ impl Stage<'_> {
         }
         focus
     }
-}
 
-impl Focus {
     /// The heap word to keep in view.
     pub fn heap_word(&self, snapshot: &Snapshot) -> Option<Address> {
         let slot = self.slot.map(|(slot, _)| slot).filter(|&slot| snapshot.is_in_heap(slot));

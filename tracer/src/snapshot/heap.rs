@@ -2,9 +2,7 @@
 
 use super::Snapshot;
 use crate::{FunctionId, SiteId};
-use garter_runtime::abi::{
-    Address, Birth, Kind, MIN_OBJECT_WORDS, ObjectId, Shape, Value, WORD_BYTES,
-};
+use garter_runtime::abi::{Address, Birth, Kind, ObjectId, Shape, Value, WORD_BYTES};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,20 +152,15 @@ impl Snapshot {
     }
 
     pub fn is_marked(&self, object: Object) -> bool {
-        let index = self.index_of(object.address);
-        let in_table = (self.program.runtime.marks.plus_words(index / 64), 1 << (index % 64));
-        let (word, bit) =
-            self.encoding().gc_word(object.address).map_or(in_table, |word| (word, 1));
-        self.read::<u64>(word).is_some_and(|word| word & bit != 0)
+        match self.encoding().gc_word(object.address) {
+            None => self.table_entry(self.mark_table(), object.address).raw != 0,
+            Some(word) => self.raw_word(word) & 1 != 0,
+        }
     }
 
     pub fn forwarding_address(&self, object: Object) -> Option<Address> {
         match self.encoding().gc_word(object.address) {
-            None => {
-                let index = self.index_of(object.address) / MIN_OBJECT_WORDS;
-                let entry: u32 = self.read(self.entry(self.program.runtime.forwards, index))?;
-                Some(self.heap_word(entry.checked_sub(1)?.into()))
-            }
+            None => self.forwarded_by(&self.table_entry(self.forward_table(), object.address)),
             // Zero is an address only for the object that was the last to be given it.
             Some(_) if self.program.user.is_some() => {
                 let word = self.gc_word(object.address)?;

@@ -6,6 +6,7 @@
 mod heap;
 mod spaces;
 mod stack;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -15,6 +16,7 @@ pub use garter_runtime::abi::ObjectId;
 pub use heap::Object;
 pub use spaces::{Zone, ZoneKind};
 pub use stack::{Frame, Holder, Sighting, Slot};
+pub use tables::{SideTable, Table, TableEntry};
 pub use text::Stream;
 pub use user_collector::{GcWord, UserCall};
 
