@@ -7,7 +7,7 @@
 //! ```
 
 pub mod course;
-mod debugger;
+pub mod debugger;
 pub mod engine;
 mod export;
 pub mod frontends;

@@ -11,6 +11,7 @@ mod drawing;
 mod foresight;
 mod launch;
 pub mod lesson;
+mod memory;
 mod mistakes;
 mod movement;
 mod perform;
@@ -21,6 +22,7 @@ mod recording;
 mod reply;
 mod second_run;
 mod state;
+mod tables;
 mod verdicts;
 mod wording;
 

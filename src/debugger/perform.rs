@@ -28,6 +28,8 @@ impl Debugger {
             Command::History(target) => self.history(target.as_deref()),
             Command::Profile => self.profile(),
             Command::Frontier(round) => self.frontier(round),
+            Command::Tables => self.tables(),
+            Command::Memory(argument) => self.memory(&argument),
             Command::Graph(wanted) => {
                 let is_shown = wanted.unwrap_or(!self.view.shows_graph(&self.snapshot()));
                 self.view.graph = Some(is_shown);

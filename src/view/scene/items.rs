@@ -237,7 +237,7 @@ impl Item {
             Item::Edge(Edge { from, to, within, route, .. }) => {
                 [from, to, within].into_iter().for_each(|area| area.x += columns);
                 route.iter_mut().for_each(|point| point.x += columns)
-}
+            }
             Item::Text { at, .. } => at.x += columns,
             Item::Prose(Prose { area, on_grid, .. }) => {
                 area.x += columns;

@@ -5,7 +5,7 @@
 
 use super::figure::Figure;
 use super::heap::{Level, Room};
-use super::{Area, PaneName, Stage, side, source};
+use super::{Area, FEW_WORDS, PaneName, Stage, side, source};
 use garter_tracer::Stream;
 
 /// From this width on there is a column for assembly, registers, the worklist and output.
@@ -16,6 +16,9 @@ const TALL_FROM_ROWS: i32 = 36;
 const SIDEBAR_AND_GRAPH_FROM_COLUMNS: i32 = 190;
 /// The heap may leave the panes above it with no more than this.
 const FEWEST_TOP_ROWS: i32 = 6;
+const STACK_BESIDE_GRAPH: i32 = 30;
+/// Enough for two frames in full.
+const STACK_ROWS: i32 = 11;
 const NARROWEST_GRAPH: i32 = 36;
 const GAP: i32 = 2;
 /// A question, its choices two abreast, and the reason.
@@ -93,10 +96,13 @@ impl Layout {
 
     /// Places the stack and the graph, and returns what is left for the source.
     fn share_top(&mut self, mut top: Area, stage: &Stage, has_graph: bool) -> Area {
-        let (view, source_columns) = (stage.view, source::wanted_columns(stage.listing) + 1);
+        let view = stage.view;
+        let wanted =
+            if view.is_slide { source::wanted_slide_columns } else { source::wanted_columns };
+        let source_columns = wanted(stage.listing) + 1;
         let mut has_source = view.shows(PaneName::SOURCE);
         if has_graph {
-            let beside = if view.shows(PaneName::STACK) { NARROWEST_STACK + GAP } else { 0 };
+            let beside = if view.shows(PaneName::STACK) { STACK_BESIDE_GRAPH + GAP } else { 0 };
             let spare = top.width - beside - NARROWEST_GRAPH - GAP;
             has_source &= spare >= 30 || view.panes.is_some() || view.selected.is_some();
             let source = if has_source { source_columns.min(spare.max(24)).max(30) } else { -GAP };
@@ -109,7 +115,7 @@ impl Layout {
         (left, self.stack) = match view.shows(PaneName::STACK) {
             false => top.split_right(0, 0),
             true if !has_source => top.split_right(top.width, 0),
-            true if has_graph => top.split_right(NARROWEST_STACK, GAP),
+            true if has_graph => top.split_right(STACK_BESIDE_GRAPH, GAP),
             true if (NARROWEST_STACK..=preferred).contains(&spare) => top.split_right(spare, 1),
             true => top.split_right(preferred, GAP),
         };
@@ -173,6 +179,13 @@ fn heap_room(stage: &Stage, rest: Area, has_top: bool, has_graph: bool) -> Room 
         _ => rows * 62 / 100,
     };
     let most = easy.max(rows - FEWEST_TOP_ROWS);
+    // A short program has no use for its usual share.
+    let top = source::wanted_rows(stage, rest.width / 2).max(STACK_ROWS);
+    let easy = if has_graph || stage.snapshot.heap_words() <= FEW_WORDS {
+        easy
+    } else {
+        easy.max(rows - top)
+    };
     Room { columns: rest.width, easy_rows: easy - 1, most_rows: most - 1, has_graph }
 }
 

@@ -163,7 +163,7 @@ impl View {
     }
 
     pub fn shows(&self, pane: PaneName) -> bool {
-        self.panes.as_ref().is_none_or(|panes| panes.contains(&pane))
+        self.panes.as_ref().map_or(!pane.is_on_request(), |panes| panes.contains(&pane))
     }
 
     pub fn secret(&self) -> Option<Secret> {

@@ -3,6 +3,7 @@
 use super::super::Rgb;
 use super::{BASELINE, COLUMN, Painter, ROW, Shape, bounds, rounded};
 use crate::view::scene::{Area, Chip, Ink, Node, Outline, Shade, Style, Tile, Wash};
+use tiny_skia::{Path, PathBuilder, Rect};
 use unicode_width::UnicodeWidthStr;
 
 /// Left, top, right and bottom.
@@ -14,7 +15,14 @@ impl Painter {
     pub(super) fn chip(&mut self, chip: &Chip) {
         let sides @ [left, top, right, bottom] = chip_sides(chip.area, chip.is_tall);
         let (colour, is_live) = (self.theme.ink(chip.ink), chip.outline == Outline::Live);
-        let ground = self.body(sides, 5.0, chip.outline, chip.ink, chip.shade, chip.wash);
+        let ground = self.body(
+            sides,
+            |sides| rounded(sides, 5.0),
+            chip.outline,
+            chip.ink,
+            chip.shade,
+            chip.wash,
+        );
         let tab_end = chip.parts.first().map_or(right, |part| bounds(part.area)[0]).min(right);
         let tab =
             [left, top, tab_end.min(left + (chip.name.width() as f32 + 1.0) * COLUMN), bottom];
@@ -48,10 +56,7 @@ impl Painter {
         }
         if chip.is_marked && chip.shade.is_none() {
             let dot = |radius: f32| {
-                rounded(
-                    [left - radius + 2.0, top - radius, left + radius + 2.0, top + radius],
-                    radius,
-                )
+                oval([left - radius + 2.0, top - radius, left + radius + 2.0, top + radius])
             };
             self.fill(dot(7.5), self.theme.paper);
             self.fill(dot(6.0), self.theme.ink(Ink::Collector));
@@ -71,7 +76,7 @@ impl Painter {
 
     pub(super) fn node(&mut self, node: &Node) {
         let sides = node_sides(node.area, node.is_large);
-        let ground = self.body(sides, ROW, node.outline, node.ink, node.shade, node.wash);
+        let ground = self.body(sides, oval, node.outline, node.ink, node.shade, node.wash);
         let style = Style { bold: node.outline == Outline::Live, ..node.ink.into() };
         self.centred(sides, &node.object.to_string(), style, ground);
     }
@@ -80,7 +85,7 @@ impl Painter {
     fn body(
         &mut self,
         sides: Sides,
-        radius: f32,
+        form: fn(Sides) -> Option<Path>,
         outline: Outline,
         ink: Ink,
         shade: Option<Shade>,
@@ -89,7 +94,7 @@ impl Painter {
         let ([left, top, right, bottom], colour) = (sides, self.theme.ink(ink));
         if let Some(wash) = wash {
             let halo = [left - HALO, top - HALO, right + HALO, bottom + HALO];
-            self.fill(rounded(halo, radius + HALO), self.theme.wash(wash));
+            self.fill(form(halo), self.theme.wash(wash));
         }
         let (tint, width, dash) = match outline {
             Outline::Live => (0.1, 2.0, None),
@@ -98,8 +103,8 @@ impl Painter {
         };
         let ground =
             shade.map_or(self.theme.paper.towards(colour, tint), |it| self.theme.shade(it));
-        self.fill(rounded(sides, radius), ground);
-        self.stroke(rounded(sides, radius), colour, width, dash);
+        self.fill(form(sides), ground);
+        self.stroke(form(sides), colour, width, dash);
         ground
     }
 
@@ -132,4 +137,8 @@ pub fn node_sides(area: Area, is_large: bool) -> Sides {
     let across = f32::max(down, (right - left) / 2.0 - 6.0);
     let (x, y) = (left.midpoint(right), top.midpoint(bottom));
     [x - across, y - down, x + across, y + down]
+}
+
+pub fn oval([left, top, right, bottom]: Sides) -> Option<Path> {
+    PathBuilder::from_oval(Rect::from_ltrb(left, top, right, bottom)?)
 }

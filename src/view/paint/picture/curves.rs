@@ -1,7 +1,7 @@
 //! Arrows that start at a dot and touch their targets: between chips, and between a graph's nodes.
 
-use super::boxes::{Sides, chip_sides, node_sides};
-use super::{COLUMN, Painter, bounds, rounded};
+use super::boxes::{Sides, chip_sides, node_sides, oval};
+use super::{COLUMN, Painter, bounds};
 use crate::view::scene::{Edge, Ink, Link};
 use tiny_skia::{PathBuilder, Point};
 

@@ -284,7 +284,7 @@ impl Theme {
     pub fn shade(&self, shade: Shade) -> Rgb {
         self.colours.nearest(match shade {
             Shade::White => Rgb(0xffffff),
-            Shade::Grey => Rgb(0xaab0bd),
+            Shade::Grey => Rgb(0xc0c5d0),
             Shade::Black => Rgb(0x000000),
         })
     }

@@ -5,6 +5,7 @@ use super::super::pen::width;
 use super::super::{Area, Stage, Zoom};
 use super::bands::{Bands, Format};
 use super::grid::Grid;
+use garter_tracer::ObjectId;
 
 /// Beneath tiles and maps, for the objects that are opened and their addresses.
 pub const OPENED_ROWS: i32 = 2;
@@ -38,7 +39,7 @@ impl Level {
             room.easy_rows
         });
         let (objects, tiles) =
-            (object_formats(stage, room.columns), tile_formats(stage, room.columns));
+            (object_formats(stage, figure, room.columns), tile_formats(stage, room.columns));
         let beside_opened = Room {
             easy_rows: room.easy_rows - OPENED_ROWS,
             most_rows: room.most_rows - OPENED_ROWS,
@@ -94,23 +95,12 @@ fn fit(stage: &Stage, figure: &Figure, formats: &[Format], room: Room) -> Option
         .or_else(|| folded(room.most_rows))
 }
 
-fn object_formats(stage: &Stage, columns: i32) -> Vec<Format> {
-    let snapshot = stage.snapshot;
-    // A pair needs nine columns for its name and two pointers, and has use for fifteen.
-    let pair_words = if snapshot.encoding().has_gc_words() { 4 } else { 2 };
-    let [fewest, most] =
-        [15, 9].map(|pair_columns| (columns as u64 / pair_columns).max(1) * pair_words);
-    let block_words = snapshot.geometry().map(|it| 1 << it.block_shift());
-    let is_round = |words: &u64| {
-        block_words.map_or(words % 4 == 0, |block: u64| words % block == 0 || block % words == 0)
-    };
-    let mut counts: Vec<_> = (fewest..=most).filter(is_round).collect();
-    counts.extend(Some(most).filter(|most| !counts.contains(most)));
+fn object_formats(stage: &Stage, figure: &Figure, columns: i32) -> Vec<Format> {
+    let (snapshot, counts) = (stage.snapshot, words_in_a_band(stage, figure, columns as u64));
     // Blocks are named above the objects, and their lines are ruled below them.
-    let heights: &[_] = if block_words.is_some() {
-        &[(1, 3), (1, 2), (0, 2), (0, 1)]
-    } else {
-        &[(1, 2), (1, 1), (0, 1)]
+    let heights: &[_] = match snapshot.geometry() {
+        Some(_) => &[(1, 3), (1, 2), (0, 2), (0, 1)],
+        None => &[(2, 2), (1, 2), (1, 1), (0, 1)],
     };
     let format = |(rows_above, rows_below), words| Format {
         words,
@@ -123,6 +113,34 @@ fn object_formats(stage: &Stage, columns: i32) -> Vec<Format> {
         .iter()
         .flat_map(|&height| counts.iter().map(move |&words| format(height, words)))
         .collect()
+}
+
+/// The best for reading, and then more and more.
+fn words_in_a_band(stage: &Stage, figure: &Figure, columns: u64) -> Vec<u64> {
+    let snapshot = stage.snapshot;
+    let pair_words = if snapshot.encoding().has_gc_words() { 4 } else { 2 };
+    let with_pairs_of = |pair_columns: u64| (columns / pair_columns).max(1) * pair_words;
+    // A pair has its name and two pointers, as in `┃A1→B1→C1`.
+    let name_columns = ObjectId(snapshot.births()).to_string().len().max(2) as u64;
+    let (easy, most) = (with_pairs_of(4 + 3 * name_columns), with_pairs_of(9));
+    let largest =
+        figure.sections.iter().map(|it| it.words.end.words_from(it.words.start)).max().unwrap_or(0);
+    // The line between generations moves, so it must not decide anything.
+    let largest =
+        if snapshot.program.collector.has_generations() { snapshot.heap_words() } else { largest };
+    let block_words = snapshot.geometry().map(|it| 1 << it.block_shift());
+    let is_round = |words: &u64| {
+        block_words.map_or(words % 4 == 0, |block: u64| words % block == 0 || block % words == 0)
+    };
+    let mut counts: Vec<_> = (with_pairs_of(16)..=most).filter(is_round).collect();
+    // The fewest bands that are easy to read, each with no more words than it must have.
+    let fewest = counts.iter().filter(|&&it| it <= easy).map(|&it| largest.div_ceil(it)).min();
+    counts.retain(|&it| fewest.is_none_or(|fewest| largest.div_ceil(it) <= fewest));
+    counts.extend(Some(most).filter(|most| !counts.contains(most)));
+    if (easy..=with_pairs_of(8)).contains(&largest) && name_columns == 2 {
+        counts.insert(0, largest);
+    }
+    counts
 }
 
 fn tile_formats(stage: &Stage, columns: i32) -> Vec<Format> {

@@ -93,11 +93,9 @@ pub fn wanted_slide_columns(listing: &Listing) -> i32 {
 pub fn wanted_rows(stage: &Stage, columns: i32) -> i32 {
     let rows = |file: &Listing| {
         let count = file.source.line_count().min(PAGE_LINES);
-        match stage.view.panes {
-            Some(_) => {
-                rows::wrapped(file, 1..=count, columns - number_columns(file) - 3).len() as i32
-            }
-            None => count as i32,
+        match stage.view.is_slide {
+            true => rows::wrapped(file, 1..=count, columns - number_columns(file) - 3).len() as i32,
+            false => count as i32,
         }
     };
     1 + stage.listing.collector.as_deref().map_or(0, rows).max(rows(stage.listing))

@@ -46,8 +46,7 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, names_objects: bool) ->
     pen.title("stack", "");
     let area = pen.area;
     let gutter = match area.width {
-        _ if names_objects => 0,
-        44.. => 5,
+        44.. if !names_objects => 5,
         _ => 2,
     };
     let value_end = area.right() - gutter - " ◀rsp".chars().count() as i32;
@@ -268,8 +267,11 @@ impl Drawing<'_, '_> {
             .stage
             .pointer(slot.address, None)
             .filter(|_| self.names_objects && !self.in_collector);
-        let target = pointer.and_then(Pointer::short_name).map_or(String::new(), |name| name + " ");
-        let value = fit(&(target + &self.word(slot)), value_end - left - width(&name).min(6) - 1);
+        let (word, room) = (self.word(slot), value_end - left - width(&name).min(6) - 1);
+        let value = match pointer.and_then(Pointer::short_name) {
+            Some(target) if width(&target) + width(&word) < room => format!("{target} {word}"),
+            target => fit(&target.unwrap_or(word), room),
+        };
         let style = self.value_style(slot, Some(tail));
         let start = self.pen.text_before(value_end, y, &value, style.on(wash));
         self.pen.text(left, y, &fit(&name, start - left - 1), Style::from(name_ink).on(wash));
