@@ -122,3 +122,53 @@ fn a_missing_folder_is_named() {
         );
     }
 }
+
+#[test]
+fn a_file_of_the_right_format_that_garter_did_not_write_is_kept() {
+    let scratch = workplace();
+    let (export, passes) = ("export ex4.gtr -o", "passes ex4.gtr -o");
+    let junit = "grade --gc semispace --junit";
+    let page = b"<!doctype html>\n<title>Garter</title>\n<p>Week 9</p>\n";
+    let other_report = b"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
+        <testsuite name=\"all\" tests=\"1\">\n  <testcase classname=\"Lists\" name=\"map\"/>\n";
+    let photograph =
+        b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x06\0\0\0crc!\0\0\0\x01sRGB";
+    let cases: [(&str, &str, &[u8]); 13] = [
+        (export, "marks.txt", b"Ada 71\nAlan 68\n"),
+        (passes, "marks.txt", b"Ada 71\nAlan 68\n"),
+        (export, "index.html", page),
+        (passes, "index.htm", page),
+        (export, "notes.pdf", b"%PDF-1.7\n1 0 obj\n<</BaseFont/ABCDEF+DejaVuSansMono>>\n"),
+        (export, "figure.svg", b"<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 1 1\"/>"),
+        (export, "photo.png", photograph),
+        (export, "cat.gif", b"GIF89a\x01\0\x01\0\xf7\0\0\xff\xff\xff\0\0\0"),
+        (export, "shell.cast", b"{\"version\": 2, \"width\": 80, \"height\": 24}\n"),
+        (export, "chapter.tex", b"Only words so far.\n"),
+        ("record ex4.gtr -o", "notes.gtrace", b"What I saw\n"),
+        (junit, "roster.xml", b"<?xml version=\"1.0\"?>\n<roster/>\n"),
+        (junit, "other.xml", other_report),
+    ];
+    for (line, name, bytes) in cases {
+        scratch.write(name, bytes);
+        assert_fails(scratch.garter(&format!("{line} {name}")), 2, "exists already, and is not");
+        assert_eq!(read(&scratch, name), bytes, "{line} {name}");
+    }
+}
+
+#[test]
+fn an_export_is_recognised_whatever_its_options_were() {
+    let scratch = workplace();
+    std::fs::create_dir(scratch.path("suite")).unwrap();
+    scratch.write("suite/pair.gtr", "(1, 2)");
+    for line in [
+        "export ex4.gtr --to 1 --theme dark -o dark.gif",
+        "export ex4.gtr --to 1 --theme mono -o mono.gif",
+        "export ex4.gtr --to 1 --theme dark -o dark.html",
+        "export ex4.gtr --to 1 --handout -o handout.pdf",
+        "export lecture -o lecture.txt",
+        "passes ex4.gtr -o passes.txt",
+        "grade suite --gc semispace --junit marks.xml",
+    ] {
+        assert_eq!([(); 2].map(|()| scratch.garter(line).status), [0, 0], "{line}");
+    }
+}

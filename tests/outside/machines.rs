@@ -34,18 +34,14 @@ fn nothing_is_run_from_the_temporary_folder() {
 fn a_full_disk_is_reported_and_the_old_file_is_kept() {
     let scratch = workplace();
     for (line, file) in WRITERS {
-        // The old file must be of a kind that the command may replace.
-        let old = match file {
-            "out" => "\x7fELF\n",
-            "out.gtr" => "\n// Found by `garter fuzz`.\n",
-            _ => "old\n",
-        };
-        scratch.write("old", old);
+        // The old file is an earlier output, so that the command may replace it. It fills the disk.
+        scratch.garter(&format!("{line} {file}"));
+        let old_bytes = std::fs::metadata(scratch.path(file)).unwrap().len();
         let script = format!(
-            "cp old small/{file}; ./garter {line} small/{file}; status=$?; ls -A small; cat small/*; exit $status"
+            "cp {file} small; ./garter {line} small/{file}; status=$?; ls -A small; cmp {file} small/{file} 2>&1; exit $status"
         );
-        let outcome = with_mount(&scratch, "size=4k", &script);
-        assert_eq!(outcome.stdout, format!("{file}\n{old}"), "{line}");
+        let outcome = with_mount(&scratch, &format!("size={old_bytes}"), &script);
+        assert_eq!(outcome.stdout, format!("{file}\n"), "{line}");
         assert_fails(outcome, 2, "No space left");
     }
     for line in PRINTERS {

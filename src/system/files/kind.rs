@@ -1,6 +1,6 @@
-//! The kinds of file that Garter writes, and what each may replace. No output replaces a source file.
+//! The kinds of file that Garter writes, and what each may replace. No output replaces the user's own work.
 
-use garter_compiler::{Dialect, Options, Purpose, Source, UserCollector};
+use super::signatures::{has_series_mark, is_export, is_test_report};
 use garter_tracer::RECORDING_MAGIC;
 use std::fs::File;
 use std::io::{self, Read};
@@ -39,9 +39,10 @@ impl Kind {
 
     /// Whether the file at `path`, which exists, is an earlier output of this kind or is empty.
     pub fn may_replace(self, path: &Path) -> io::Result<bool> {
-        const START_BYTES: u64 = 256;
+        // A PDF names its fonts only after it has listed its pages.
+        let start_bytes = if self == Kind::Document { 1 << 24 } else { 1 << 14 };
         let mut start = Vec::new();
-        File::open(path)?.take(START_BYTES).read_to_end(&mut start)?;
+        File::open(path)?.take(start_bytes).read_to_end(&mut start)?;
         let text = String::from_utf8_lossy(&start);
         // Through a link, it is the name at the far end that says what the file is.
         let extension = extension_of(&path.canonicalize()?);
@@ -50,14 +51,11 @@ impl Kind {
             Kind::NumberedSlide => has_series_mark(&start),
             _ if start.is_empty() => true,
             Kind::Executable => start.starts_with(b"\x7fELF"),
-            Kind::Recording => start.starts_with(RECORDING_MAGIC) || extension == "gtrace",
-            Kind::TestReport => text.contains("<testsuite") || extension == "xml",
+            Kind::Recording => start.starts_with(RECORDING_MAGIC),
+            Kind::TestReport => is_test_report(&text),
             Kind::FoundProgram => text.lines().nth(1) == Some(FOUND_BY_FUZZ),
             Kind::Document if extension != extension_of(path) => false,
-            Kind::Document if extension == "tex" => {
-                text.starts_with(TEX_START) || !text.contains(['\\', '%'])
-            }
-            Kind::Document => extension != "txt" || !is_program(path),
+            Kind::Document => is_export(&extension, &start),
         })
     }
 
@@ -68,28 +66,13 @@ impl Kind {
             Kind::Recording => "a recording",
             Kind::Document => "something that Garter exported",
             Kind::NumberedSlide => "a numbered slide that Garter wrote",
-            Kind::TestReport => "a JUnit report",
+            Kind::TestReport => "a JUnit report that Garter wrote",
             Kind::FoundProgram => "a program that `fuzz` saved",
             Kind::NewSource => "Garter's to replace",
         }
     }
 }
 
-/// An editor that saves the picture again puts its own things first, and so makes it the user's.
-fn has_series_mark(start: &[u8]) -> bool {
-    const WITHIN_BYTES: usize = 52;
-    let mark = SERIES_MARK.as_bytes();
-    start.windows(mark.len()).take(WITHIN_BYTES).any(|window| window == mark)
-}
-
 fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// A program or a collector may have any extension.
-fn is_program(path: &Path) -> bool {
-    Source::read(path).is_ok_and(|source| {
-        garter_compiler::compile(&source, &Options::new(Purpose::Run, Dialect::Garter)).is_ok()
-            || UserCollector::new(source).is_ok()
-    })
 }

@@ -1,6 +1,7 @@
 //! Writes files so that a reader sees the old one or the whole new one, never a part.
 
 mod kind;
+mod signatures;
 
 pub use kind::{FOUND_BY_FUZZ, Kind, SERIES_MARK, TEX_START};
 
