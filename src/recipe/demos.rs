@@ -74,7 +74,8 @@ pub const SUITE: &[Demo] = suite!(
     "13-no-room.gtr" "14-wide.gtr" "15-many-roots.gtr" "16-long-strings.gtr" "17-stores-while-marking.gtr"
     "18-many-stores.gtr" "19-exact-fit.gtr" "20-leftovers.gtr" "21-growing-sizes.gtr" "22-old-garbage.gtr"
     "23-dead-cycles.gtr" "24-large.gtr" "25-asked-for.gtr" "26-shuffle.gtr" "27-tight-shuffle.gtr"
-    "28-optimised.gtr" "29-too-large.gtr"
+    "28-optimised.gtr" "29-too-large.gtr" "30-fans.gtr" "31-huge.gtr" "32-stores-between.gtr"
+    "33-edges-of-old.gtr" "34-stale-stores.gtr"
 );
 
 pub const DEMOS: &[Demo] = &[

@@ -46,7 +46,7 @@ fn the_right_ones_run_every_program_and_pass_the_suite_and_a_fuzz() {
     for collector in RIGHT.into_iter().chain(crate::mutants::STUDENTS) {
         assert_contains(
             &garter(["grade", "--gc", collector, "--recordings", &scratch.path("failures")]).stdout,
-            "29 of 29 tests passed",
+            "34 of 34 tests passed",
         );
         assert_contains(
             &garter(["fuzz", "--gc", collector, "--runs", "150", "-o", &scratch.path("found.gtr")])
@@ -391,12 +391,18 @@ fn a_folder_is_graded_for_people_and_for_machines() {
 }
 
 #[test]
-fn every_test_in_the_suite_collects_and_only_three_run_out_of_memory() {
+fn every_test_in_the_suite_collects_and_only_five_run_out_of_memory() {
     let marks: Value =
         serde_json::from_str(&garter(["grade", "--gc", RIGHT[0], "--json"]).stdout).unwrap();
     for test in marks["tests"].as_array().unwrap() {
         assert!(test["collections"].as_u64() > Some(0), "{test}");
-        let runs_out = ["13-no-room.gtr", "19-exact-fit.gtr", "29-too-large.gtr"];
+        let runs_out = [
+            "13-no-room.gtr",
+            "19-exact-fit.gtr",
+            "29-too-large.gtr",
+            "30-fans.gtr",
+            "34-stale-stores.gtr",
+        ];
         assert_eq!(test["has_failed"], runs_out.iter().any(|name| test["name"] == *name), "{test}");
     }
 }

@@ -9,7 +9,7 @@ use std::fmt::Write;
 const VARIABLES: [&str; 6] = ["a", "b", "c", "d", "e", "f"];
 
 /// Each by its name. One may call only those before it.
-const HELPERS: [(&str, &str); 12] = [
+const HELPERS: [(&str, &str); 13] = [
     ("fields", "def fields(t): if isTuple(t) && t != nil: length(t) else: 0"),
     ("link", "def link(t, i, x): if i < fields(t): t[i] := x else: 0"),
     ("child", "def child(t, i): if i < fields(t): t[i] else: t"),
@@ -20,6 +20,10 @@ const HELPERS: [(&str, &str); 12] = [
         "def deep(n, x): if n == 0: churn(12); x else: let own = (n, x) in deep(n - 1, x); own[1]",
     ),
     ("wide", "def wide(n, x): let t = array(n + 1, 0) in t[n] := (n, x); t[n / 2] := (x, n); t"),
+    (
+        "fan",
+        "def fan(n, x): let t = array(n + 1, 0) in t[n] := ((x,),); while n > 0: n := n - 1; t[n] := () end; t",
+    ),
     ("text", "def text(n): if n == 0: \"\" else: concat(text(n - 1), \"\\t1AA!!!!\")"),
     (
         "last",
@@ -69,7 +73,14 @@ impl Program {
         }
         let forget = |name| Statement { text: format!("{name} := nil"), count: 0, names: None };
         statements.extend(variables.iter().filter(|_| random.u8(0..4) > 0).map(forget));
-        Program { rounds: random.u32(4..60), statements }
+        let rounds = random.u32(4..60);
+        // Now and then more objects wait to be scanned than a mark stack holds, and then again.
+        if random.u8(0..12) == 0 {
+            let count = (heap_words * random.u64(3..9) / 100).min(1000) as u32;
+            let text = "(let t = fan(#, fan(#, (0,))) in gc(); t)".into();
+            statements.push(Statement { text, count, names: None });
+        }
+        Program { rounds, statements }
     }
 
     pub fn text(&self) -> String {
