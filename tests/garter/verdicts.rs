@@ -248,3 +248,82 @@ fn a_quick_program_is_compared_by_its_work_in_heaps_where_it_collects() {
     let own = garter(["compare", "demos/ex4.gtr", "--with", STUDENTS[1], "--json"]);
     assert_contains(&own.stdout, "\"smallest_heap_words\":16");
 }
+
+#[test]
+fn the_suite_finds_slips_in_lazy_sweeps_mark_stacks_and_remembered_sets() {
+    let scratch = classroom();
+    scratch.write("failures", "");
+    for right in ["lazy.gtr", "nursery.gtr"] {
+        assert_fails(scratch.garter(&format!("grade --gc {right}")), 0, "34 of 34 tests passed");
+    }
+    let rescans = "while overflowed: overflowed := false; rescan() end";
+    for (right, slip, test) in [
+        ("lazy.gtr", ["while swept < limit: next_hole() end;", ""], "32-stores-between.gtr"),
+        ("lazy.gtr", ["overflowed := true", "0"], "30-fans.gtr"),
+        ("lazy.gtr", ["depth < start", "depth <= start"], "30-fans.gtr"),
+        ("lazy.gtr", ["scan(a); drain()", "scan(a)"], "30-fans.gtr"),
+        ("lazy.gtr", [rescans, "(if overflowed: rescan() else: 0)"], "30-fans.gtr"),
+        ("lazy.gtr", ["8 * size_of(a):", "8 * (size_of(a) % 65536):"], "31-huge.gtr"),
+        ("nursery.gtr", ["address >= old_end", "address >= old_end - 8"], "33-edges-of-old.gtr"),
+        ("nursery.gtr", ["  remembered := 0;\n", ""], "34-stale-stores.gtr"),
+    ] {
+        change(&scratch, right, &[slip]);
+        let outcome = scratch.garter(&format!("check suite/{test} --gc gc.gtr"));
+        assert_eq!(outcome.status, 4, "{slip:?}: {outcome:?}");
+    }
+}
+
+#[test]
+fn the_fuzzer_overflows_a_mark_stack() {
+    let scratch = classroom();
+    change(&scratch, "lazy.gtr", &[["overflowed := true", "0"]]);
+    assert_eq!(scratch.garter("fuzz --gc gc.gtr --no-shrink --runs 300").status, 4);
+}
+
+#[test]
+fn a_collector_that_rounds_requests_up_is_not_accused_of_refusing_an_exact_fit() {
+    let scratch = classroom();
+    let rounded = "def up(n, power): if power >= n: power else: up(n, 2 * power)\n\
+                   def block(words): 8 * up(words, 2)";
+    change(&scratch, "lazy.gtr", &[["def block(words): 8 * words", rounded]]);
+    // In 138 words it has room for 32 pairs, which take as many words as either two objects do.
+    let churn = "let i = 0 in while i < 100: (i, i); i := i + 1 end";
+    for program in [
+        format!("let kept = (0, 0) in ({churn}); array(122, 0); length(kept)"),
+        format!("({churn}); let kept = array(122, 0) in (0, 0); length(kept)"),
+    ] {
+        scratch.write("fit.gtr", &program);
+        assert_eq!(scratch.garter("run fit.gtr --gc gc.gtr --heap 138").status, 9, "{program}");
+        assert_fails(scratch.garter("check fit.gtr --gc gc.gtr"), 0, "no fault");
+    }
+    let refusal = "(if free + bytes > limit: collect(); (if free + bytes == limit: out_of_memory() else: 0) else: 0)";
+    change(&scratch, "lisp2.gtr", &[["(if free + bytes > limit: collect() else: 0)", refusal]]);
+    let refused = scratch.garter("check suite/19-exact-fit.gtr --gc gc.gtr");
+    assert_fails(refused, 4, "is an exact fit refused?");
+}
+
+#[test]
+fn garbage_that_a_lazy_sweep_has_not_reached_is_not_called_a_leak() {
+    let scratch = classroom();
+    change(&scratch, "lazy.gtr", &[["  free + bytes <= swept", "  free + bytes < swept"]]);
+    let outcome = scratch.garter("grade --gc gc.gtr");
+    assert!(!outcome.stdout.contains("leak"), "{outcome:?}");
+    assert_fails(outcome, 4, "gave up before a sweep had reached all the garbage");
+}
+
+#[test]
+fn a_test_whose_heap_has_no_room_for_a_table_is_marked_in_a_larger_one() {
+    let scratch = classroom();
+    std::fs::create_dir(scratch.path("tiny")).unwrap();
+    let program = "let l = (1, (2, nil)), i = 0 in while i < 200: (i, i); i := i + 1 end; l";
+    for words in [16, 32] {
+        scratch.write("tiny/list.gtr", format!("// garter: --heap {words}\n{program}"));
+        let note = format!("run with --heap {}, not {words}", words + 96);
+        assert_fails(scratch.garter("grade tiny --gc nursery.gtr"), 0, &note);
+        for broken in ["mine.gtr", "broken/no-redirect.gtr"] {
+            scratch.write("tiny/list.gtr", format!("// garter: --heap {words}\n(0, 0); {program}"));
+            assert_eq!(marks(&scratch, &format!("tiny --gc {broken}")).0, 4, "{broken}");
+        }
+    }
+    assert!(!scratch.garter("grade tiny --gc lisp2.gtr").stdout.contains("note"));
+}

@@ -6,7 +6,9 @@ mod suite;
 pub use report::{json, junit, line, summary};
 pub use suite::suite;
 
-use crate::course::examine::{Ending, Examination, Finding, Limits, examine, exercise};
+use crate::course::examine::{
+    Ending, Examination, Finding, Limits, SMALLEST_FAIR_HEAP_WORDS, examine, exercise, is_too_small,
+};
 use crate::course::fuzz;
 use crate::debugger::{WHOLE_RUN, record};
 use crate::recipe::{Job, Recipe};
@@ -94,7 +96,10 @@ impl Grader {
     }
 
     fn try_to_mark(&self, name: &str, recipe: &Recipe) -> Result<Mark> {
-        let mut job = recipe.job(Purpose::Run)?;
+        self.mark_job(name, recipe.job(Purpose::Run)?)
+    }
+
+    fn mark_job(&self, name: &str, mut job: Job) -> Result<Mark> {
         let reference = self.reference(&job)?;
         let trial = self.try_job(&job)?;
         let mut mark = Mark {
@@ -106,6 +111,16 @@ impl Grader {
             ..Mark::default()
         };
         let mut failure = self.judge(&trial, reference.as_ref());
+        if let Some((verdict, _)) = failure
+            && let Some(words) = fairer_heap_words(&job, verdict)?
+        {
+            let given = job.options.heap_words.replace(words).unwrap_or_default();
+            let mut mark = self.mark_job(name, job)?;
+            mark.notes.insert(0, format!(
+                "note: run with --heap {words}, not {given}: a collector may count on {SMALLEST_FAIR_HEAP_WORDS} words"
+            ));
+            return Ok(mark);
+        }
         let mut run = trial.run;
         if failure.is_none() {
             match exercise(&job, &run.work, true, || fuzz::finds_fault(&job.options))? {
@@ -205,6 +220,21 @@ impl Grader {
         let request = Request { from, to, most_states: 10 * RECORDED_STEPS, ..WHOLE_RUN };
         record(&mut run.timeline, &path, request).map(|_| path)
     }
+}
+
+/// A larger heap in which to mark `job`, if its own is so small that a right collector might get
+/// `verdict` there.
+fn fairer_heap_words(job: &Job, verdict: Verdict) -> Result<Option<u64>> {
+    let is_tiny =
+        |&words: &u64| words < SMALLEST_FAIR_HEAP_WORDS && job.options.user_collector.is_some();
+    let Some(words) = job.options.heap_words.filter(is_tiny) else { return Ok(None) };
+    let heap_words = Some(words + SMALLEST_FAIR_HEAP_WORDS);
+    let roomy = Options { heap_words, ..job.options.clone() };
+    // The addresses that a hand-made heap expects are right only in a heap of its own size.
+    let is_unfair = verdict == Verdict::OutOfMemory
+        || is_too_small(&roomy, words)?
+        || job.options.dialect != Dialect::Heap && !fuzz::finds_fault(&roomy)?;
+    Ok(heap_words.filter(|_| is_unfair))
 }
 
 fn judge_fault(run: &Examination) -> Option<(Verdict, String)> {

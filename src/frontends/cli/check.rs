@@ -1,11 +1,13 @@
 //! `garter check`: runs a program under the tracer, and verifies every collection.
 
-use crate::course::examine::{Coverage, Ending, Finding, Limits, examine, exercise};
+use crate::course::examine::{
+    Coverage, Ending, Finding, Limits, SMALLEST_FAIR_HEAP_WORDS, examine, exercise, is_too_small,
+};
 use crate::recipe::{Job, Recipe};
 use crate::system::failure::Result;
 use crate::system::text::{counted, grouped};
 use crate::{course::fuzz, system::files};
-use garter_compiler::Purpose;
+use garter_compiler::{Options, Purpose};
 use garter_runtime::abi::Shortage;
 use garter_tracer::Stream;
 use std::io::Write;
@@ -21,6 +23,11 @@ pub fn check(recipe: &Recipe) -> Result<ExitCode> {
     })?;
     let (status, report) = (ExitCode::from(run.status()), run.report(&job));
     let _ = std::io::stderr().write_all(report.as_bytes());
+    if run.fault().is_some() && is_heap_unfair(&job)? {
+        files::print_error(&format!(
+            "note: the collector cannot run any program in so small a heap, and may count on {SMALLEST_FAIR_HEAP_WORDS} words: give a larger --heap"
+        ));
+    }
     if run.fault().is_some() || run.shortage().is_some() || matches!(run.ending, Ending::CutShort) {
         return Ok(status);
     }
@@ -36,6 +43,16 @@ pub fn check(recipe: &Recipe) -> Result<ExitCode> {
             files::print_error(&(run.report(&other) + &other.how_it_differs(&job)));
             Ok(ExitCode::from(run.status()))
         }
+    }
+}
+
+fn is_heap_unfair(job: &Job) -> Result<bool> {
+    match job.options.user_collector.as_ref().and(job.options.heap_words) {
+        Some(words @ ..SMALLEST_FAIR_HEAP_WORDS) => {
+            let heap_words = Some(SMALLEST_FAIR_HEAP_WORDS);
+            is_too_small(&Options { heap_words, ..job.options.clone() }, words)
+        }
+        _ => Ok(false),
     }
 }
 

@@ -99,6 +99,10 @@ pub fn damage(blame: &Blame, failure: &Snapshot) -> (String, &'static str, Vec<S
                 "this gave up",
                 Some(if failure.collections() == activity.collections_before_call {
                     "alloc gave up without collecting first"
+                } else if activity.kept_garbage_words > 0
+                    && failure.objects().any(|object| failure.is_marked(object))
+                {
+                    "live objects are still marked, so alloc gave up before a sweep had reached all the garbage: does it stop at a hole that fits exactly?"
                 } else if user.audit.live_words + user.asked_words == activity.first_fill_words {
                     "the heap held just that many words before its first collection: is an exact fit refused?"
                 } else {
@@ -116,7 +120,7 @@ pub fn damage(blame: &Blame, failure: &Snapshot) -> (String, &'static str, Vec<S
                 Some(if activity.reused_words == 0 {
                     "the collector frees nothing: alloc has never handed out a word for a second time"
                 } else {
-                    "some garbage is kept, or some of the words that are freed are not used again"
+                    "some garbage is kept, or alloc gives up before it has found all the words that are free"
                 }),
             ),
             Some(Verdict::BadAddress) => {

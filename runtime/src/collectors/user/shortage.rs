@@ -9,7 +9,7 @@ use super::{audit, heap};
 use crate::abi::memory_map::HEAP;
 use crate::abi::{Address, Entry, Shape, Shortage, Status, Verdict};
 use crate::machine::LAYOUT;
-use crate::machine::memory::state;
+use crate::machine::memory::{slot, state};
 use crate::report::{self, Count, blame};
 use core::fmt::Arguments;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -29,11 +29,15 @@ struct Survey {
     live_words: u64,
     /// From the first live word to the last.
     live_span_words: u64,
+    /// Whether the last live object has the size that is needed, and an earlier one has too.
+    ends_with_needed_size: bool,
+    has_marked_live_object: bool,
     /// The most words in a row that are not live.
     largest_gap_words: u64,
     never_used_words: u64,
     /// Of the dead objects that are still whole.
     garbage_words: u64,
+    has_marked_garbage: bool,
     /// Whether any of those could have met a request that went unmet.
     has_unfreed: bool,
     /// Whether there is one like that to which no other garbage points, as it would in a cycle.
@@ -67,17 +71,25 @@ pub fn out_of_memory() -> ! {
             "live objects lie between the pieces: move them together, or give a larger --heap",
         );
     }
-    // It has held this many words at once before, and they are as tightly packed now.
+    // It has held this many words at once before, and they are as tightly packed now. The live
+    // objects of this size show that it does not round such a request up, or align it further on.
     if needed <= largest_gap_words
         && live_words + needed == activity.first_fill_words
         && survey.live_span_words == live_words
+        && survey.ends_with_needed_size
         && state!(phase).get() == 0
         && !(has_collected && frees_nothing)
     {
         blame::report_fault(Verdict::RoomToSpare);
     }
-    if live_words.saturating_add(needed).saturating_mul(SPACE_ALLOWED)
-        > heap_words.saturating_sub(WORDS_ALLOWED)
+    // A buddy allocator rounds a request up to a power of two, and aligns it to that.
+    let may_not_fit_if_rounded = has_collected
+        && !frees_nothing
+        && !survey.has_unfreed
+        && largest_gap_words / 2 < needed.min(heap_words).next_power_of_two();
+    if may_not_fit_if_rounded
+        || live_words.saturating_add(needed).saturating_mul(SPACE_ALLOWED)
+            > heap_words.saturating_sub(WORDS_ALLOWED)
     {
         let or_garbage = if free_words >= needed { " or garbage" } else { "" };
         give_up(
@@ -88,7 +100,12 @@ pub fn out_of_memory() -> ! {
         );
     }
     let is_mostly_garbage = garbage_words > heap_words / 2;
-    if !has_collected && (survey.has_unfreed || frees_nothing)
+    // The marks tell the garbage from what is live, so it is not kept: no sweep has come to it yet.
+    let is_unswept = survey.has_unfreed_outside_cycles
+        && survey.has_marked_live_object
+        && !survey.has_marked_garbage;
+    if is_unswept
+        || !has_collected && (survey.has_unfreed || frees_nothing)
         || survey.never_used_words > heap_words / 2 && !survey.has_unfreed
     {
         blame::report_fault(Verdict::RoomToSpare);
@@ -128,6 +145,13 @@ impl Survey {
                 survey.live_span_words = word.words_from(*first_live.get_or_insert(word)) + 1;
             }
         }
+        let mut has_needed_size = false;
+        for (object, shape) in live_objects() {
+            let is_needed_size = shape.words() == needed_words;
+            survey.ends_with_needed_size = is_needed_size && has_needed_size;
+            has_needed_size |= is_needed_size;
+            survey.has_marked_live_object |= is_marked(object);
+        }
         // No walk has met a dead object, so that number can say that garbage points to it.
         for (object, shape) in whole_garbage() {
             let values =
@@ -141,11 +165,22 @@ impl Survey {
             let is_unfreed = words == needed_words
                 || UNMET_SINCE.get(words as usize).is_some_and(|it| live_in < it.load(Relaxed));
             survey.garbage_words += words;
+            survey.has_marked_garbage |= is_marked(object);
             survey.has_unfreed |= is_unfreed;
             survey.has_unfreed_outside_cycles |= is_unfreed && met_in != ledger::walk();
         }
         survey
     }
+}
+
+fn live_objects() -> impl Iterator<Item = (Address, Shape)> {
+    ledger::words(HEAP..heap().end())
+        .filter(|&word| may_be_live(word) && ledger::owner_of(word) == Some(word))
+        .filter_map(|object| Some((object, LAYOUT.shape_of(word_at_baseline(object).0)?)))
+}
+
+fn is_marked(object: Address) -> bool {
+    slot(object.plus_words(1)).get().0 & 1 == 1
 }
 
 /// The dead objects that still have their headers, and none of whose words is another's now.
