@@ -355,7 +355,7 @@ fn a_folder_is_graded_for_people_and_for_machines() {
     std::fs::create_dir(scratch.path("suite")).unwrap();
     scratch.write("suite/a-fine.snek", "(vec 1 2)");
     scratch.write("suite/b-<shared>.gtr", "let x = (1, 2), y = x in gc(); y");
-    scratch.write("suite/c-tight.gtr", "// garter: --heap 8\n(1, (2, 3))");
+    scratch.write("suite/c-tight.gtr", "// garter: --heap 96\narray(60, 0)");
     scratch.write(
         "suite/d-slow.gtr",
         "let l = nil, i = 0 in while i < 100000: l := (i, l); i := i + 1 end; 0",

@@ -102,7 +102,11 @@ pub fn damage(blame: &Blame, failure: &Snapshot) -> (String, &'static str, Vec<S
                 } else if activity.kept_garbage_words > 0
                     && failure.objects().any(|object| failure.is_marked(object))
                 {
-                    "live objects are still marked, so alloc gave up before a sweep had reached all the garbage: does it stop at a hole that fits exactly?"
+                    if activity.reused_words == 0 {
+                        "the collector frees nothing before it gives up, and live objects are still marked: is the sweep missing, or does it stop early?"
+                    } else {
+                        "live objects are still marked, so alloc gave up before a sweep had reached all the garbage: does it stop at a hole that fits exactly?"
+                    }
                 } else if user.audit.live_words + user.asked_words == activity.first_fill_words {
                     "the heap held just that many words before its first collection: is an exact fit refused?"
                 } else {
