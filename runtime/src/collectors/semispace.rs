@@ -6,23 +6,17 @@
 
 use super::copying::Copier;
 use super::phases::Collection;
-use super::{Outcome, Plan};
+use super::plan::{Extent, Plan, Request};
 use crate::abi::memory_map::HEAP;
 use crate::abi::{Address, Phase};
 use crate::heap::Heap;
-use crate::machine::memory::state;
+use crate::machine::memory::{Refused, state};
 use core::ops::Range;
 
 pub struct Semispace;
 
-impl Semispace {
-    pub const fn new() -> Semispace {
-        Semispace
-    }
-}
-
 impl Plan for Semispace {
-    fn collect(&mut self, heap: &mut Heap, _thorough: bool) -> Outcome<bool> {
+    fn collect(&mut self, heap: &mut Heap, _request: Request) -> Result<Extent, Refused> {
         let collection = Collection::begin(heap);
         let (from, to) = spaces();
         let mut copier = Copier::new(from.clone(), to.start);
@@ -34,20 +28,16 @@ impl Plan for Semispace {
         flip(heap, to, free);
         collection.enter(Phase::Flip);
         collection.finish(heap);
-        Ok(true)
-    }
-
-    fn refill(&mut self, heap: &mut Heap, words: u64) -> Outcome<bool> {
-        Ok(words <= heap.run_words())
+        Ok(Extent::Whole)
     }
 
     /// What is live stays put, in whichever of the new, larger halves holds it all.
-    fn adopt(&mut self, heap: &mut Heap, _old_words: u64) -> Outcome {
+    fn adopt(&mut self, heap: &mut Heap, _old_words: u64) -> Result<(), Refused> {
         let half = heap.size_words() / 2;
         // Until the lower half reaches past the live objects, the old boundary has to stand.
         if heap.top() <= HEAP.plus_words(half) {
-            state!(spaces.boundary).set(HEAP.plus_words(half));
-            state!(spaces.active).set(HEAP);
+            state!(spaces.upper_half).set(HEAP.plus_words(half));
+            state!(spaces.from_space).set(HEAP);
         }
         heap.set_run(heap.top()..spaces().0.end);
         Ok(())
@@ -56,20 +46,30 @@ impl Plan for Semispace {
     fn space_factor(&self) -> u64 {
         2
     }
+
+    fn usable_words(&self, heap: &Heap) -> u64 {
+        heap.size_words() / 2
+    }
+}
+
+impl Semispace {
+    pub const fn new() -> Semispace {
+        Semispace
+    }
 }
 
 /// From-space, then to-space. They are always the same size.
 fn spaces() -> (Range<Address>, Range<Address>) {
-    let boundary = state!(spaces.boundary).get();
+    let boundary = state!(spaces.upper_half).get();
     let (lower, upper) = (HEAP..boundary, boundary..boundary.plus_words(boundary.words_from(HEAP)));
-    if state!(spaces.active).get() == HEAP { (lower, upper) } else { (upper, lower) }
+    if state!(spaces.from_space).get() == HEAP { (lower, upper) } else { (upper, lower) }
 }
 
 fn flip(heap: &mut Heap, to: Range<Address>, free: Address) {
-    state!(spaces.active).set(to.start);
+    state!(spaces.from_space).set(to.start);
     if to.start == HEAP {
         // The heap may have grown while the live objects were in the way.
-        state!(spaces.boundary).set(HEAP.plus_words(heap.size_words() / 2));
+        state!(spaces.upper_half).set(HEAP.plus_words(heap.size_words() / 2));
     }
     heap.set_run(free..spaces().0.end);
     heap.set_used_words(free.words_from(to.start));

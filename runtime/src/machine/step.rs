@@ -2,28 +2,33 @@
 //!
 //! `abi::steps` shows the code at a step site. In a plain image an announcement is no code at all.
 
-use super::{TRACED, memory::state};
-use crate::abi::{Event, EventKind, OUTPUT_TRAP_MARK};
+use super::memory::state;
+use super::variant::TRACED;
+use crate::abi::{Event, EventSiteCode, OUTPUT_TRAP_MARK};
 use core::arch::asm;
 
-/// Makes `event` a step. Its words travel in `rdi`, `rsi` and `rdx`.
+/// Makes `event` a step. Its words are passed in `rdi`, `rsi` and `rdx`.
 #[inline(always)]
 pub fn announce(event: Event) {
     if !TRACED {
         return;
     }
     let (kind, words) = event.encode();
-    // The site's kind is assembled into a table, so it has to be a constant. After inlining, all
-    // but one of these arms are gone.
-    macro_rules! dispatch {
-        ($($kind:ident)*) => {
-            match kind { $(EventKind::$kind => count::<{ EventKind::$kind.code() }>(words),)* }
-        };
-    }
-    dispatch!(Full Requested Begin Ignore Mark Seen Scan Skip Forward Redirect Move Grow Fail Queue Free Keep Take Remember Save Pause Candidate Swept Apart Peek Poke SetMark SetForward ReadRoot)
+    kind.visit(Announcement(words));
 }
 
-/// Stops for the tracer in the middle of a step, so that it can read output before that is lost.
+/// A site's kind is assembled into a table, so it has to be a constant.
+struct Announcement([u64; 3]);
+
+impl EventSiteCode for Announcement {
+    #[inline(always)]
+    fn run<const KIND: u32>(self) {
+        count::<KIND>(self.0);
+    }
+}
+
+/// Stops for the tracer in the middle of a step, so that it can read the output before the
+/// ring overwrites it.
 #[cold]
 pub fn offer_output() {
     // SAFETY: the tracer resumes the process just as it was.
@@ -111,7 +116,7 @@ core::arch::global_asm!(
     "    je 5f",
     "    mov [{last_hit}], rax",
     "    and rax, [{survey}]",
-    // Zero now means "stop": the counter ran out, or this is a hit and no survey is under way.
+    // Zero now means "stop": the counter ran out, or this is a hit and the tracer stops at hits.
     "5:  test rax, rax",
     "    mov rax, [{scratch} + 8]",
     "    mov rcx, [{scratch} + 16]",

@@ -9,7 +9,9 @@ mod script;
 pub use part::Part;
 pub use script::Script;
 
-use crate::debugger::{Command, Debugger, Move};
+use crate::debugger::command::Command;
+use crate::debugger::state::Debugger;
+use crate::engine::Move;
 use crate::recipe::Recipe;
 use crate::system::failure::{Result, refuse};
 use garter_runtime::abi::Phase;
@@ -217,7 +219,7 @@ impl Tour {
                 self.walk(debugger, last.min(goal), detail)?;
                 if last < goal {
                     // Leaving the part ends the lesson, before it says anything meant for `goal`.
-                    debugger.travel(Move::Steps(1), Direction::Forward)?;
+                    debugger.engine.travel(Move::Steps(1), Direction::Forward)?;
                 }
             }
         }
@@ -237,7 +239,7 @@ impl Tour {
             if self.is_cut_short {
                 break;
             }
-            debugger.travel(movement.clone(), Direction::Forward)?;
+            debugger.engine.travel(movement.clone(), Direction::Forward)?;
             if debugger.snapshot().position() > Position::at(last) {
                 debugger.seek(Position::at(last))?;
             }
@@ -289,8 +291,7 @@ impl Slide {
 /// What a lecturer would ask at this step, if anything.
 fn natural_topic(debugger: &Debugger) -> Option<String> {
     let snapshot = debugger.snapshot();
-    let trace = snapshot.moment.state.trace;
-    if snapshot.position() != Position::at(trace.phase_step)
+    if snapshot.position() != Position::at(snapshot.phase_step())
         || !(1..=QUIZZED_COLLECTIONS).contains(&snapshot.collections())
     {
         return None;
@@ -298,10 +299,10 @@ fn natural_topic(debugger: &Debugger) -> Option<String> {
     let slots = snapshot.frames().take(2).flat_map(|frame| frame.slots(&snapshot.program));
     let mut pointers = slots.filter(|slot| matches!(slot.holder, garter_tracer::Holder::Variable(variable) if variable.path.is_empty()));
     let root = pointers.find(|slot| {
-        snapshot.value_at(slot.address).is_some_and(|value| value.heap_target().is_some())
+        snapshot.value_at(slot.address).and_then(|value| snapshot.heap_target(value)).is_some()
     });
     match snapshot.phase()? {
-        _ if trace.phase_step == trace.collection_step => Some("garbage".into()),
+        _ if snapshot.phase_step() == snapshot.collection_step() => Some("garbage".into()),
         Phase::Redirect => root.map(|slot| slot.holder.name(&snapshot.program)),
         Phase::Done => {
             root.map(|slot| crate::view::narrate::Names(&snapshot).word_at(slot.address))

@@ -1,11 +1,11 @@
 //! The report of a collector's fault: what is wrong, the lines that it comes from, and what to try.
 
-use super::collector::capital;
 use super::damage::{Citation, damage, missed};
+use super::names::capital;
+use crate::system::sources::Sources;
 use crate::system::text::{grouped, harmless};
-use garter_compiler::Source;
-use garter_runtime::abi::{Entry, Span};
-use garter_tracer::{Blame, Damage, Fault, FoundFault, Program, Snapshot, Step};
+use garter_runtime::abi::Entry;
+use garter_tracer::{Blame, Damage, Fault, FoundFault, Snapshot, Step};
 
 pub struct FaultReport {
     /// What should be so, and what is.
@@ -36,10 +36,12 @@ impl FaultReport {
 
     /// Against a `collect` that has never asked for the roots.
     pub fn of_idle_collect(last: &Snapshot) -> FaultReport {
-        let (program, step) = (&*last.program, last.moment.state.trace.collection_step);
+        let (program, step) = (&*last.program, last.collection_step());
         let headline = "`collect` does nothing: it never looks at the roots".to_string();
-        let (files, heading) = (Files::of(program), program.entry_heading(Entry::Collect));
-        let quoted = garter_compiler::quote(true, &headline, files.of_span(heading), heading, "");
+        let (files, heading) =
+            (Sources::of(program), program.entry_heading(Entry::Collect).unwrap_or_default());
+        let quoted =
+            garter_compiler::quote(true, &headline, files.containing(heading), heading, "");
         let help = "`gc()` and --gc-stress call it, and it must do a whole collection".into();
         let place = Some(files.place(heading));
         FaultReport { headline, step, place, body: vec![quoted], help: vec![help] }
@@ -83,7 +85,7 @@ pub fn fault_report(blame: &Blame, failure: &Snapshot) -> FaultReport {
     citations.retain(|citation| !citation.action.spans.is_empty());
     citations.sort_by_key(|citation| !program.is_collectors(citation.action.spans[0]));
 
-    let files = Files::of(program);
+    let files = Sources::of(program);
     let (step, place) = citations.first().map_or((failure.position().step, None), |first| {
         (first.action.step, Some(files.place(first.action.spans[0])))
     });
@@ -98,7 +100,7 @@ pub fn fault_report(blame: &Blame, failure: &Snapshot) -> FaultReport {
         body.push(garter_compiler::quote(
             index == 0,
             message,
-            files.of_span(action.spans[0]),
+            files.containing(action.spans[0]),
             action.spans[0],
             label.trim_start(),
         ));
@@ -114,23 +116,4 @@ pub fn fault_report(blame: &Blame, failure: &Snapshot) -> FaultReport {
     let frame = failure.frames().next().and_then(|frame| frame.call_span(program));
     body.extend(frame.map(|span| format!("note: the program was at {}", files.place(span))));
     FaultReport { headline, step, place, body, help }
-}
-
-/// The program's source and the collector's.
-struct Files<'a>(&'a Program, [Source; 2]);
-
-impl Files<'_> {
-    fn of(program: &Program) -> Files<'_> {
-        let own = Source::new(&program.path, program.source());
-        Files(program, [own.clone(), super::collector_source(program).unwrap_or(own)])
-    }
-
-    fn of_span(&self, span: Span) -> &Source {
-        &self.1[usize::from(self.0.is_collectors(span))]
-    }
-
-    fn place(&self, span: Span) -> String {
-        let source = self.of_span(span);
-        format!("{}:{}", source.path(), source.line_of(span.start))
-    }
 }

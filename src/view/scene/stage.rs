@@ -1,9 +1,10 @@
 //! What a scene is made from, and the questions that more than one pane asks of it.
 
 use super::{Ink, Secret, View};
+use crate::system::sources::Sources;
 use crate::view::narrate::{self, Names};
 use garter_compiler::{Dialect, Highlight, Source};
-use garter_runtime::abi::{Address, Filler, Phase, Span, Value};
+use garter_runtime::abi::{Address, Filler, Span, Value};
 use garter_tracer::{
     Frame, Happening, HeapGraph, Inspection, Link, Object, ObjectId, Overview, Program, Snapshot,
     Step,
@@ -60,13 +61,11 @@ impl Listing {
     }
 
     pub fn of(program: &Program) -> Listing {
-        let dialect = Dialect::ALL.get(program.config.dialect as usize).copied();
-        let own = Listing::new(
-            Source::new(&program.path, program.source()),
-            dialect.unwrap_or(Dialect::Garter),
-        );
-        let collector = narrate::collector_source(program)
-            .map(|source| Box::new(Listing::new(source, Dialect::Garter)));
+        let dialect = Dialect::described_as(&program.dialect);
+        let sources = Sources::of(program);
+        let own = Listing::new(sources.program, dialect.unwrap_or(Dialect::Garter));
+        let collector =
+            sources.collector.map(|source| Box::new(Listing::new(source, Dialect::Garter)));
         let longest_line =
             collector.iter().map(|it| it.longest_line).fold(own.longest_line, usize::max);
         Listing { collector, longest_line, ..own }
@@ -74,10 +73,6 @@ impl Listing {
 
     pub fn sources(&self) -> impl DoubleEndedIterator<Item = &Source> {
         [&self.source].into_iter().chain(self.collector.iter().map(|it| &it.source))
-    }
-
-    pub fn source_of(&self, span: Span) -> &Source {
-        self.sources().rfind(|source| source.start() <= span.start).unwrap_or(&self.source)
     }
 
     /// The file whose code is running, unless the user has turned to the other, and its innermost frame.
@@ -97,12 +92,7 @@ impl Stage<'_> {
 
     /// The graph, unless it would answer a question that the class is being asked.
     pub fn revealed_graph(&self) -> Option<&HeapGraph> {
-        let marking_is_over = self.snapshot.phase().is_some_and(|phase| {
-            !matches!(
-                phase,
-                Phase::Select | Phase::Roots | Phase::Remembered | Phase::Scan | Phase::Mark
-            )
-        });
+        let marking_is_over = self.snapshot.phase().is_some_and(|phase| !phase.is_tracing());
         let is_revealed =
             match self.view.quiz.as_ref().filter(|quiz| quiz.secret == Secret::Reachability) {
                 Some(quiz) => quiz.is_answered,
@@ -181,8 +171,8 @@ impl Stage<'_> {
         let target = self
             .snapshot
             .value_at(slot)
-            .filter(|word| word.tag().is_some())?
-            .heap_target()
+            .filter(|&word| self.snapshot.encoding().target(word).is_some())
+            .and_then(|word| self.snapshot.heap_target(word))
             .filter(|_| self.view.secret() != Some(Secret::Slot(slot)))?;
         let found = self.snapshot.object_at(target);
         let meant = self.meant_by(slot, owner);
