@@ -10,7 +10,7 @@ use super::word_table::{self, Record, may_be_live, record, word_at_baseline};
 use crate::abi::memory_map::HEAP;
 use crate::abi::{Address, Entry, Shape, Shortage, Status, Verdict};
 use crate::machine::LAYOUT;
-use crate::machine::memory::state;
+use crate::machine::memory::{slot, state};
 use crate::report::{self, Count, blame};
 use core::fmt::Arguments;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -30,11 +30,15 @@ struct Summary {
     live_words: u64,
     /// From the first live word to the last.
     live_span_words: u64,
+    /// Whether the last live object has the size that is needed, and an earlier one has too.
+    ends_with_needed_size: bool,
+    has_marked_live_object: bool,
     /// The most words in a row that are not live.
     largest_gap_words: u64,
     never_used_words: u64,
     /// Of the dead objects that are still intact.
     garbage_words: u64,
+    has_marked_garbage: bool,
     /// Whether any of those could have met a request that went unmet.
     has_unfreed: bool,
     /// Whether there is one like that to which no other garbage points, as it would in a cycle.
@@ -68,17 +72,25 @@ pub fn out_of_memory() -> ! {
             "live objects lie between the pieces: move them together, or give a larger --heap",
         );
     }
-    // It has held this many words at once before, and they are as tightly packed now.
+    // It has held this many words at once before, and they are as tightly packed now. The live
+    // objects of this size show that it does not round such a request up, or align it further on.
     if needed <= largest_gap_words
         && live_words + needed == activity.first_fill_words
         && summary.live_span_words == live_words
+        && summary.ends_with_needed_size
         && state!(phase).get() == 0
         && !(has_collected && frees_nothing)
     {
         blame::report_fault(Verdict::RoomToSpare);
     }
-    if live_words.saturating_add(needed).saturating_mul(SPACE_ALLOWED)
-        > heap_words.saturating_sub(WORDS_ALLOWED)
+    // A buddy allocator rounds a request up to a power of two, and aligns it to that.
+    let may_not_fit_if_rounded = has_collected
+        && !frees_nothing
+        && !summary.has_unfreed
+        && largest_gap_words / 2 < needed.min(heap_words).next_power_of_two();
+    if may_not_fit_if_rounded
+        || live_words.saturating_add(needed).saturating_mul(SPACE_ALLOWED)
+            > heap_words.saturating_sub(WORDS_ALLOWED)
     {
         let or_garbage = if free_words >= needed { " or garbage" } else { "" };
         report_shortage(
@@ -89,7 +101,12 @@ pub fn out_of_memory() -> ! {
         );
     }
     let is_mostly_garbage = garbage_words > heap_words / 2;
-    if !has_collected && (summary.has_unfreed || frees_nothing)
+    // The marks tell the garbage from what is live, so it is not kept: no sweep has come to it yet.
+    let is_unswept = summary.has_unfreed_outside_cycles
+        && summary.has_marked_live_object
+        && !summary.has_marked_garbage;
+    if is_unswept
+        || !has_collected && (summary.has_unfreed || frees_nothing)
         || summary.never_used_words > heap_words / 2 && !summary.has_unfreed
     {
         blame::report_fault(Verdict::RoomToSpare);
@@ -129,6 +146,13 @@ impl Summary {
                 summary.live_span_words = word.words_from(*first_live.get_or_insert(word)) + 1;
             }
         }
+        let mut has_needed_size = false;
+        for (object, shape) in live_objects() {
+            let is_needed_size = shape.words() == needed_words;
+            summary.ends_with_needed_size = is_needed_size && has_needed_size;
+            has_needed_size |= is_needed_size;
+            summary.has_marked_live_object |= is_marked(object);
+        }
         // No walk visits a dead object, so its `visited_in` is free to record that garbage points to it.
         for (object, shape) in intact_garbage() {
             let values =
@@ -142,6 +166,7 @@ impl Summary {
             let is_unfreed = words == needed_words
                 || UNMET_SINCE.get(words as usize).is_some_and(|it| live_in < it.load(Relaxed));
             summary.garbage_words += words;
+            summary.has_marked_garbage |= is_marked(object);
             summary.has_unfreed |= is_unfreed;
             summary.has_unfreed_outside_cycles |= is_unfreed && visited_in != word_table::walk();
         }
@@ -149,7 +174,17 @@ impl Summary {
     }
 }
 
-/// The dead objects that still have their headers, and none of whose words has been reused.
+fn live_objects() -> impl Iterator<Item = (Address, Shape)> {
+    word_table::words(HEAP..heap().end())
+        .filter(|&word| may_be_live(word) && word_table::owner_of(word) == Some(word))
+        .filter_map(|object| Some((object, LAYOUT.shape_of(word_at_baseline(object).0)?)))
+}
+
+fn is_marked(object: Address) -> bool {
+    slot(object.plus_words(1)).get().0 & 1 == 1
+}
+
+/// The dead objects that still have their headers, and none of whose words is another's now.
 fn intact_garbage() -> impl Iterator<Item = (Address, Shape)> {
     let is_part = |word, object| word_table::owner_of(word) == Some(object) && !may_be_live(word);
     let starts =
