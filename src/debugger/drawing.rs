@@ -2,7 +2,7 @@
 
 use super::state::Debugger;
 use crate::system::failure::Result;
-use crate::view::scene::{self, Scene, Stage};
+use crate::view::scene::{self, FEW_WORDS, Scene, Stage};
 use garter_tracer::Step;
 
 /// How far ahead a frame that is drawn on demand looks, to fill in its timeline.
@@ -30,10 +30,13 @@ impl Debugger {
         let here = self.snapshot().position();
         let _ = self.engine.timeline_mut().seek(here);
         let analysis = self.analysis.if_quick(self.engine.timeline_mut(), &self.view);
-        let shown = analysis.as_ref().filter(|_| self.view.shows_graph(&self.snapshot()));
-        let plan = shown.and_then(|it| self.foresight.plan(self.engine.timeline_mut(), &it.graph));
+        let wants_outlook =
+            self.snapshot().heap_words() > FEW_WORDS || self.view.graph == Some(true);
+        let shown = analysis.as_ref().filter(|_| wants_outlook);
+        let outlook =
+            shown.and_then(|it| self.foresight.outlook(self.engine.timeline_mut(), &it.graph));
         scene::compose(&Stage {
-            plan: plan.as_deref(),
+            outlook: outlook.as_deref(),
             snapshot: &self.snapshot(),
             listing: &self.listing,
             graph: analysis.as_ref().map(|analysis| &*analysis.graph),

@@ -2,5 +2,5 @@
 
 pub(crate) mod keys;
 pub mod narrate;
-pub(crate) mod paint;
-pub(crate) mod scene;
+pub mod paint;
+pub mod scene;

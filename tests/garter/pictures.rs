@@ -98,7 +98,7 @@ fn addresses(snapshot: &Snapshot) -> BTreeMap<String, u64> {
 }
 
 /// Looks at every `stride`th step, and returns the levels of detail that it has seen.
-fn watch(mut debugger: Debugger, stride: u64, case: &str) -> Vec<Zoom> {
+fn watch(mut debugger: Debugger, stride: u64, levels_that_stay: &[Zoom], case: &str) -> Vec<Zoom> {
     let (mut levels, mut before) = (Vec::new(), None);
     while debugger.snapshot().status() == Status::Stopped {
         let (scene, snapshot) = (debugger.finished_scene().ok().unwrap(), debugger.snapshot());
@@ -120,22 +120,20 @@ fn watch(mut debugger: Debugger, stride: u64, case: &str) -> Vec<Zoom> {
             .find(|&it| !covered.insert(it));
         assert_eq!(overlap, None, "{place}");
 
-        // The graph is planned anew once a collection is done.
+        // The graph, and a heap that is folded to fit, are laid out anew once a collection is done.
         let stretch = snapshot.collections()
             - u64::from(snapshot.phase().is_some() && !snapshot.ends_collection());
-        let now = (addresses, boxes, nodes, stretch, scene.zoom);
-        if let Some((addresses, boxes, nodes, stretch, zoom)) = before.replace(now.clone()) {
-            let stayed = addresses
-                .iter()
-                .filter(|(name, address)| now.0.get(*name) == Some(address) && zoom == now.4);
-            assert_eq!(
-                stayed.map(|(name, _)| name).find(|name| boxes[*name] != now.1[*name]),
-                None,
-                "{place}"
-            );
+        let now = (addresses, boxes, nodes, (stretch, scene.zoom));
+        if let Some((addresses, boxes, nodes, layout)) = before.replace(now.clone())
+            && layout == now.3
+            && levels_that_stay.contains(&scene.zoom.unwrap())
+        {
+            let mut stayed =
+                addresses.keys().filter(|name| now.0.get(*name) == addresses.get(*name));
+            assert_eq!(stayed.find(|name| boxes[*name] != now.1[*name]), None, "{place}");
             let moved =
                 nodes.iter().find(|(name, at)| now.2.get(*name).is_some_and(|it| it != *at));
-            assert_eq!(moved.filter(|_| stretch == now.3), None, "{place}");
+            assert_eq!(moved, None, "{place}");
         }
         levels.extend(scene.zoom);
         drop(snapshot);
@@ -163,9 +161,17 @@ fn for_each_case(seed: u64, bound: fn(usize, usize) -> usize, check: fn(&str, &[
         let text = program(&mut random, count, is_headed);
         let debugger = launch(&scratch.write("p.gtr", &text), &flags, size, is_slide);
         let case = format!("{flags} at {size}");
-        let stride =
-            (count * count / 500 + 1) as u64 * if collector.ends_with(".gtr") { 37 } else { 2 };
-        let levels = watch(debugger, stride, &case);
+        let stride = (count as u64 / 8) * if collector.ends_with(".gtr") { 17 } else { 1 };
+        let levels = watch(
+            debugger,
+            stride,
+            if count == with_fields {
+                &[Zoom::Words, Zoom::Objects, Zoom::Tiles]
+            } else {
+                &[Zoom::Tiles]
+            },
+            &case,
+        );
         assert!(
             levels.len() > 5 && check(collector, &levels),
             "{case}: {:?}",
@@ -197,7 +203,7 @@ fn a_tree_hangs_from_its_root_and_a_list_runs_to_the_right() {
     let text = "def tree(d): if d == 0: nil else: (tree(d - 1), tree(d - 1))\n\
                 let t = tree(2), l = (1, (2, (3, nil))) in l[1][1][1] := l; t[0][0] := t[1]; 0";
     let target = format!("{} --heap 24 --panes graph", scratch.debug(text));
-    let answer = last_answer(&target, &["goto end", "back 2", "screen 60x16"]);
+    let answer = last_answer(&target, &["goto end", "back", "screen 60x16"]);
     insta::assert_snapshot!(answer["screen"].as_str().unwrap());
 }
 

@@ -203,7 +203,7 @@ mod tests {
             snapshot: &snapshot,
             listing: &Listing::of(&snapshot.program),
             graph: None,
-            plan: None,
+            outlook: None,
             inspection: None,
             fault_report: None,
             is_checking: false,

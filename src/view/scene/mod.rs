@@ -28,7 +28,7 @@ pub use diagram::*;
 pub use graph::{GraphPlan, MOST_NODES};
 pub use items::*;
 pub use side::pane_names;
-pub use stage::{Listing, Stage};
+pub use stage::{Listing, Outlook, Stage};
 pub use view::*;
 
 use figure::Figure;

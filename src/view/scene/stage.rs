@@ -17,8 +17,8 @@ pub struct Stage<'a> {
     pub listing: &'a Listing,
     /// `None` while it is still being worked out.
     pub graph: Option<&'a HeapGraph>,
-    /// Where the graph's nodes go for this stretch of the run. Without it, they are placed afresh.
-    pub plan: Option<&'a GraphPlan>,
+    /// Without it, the picture is laid out for this step alone.
+    pub outlook: Option<&'a Outlook>,
     /// Of the selected object.
     pub inspection: Option<&'a Inspection>,
     /// If the run has ended here through the fault of the user's own collector.
@@ -29,6 +29,13 @@ pub struct Stage<'a> {
     pub breakpoint_lines: &'a [u32],
     pub bookmarks: &'a BTreeMap<String, Step>,
     pub view: &'a View,
+}
+
+/// What a stretch of the run will need, so that the picture can make room for it from the start.
+pub struct Outlook {
+    pub plan: GraphPlan,
+    /// Each object, in each place that it has.
+    pub objects: Vec<Object>,
 }
 
 /// The program's text as it was compiled, ready to draw.

@@ -40,13 +40,7 @@ impl Painter {
     /// They go on last, so that no chip covers half of one.
     pub(super) fn finish_dots(&mut self) {
         for (Point { x, y }, ink) in std::mem::take(&mut self.dots) {
-            self.fill(
-                rounded(
-                    [x - DOT_RADIUS, y - DOT_RADIUS, x + DOT_RADIUS, y + DOT_RADIUS],
-                    DOT_RADIUS,
-                ),
-                self.theme.ink(ink),
-            );
+            self.fill(oval(grown([x, y, x, y], DOT_RADIUS)), self.theme.ink(ink));
         }
     }
 

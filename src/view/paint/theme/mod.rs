@@ -222,20 +222,18 @@ pub fn palette(name: ThemeName) -> Vec<Rgb> {
         [0.1, 0.2, 0.33, 0.45, 0.55, 0.66, 0.78, 0.9, 1.0]
             .map(|part| theme.paper.towards(ink, part))
     });
-    let washes = [
-        theme.current,
-        theme.waiting,
-        theme.selected,
-        theme.past,
-        theme.future,
-        theme.shade(Shade::Grey),
-    ]
-    .map(|wash| (wash, text));
+    let washes = [theme.current, theme.waiting, theme.selected, theme.past, theme.future]
+        .map(|wash| (wash, text));
     let on_washes = washes
         .into_iter()
         .chain([(changed, theme.clearest_on(changed))])
         .flat_map(|(wash, ink)| [0.0, 0.2, 0.4, 0.6, 0.8, 1.0].map(|part| wash.towards(ink, part)));
-    [theme.paper].into_iter().chain(on_paper).chain(on_washes).chain(made_legible).collect()
+    [theme.paper, theme.shade(Shade::Grey)]
+        .into_iter()
+        .chain(on_paper)
+        .chain(on_washes)
+        .chain(made_legible)
+        .collect()
 }
 
 impl Theme {

@@ -34,8 +34,8 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, figure: &Figure) {
         return;
     }
     let for_now =
-        stage.graph.filter(|_| stage.plan.is_none()).map(GraphPlan::of).unwrap_or_default();
-    let (plan, pane) = (stage.plan.unwrap_or(&for_now), pen.area.split_top(1).1);
+        stage.graph.filter(|_| stage.outlook.is_none()).map(GraphPlan::of).unwrap_or_default();
+    let (plan, pane) = (stage.outlook.map_or(&for_now, |it| &it.plan), pen.area.split_top(1).1);
     let places = Places::of(plan, pane);
     let things = || figure.things.iter().filter(|thing| !thing.is_left_behind);
     let placed = things().filter_map(|&thing| {

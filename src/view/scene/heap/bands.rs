@@ -6,6 +6,7 @@
 use super::super::figure::Figure;
 use super::super::{Area, Stage};
 use garter_runtime::abi::Address;
+use garter_tracer::Object;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -83,7 +84,9 @@ impl Bands {
     /// Every object, if the bands that hold them fit in `rows`.
     pub fn folded(stage: &Stage, figure: &Figure, format: Format, rows: i32) -> Option<Bands> {
         let room = format.room(figure, rows);
-        let needed = needed(stage, figure, format, room)?;
+        let present = needed(stage, figure, format, room, &[])?;
+        let coming = stage.outlook.and_then(|it| needed(stage, figure, format, room, &it.objects));
+        let needed = coming.unwrap_or(present);
         // So long as it can, each section keeps an equal share of the bands, from its start.
         let share = room / figure.sections.len() as u64;
         let shares = figure.sections.iter().enumerate().flat_map(|(index, section)| {
@@ -167,8 +170,14 @@ fn index_of(figure: &Figure, format: Format, word: Address) -> Option<Index> {
     Some((section, (word.words_from(words.start) / format.words).min(format.count(words) - 1)))
 }
 
-/// The bands that have something to show, unless they are more than `room`.
-fn needed(stage: &Stage, figure: &Figure, format: Format, room: u64) -> Option<BTreeSet<Index>> {
+/// The bands that have something to show, or will have one of `coming`, unless they are more than `room`.
+fn needed(
+    stage: &Stage,
+    figure: &Figure,
+    format: Format,
+    room: u64,
+    coming: &[Object],
+) -> Option<BTreeSet<Index>> {
     /// An object that is longer is not searched for its runs of equal fields.
     const MOST_FIELDS: u64 = 20_000;
     let snapshot = stage.snapshot;
@@ -177,16 +186,24 @@ fn needed(stage: &Stage, figure: &Figure, format: Format, room: u64) -> Option<B
         needed.extend(index_of(figure, format, word));
         (needed.len() as u64 <= room && figure.listed == snapshot.heap()).then_some(())
     };
-    add(figure.interest)?;
+    stage.selected_word().into_iter().try_for_each(&mut add)?;
+    figure
+        .in_play
+        .iter()
+        .filter(|it| it.object.field_index(figure.interest).is_some())
+        .try_for_each(|_| add(figure.interest))?;
     for section in figure.sections.iter().filter(|it| !it.words.is_empty()) {
-        let reserved = section.words.start..section.reserved_end.min(section.words.end);
+        let end = if coming.is_empty() { section.reserved_end } else { section.words.start };
+        let reserved = section.words.start..end.min(section.words.end);
         (0..format.count(&reserved).max(1))
             .try_for_each(|it| add(reserved.start.plus_words(it * format.words)))?;
     }
     // What a collection has freed keeps its place until that is done.
     let earlier =
         stage.graph.filter(|_| snapshot.phase().is_some()).into_iter().flat_map(|it| it.objects());
-    for object in figure.things.iter().map(|it| it.object).chain(earlier) {
+    for object in
+        figure.things.iter().map(|it| it.object).chain(earlier).chain(coming.iter().copied())
+    {
         add(object.address)?;
         add(object.end().plus_bytes(-1))?;
         if (format.words..MOST_FIELDS).contains(&object.shape.words()) {

@@ -174,8 +174,8 @@ impl Entry {
         match &self.text[..] {
             text if width(text) < columns => text,
             "nil" => "·",
-            "true" => "T",
-            "false" => "F",
+            "true" => "t",
+            "false" => "f",
             text => text,
         }
     }

@@ -122,7 +122,7 @@ fn words_in_a_band(stage: &Stage, figure: &Figure, columns: u64) -> Vec<u64> {
     let with_pairs_of = |pair_columns: u64| (columns / pair_columns).max(1) * pair_words;
     // A pair has its name and two pointers, as in `┃A1→B1→C1`.
     let name_columns = ObjectId(snapshot.births()).to_string().len().max(2) as u64;
-    let (easy, most) = (with_pairs_of(4 + 3 * name_columns), with_pairs_of(9));
+    let (easy, most) = (with_pairs_of(4 + 3 * name_columns), with_pairs_of(3 + 3 * name_columns));
     let largest =
         figure.sections.iter().map(|it| it.words.end.words_from(it.words.start)).max().unwrap_or(0);
     // The line between generations moves, so it must not decide anything.
@@ -132,7 +132,8 @@ fn words_in_a_band(stage: &Stage, figure: &Figure, columns: u64) -> Vec<u64> {
     let is_round = |words: &u64| {
         block_words.map_or(words % 4 == 0, |block: u64| words % block == 0 || block % words == 0)
     };
-    let mut counts: Vec<_> = (with_pairs_of(16)..=most).filter(is_round).collect();
+    let mut counts: Vec<_> =
+        (with_pairs_of(10 + 3 * name_columns)..=most).filter(is_round).collect();
     // The fewest bands that are easy to read, each with no more words than it must have.
     let fewest = counts.iter().filter(|&&it| it <= easy).map(|&it| largest.div_ceil(it)).min();
     counts.retain(|&it| fewest.is_none_or(|fewest| largest.div_ceil(it) <= fewest));

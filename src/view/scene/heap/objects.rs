@@ -101,8 +101,10 @@ impl Drawing<'_> {
                         Ink::Text.bold().on(wash),
                     )
                 }
-                None if is_labelled && !self.bands.is_whole => continue,
-                None if is_labelled => (Vec::new(), Ink::Dim.into()),
+                None if is_labelled && !self.bands.is_whole && run.end >= band.words.end => {
+                    continue;
+                }
+                None if is_labelled => (vec!["free".into()], Ink::Faint.into()),
                 None => self.free_labels(&run),
             };
             is_labelled |= self.chips.draw_free(pen, area, &labels, style);

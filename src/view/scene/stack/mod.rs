@@ -159,7 +159,9 @@ impl Drawing<'_, '_> {
             let Columns { function, bracket, .. } = self.columns;
             let name = fit(&snapshot.program.function(frame.function).name, bracket - function);
             self.pen.text((bracket - 1 - width(&name)).max(function), top, &name, style);
-            for y in top..=last {
+            for (y, _) in
+                (top..=last).zip(&group.rows).filter(|(_, row)| !matches!(row, Row::Fold(_)))
+            {
                 let glyph = match (y == top, y == last) {
                     (true, true) => "╶",
                     (true, _) => "╭",
