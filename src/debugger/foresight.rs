@@ -35,7 +35,7 @@ impl Foresight {
         let is_incremental = timeline.program().collector.is_incremental;
         let overview = timeline.overview();
         let mut collections = overview.milestones.chunk_by(|a, b| a.collection == b.collection);
-        let next = collections.find(|phases| phases[phases.len() - 1].step > here);
+        let next = collections.find(|phases| phases[phases.len() - 1].step >= here);
         let done = next.map_or(overview.frontier, |phases| phases[phases.len() - 1].step);
         // Until its last phase, an incremental collection lets the program allocate.
         let fullest = next.map_or(done, |phases| {
@@ -64,5 +64,5 @@ fn look(timeline: &mut dyn Timeline, [fullest, last]: [Step; 2]) -> Option<Rc<Ou
     if last > fullest {
         objects.extend(timeline.snapshot_at(last).ok()?.objects().take(MOST_NODES));
     }
-    Some(Rc::new(Outlook { plan: GraphPlan::of(&graph), objects }))
+    Some(Rc::new(Outlook { plan: GraphPlan::of(&graph, &[]), objects }))
 }

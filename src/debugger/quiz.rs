@@ -7,11 +7,13 @@ use crate::system::failure::{Result, refuse};
 use crate::view::narrate::Names;
 use crate::view::scene::{Quiz, Secret};
 use garter_runtime::abi::Phase;
-use garter_tracer::{Object, Snapshot};
+use garter_tracer::{Object, ObjectId, Snapshot};
 
 const CHOICES: usize = 4;
 /// More objects than this make no question that a class could answer.
-const MOST_OBJECTS: usize = 12;
+const MOST_OBJECTS: usize = 40;
+/// Of more objects than this, the addresses are too long for a choice, so it gives their names.
+const MOST_ADDRESSES: usize = 6;
 const SHOWN_BYTES: usize = 34;
 
 /// The right answer comes first, then the wrong ones, most tempting first.
@@ -61,15 +63,19 @@ impl Debugger {
             refuse!("that question needs from 1 to {MOST_OBJECTS} objects in the heap");
         }
         let choice = |is_live: &dyn Fn(Object) -> bool| {
-            let chosen: Vec<_> = objects
-                .iter()
-                .filter(|&&object| is_live(object) == asks_live)
-                .map(|object| Names(&snapshot).address(object.address))
-                .collect();
+            let chosen: Vec<_> =
+                objects.iter().filter(|&&object| is_live(object) == asks_live).collect();
             match chosen.len() {
                 0 => "none of them".into(),
                 count if count == objects.len() => "all of them".into(),
-                _ => chosen.join(", "),
+                _ if objects.len() > MOST_ADDRESSES => {
+                    runs_of_names(chosen.iter().map(|it| it.id).collect())
+                }
+                _ => chosen
+                    .iter()
+                    .map(|it| Names(&snapshot).address(it.address))
+                    .collect::<Vec<_>>()
+                    .join(", "),
             }
         };
         let is_pointed_to =
@@ -206,4 +212,14 @@ impl Debugger {
             None => refuse!("the recording ends before this collection does"),
         }
     }
+}
+
+/// As in `A C–F K`.
+fn runs_of_names(mut ids: Vec<ObjectId>) -> String {
+    ids.sort();
+    let runs = ids.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| match run {
+        [first, _, .., last] => format!("{first}–{last}"),
+        _ => run.iter().map(ObjectId::to_string).collect::<Vec<_>>().join(" "),
+    });
+    runs.collect::<Vec<_>>().join(" ")
 }

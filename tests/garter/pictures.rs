@@ -120,9 +120,8 @@ fn watch(mut debugger: Debugger, stride: u64, levels_that_stay: &[Zoom], case: &
             .find(|&it| !covered.insert(it));
         assert_eq!(overlap, None, "{place}");
 
-        // The graph, and a heap that is folded to fit, are laid out anew once a collection is done.
-        let stretch = snapshot.collections()
-            - u64::from(snapshot.phase().is_some() && !snapshot.ends_collection());
+        // The graph, and a heap that is folded to fit, are laid out anew after each collection.
+        let stretch = snapshot.collections() - u64::from(snapshot.phase().is_some());
         let now = (addresses, boxes, nodes, (stretch, scene.zoom));
         if let Some((addresses, boxes, nodes, layout)) = before.replace(now.clone())
             && layout == now.3
@@ -214,4 +213,14 @@ fn equal_fields_fold_and_leave_room_for_the_other_objects() {
         format!("{} --heap 2000", scratch.debug("let a = array(900, 7), p = (1, a) in (p, 2)"));
     let screen = last_answer(&target, &["goto end", "screen 80x24"])["screen"].to_string();
     ["7 ×15", "→A", "→B"].into_iter().for_each(|wanted| assert_contains(&screen, wanted));
+}
+
+#[test]
+fn a_doubly_linked_list_winds_down_the_pane_and_a_quiz_names_its_objects() {
+    let scratch = Scratch::new();
+    let text = "def add(p, n): if n == 0: p else: let c = (p, n, nil) in p[2] := c; add(c, n - 1)\n\
+                let first = (nil, 0, nil) in add(first, 8); add((nil, 0, nil), 3); gc(); first[1]";
+    let target = format!("{} --heap 60 --gc mark-sweep", scratch.debug(text));
+    let answer = last_answer(&target, &["phase", "quiz garbage", "screen 120x34"]);
+    insta::assert_snapshot!(answer["screen"].as_str().unwrap());
 }

@@ -1,7 +1,7 @@
 //! What the heap's pictures show, without coordinates: spaces, objects, cursors and what the step is about.
 
 use super::focus::Focus;
-use super::stage::Stage;
+use super::stage::{Pointer, Stage};
 use super::{Ink, Outline, Secret, Shade, Style, Wash};
 use garter_runtime::abi::{Address, Event, Phase, SpaceRole, WORD_BYTES};
 use garter_tracer::{Happening, Object};
@@ -100,6 +100,13 @@ impl Figure {
 }
 
 impl Thing {
+    /// One that has been redirected already still means its object, wherever that is for now.
+    pub fn is_meant_by(&self, pointer: Pointer) -> bool {
+        let is_waiting = pointer.promised && self.destination == Some(pointer.target);
+        pointer.meant == Some(self.object.id)
+            && (pointer.target == self.object.address || is_waiting)
+    }
+
     pub fn ink(&self) -> Ink {
         if self.outline == Outline::Live { Ink::of(self.object.id) } else { Ink::Dim }
     }

@@ -78,7 +78,11 @@ impl Picture {
             nodes: scene
                 .items
                 .iter()
-                .filter_map(|it| if let Item::Node(node) = it { Some(node.area) } else { None })
+                .filter_map(|it| match it {
+                    Item::Node(node) => Some(node.area),
+                    Item::Edge(edge) => edge.is_root.then_some(edge.from),
+                    _ => None,
+                })
                 .collect(),
         };
         scene.items.iter().for_each(|item| painter.item(item));
@@ -101,7 +105,7 @@ struct Painter {
     /// What has been filled, back to front. Text must be legible on the colour that is behind it.
     grounds: Vec<(Area, Rgb)>,
     owner: Option<(ObjectId, Point)>,
-    /// Of the graph, which its edges must go round.
+    /// The graph's nodes and labels, which its edges must go round.
     nodes: Vec<Area>,
     /// Where links start.
     dots: Vec<(tiny_skia::Point, Ink)>,

@@ -59,7 +59,8 @@ impl Canvas<'_> {
     pub(super) fn node(&mut self, &Node { area, object, outline, ink, shade, wash, .. }: &Node) {
         let [left, right] = if outline == Outline::Live { ["(", ")"] } else { ["╎", "╎"] };
         let style = Style { bold: outline == Outline::Live, ..ink.into() };
-        let text = format!("{}{object}{right}", mark(shade).unwrap_or(left));
+        let text =
+            format!("{}{object}{}", mark(shade).unwrap_or(left), mark(shade).unwrap_or(right));
         self.shaded(point(area.x, area.y), &text, style.on(wash), shade);
     }
 

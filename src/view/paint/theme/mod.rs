@@ -292,6 +292,9 @@ impl Theme {
         let ground = style.wash.map_or(ground, |wash| self.wash(wash));
         match (style.wash, style.ink) {
             (Some(Wash::Changed | Wash::Phase | Wash::Error), _) => self.clearest_on(ground),
+            (None, _) if ground == self.shade(Shade::Black) && ground != self.paper => {
+                self.clearest_on(ground)
+            }
             // These draw bars, never words.
             (None, Ink::Past | Ink::Future) => self.ink(style.ink),
             _ => self.legible(self.ink(style.ink), ground),

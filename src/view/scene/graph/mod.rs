@@ -9,7 +9,7 @@ pub use plan::{GraphPlan, MOST_NODES};
 use super::figure::{Figure, Thing};
 use super::focus::Focus;
 use super::pen::{Pen, fit, width};
-use super::{Area, Edge, Ink, Item, Node, Outline, Stage, Target, point};
+use super::{Area, Edge, Ink, Item, Node, Outline, Point, Stage, Target, point};
 use crate::system::text::grouped;
 use garter_tracer::{Holder, ObjectId};
 use places::Places;
@@ -25,6 +25,7 @@ struct Drawing<'a> {
     /// Those that are in the heap now and have a place.
     nodes: BTreeMap<ObjectId, (Thing, Area)>,
     router: Router,
+    routes: BTreeMap<(ObjectId, ObjectId), Vec<Point>>,
     pane: Area,
     is_large: bool,
 }
@@ -33,10 +34,16 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, figure: &Figure) {
     if pen.area.width < 12 || pen.area.height < 2 {
         return;
     }
-    let for_now =
-        stage.graph.filter(|_| stage.outlook.is_none()).map(GraphPlan::of).unwrap_or_default();
+    let in_play: Vec<_> = figure.in_play.iter().map(|it| it.object).collect();
+    let for_now = stage
+        .graph
+        .filter(|_| stage.outlook.is_none())
+        .map(|graph| GraphPlan::of(graph, &in_play))
+        .unwrap_or_default();
     let (plan, pane) = (stage.outlook.map_or(&for_now, |it| &it.plan), pen.area.split_top(1).1);
-    let places = Places::of(plan, pane);
+    // A picture's nodes are taller than a row.
+    let places =
+        Places::of(plan, pane.split_top((stage.view.is_slide && pane.height > 8).into()).1);
     let things = || figure.things.iter().filter(|thing| !thing.is_left_behind);
     let placed = things().filter_map(|&thing| {
         let (at, columns) =
@@ -47,6 +54,7 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, figure: &Figure) {
         stage,
         nodes: placed.collect(),
         router: Router::new(pane),
+        routes: BTreeMap::new(),
         pane,
         is_large: places.level_rows > 2,
     };
@@ -151,7 +159,15 @@ impl Drawing<'_> {
     fn routed(&mut self, pen: &mut Pen, from: ObjectId, to: ObjectId, edge: Edge) {
         let beside = Area::new(edge.to.right(), edge.to.y, 1, 1);
         if from != to {
-            let route = self.router.route(edge.from, edge.to).unwrap_or_default();
+            // Two that point at each other share one line, with a head at each end.
+            let back = self
+                .routes
+                .get(&(to, from))
+                .filter(|it| it.len() > 3)
+                .map(|it| it.iter().rev().copied().collect());
+            let route: Vec<_> =
+                back.or_else(|| self.router.route(edge.from, edge.to)).unwrap_or_default();
+            self.routes.insert((from, to), route.clone());
             pen.add(Item::Edge(Edge { route, ..edge }));
         } else if self.router.is_clear(beside) {
             self.router.block(beside);

@@ -3,6 +3,7 @@
 use super::super::{Area, Point, point};
 use super::plan::GraphPlan;
 use garter_tracer::ObjectId;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 /// Beside a tree's top, for the names of its roots.
@@ -15,6 +16,7 @@ pub struct Places {
     pub nodes: BTreeMap<ObjectId, Point>,
     /// From a parent's row to its children's.
     pub level_rows: i32,
+    turns: u32,
 }
 
 /// Some nodes, placed from the origin.
@@ -23,6 +25,8 @@ struct Block {
     nodes: Vec<(ObjectId, Point)>,
     /// The last row is followed by a level's gap.
     size: Point,
+    /// How often its lists wrap.
+    turns: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +38,7 @@ struct Spacing {
 }
 
 impl Places {
-    /// As widely spaced as lets them all fit in `area`.
+    /// As widely spaced as lets them all fit in `area`, with their lists as straight as can be.
     pub fn of(plan: &GraphPlan, area: Area) -> Places {
         let name_columns =
             plan.nodes.keys().next_back().map_or(1, |id| id.to_string().len() as i32);
@@ -49,11 +53,15 @@ impl Places {
         let tries =
             [(6, 3), (4, 3), (3, 3), (2, 3), (4, 2), (1, 3), (3, 2), (2, 2), (1, 2), (0, 2)]
                 .map(spaced);
-        tries.into_iter().rev().max_by_key(|it| it.nodes.len()).expect("there are some")
+        tries
+            .into_iter()
+            .rev()
+            .max_by_key(|it| (it.nodes.len(), it.level_rows, Reverse(it.turns)))
+            .expect("there are some")
     }
 
     fn spaced(plan: &GraphPlan, area: Area, spacing: Spacing) -> Places {
-        let (mut taken, mut nodes) = (Vec::<Area>::new(), Vec::new());
+        let (mut taken, mut nodes, mut turns) = (Vec::<Area>::new(), Vec::new(), 0);
         let room = point(area.width, area.height + spacing.level_rows - 1);
         for &top in &plan.tops {
             let block = Block::of_list(plan, top, spacing);
@@ -61,6 +69,7 @@ impl Places {
             let size = point(block.size.x + indent, block.size.y);
             let at = vacancy(&taken, size, room);
             taken.push(Area::new(at.x, at.y, size.x, size.y));
+            turns += block.turns;
             nodes.extend(block.moved(point(at.x + indent, at.y)));
         }
         let spare = |end: fn(&Area) -> i32, room: i32| {
@@ -74,22 +83,27 @@ impl Places {
         let fits = |(id, at): &(ObjectId, Point)| {
             area.inset(id.to_string().len() as i32 / 2 + 1, 0).contains(*at)
         };
-        Places { nodes: nodes.filter(fits).collect(), level_rows: spacing.level_rows }
+        Places { nodes: nodes.filter(fits).collect(), level_rows: spacing.level_rows, turns }
     }
 }
 
 impl Block {
-    /// `first` and the rest of its list, each with its children.
+    /// `first` and the rest of its list, each with its children. It winds down the page, as a snake does.
     fn of_list(plan: &GraphPlan, first: ObjectId, spacing: Spacing) -> Block {
-        let (mut block, mut at) = (Block::default(), Point::default());
+        let gap = if spacing.node_columns < 6 { ARROW_COLUMNS } else { 0 };
+        let (mut block, mut y, mut is_backward) = (Block::default(), 0, false);
+        // The columns of the latest tree.
+        let mut last = 0..-gap;
         for id in std::iter::successors(Some(first), |id| plan.nodes[id].next) {
             let tree = Block::of_tree(plan, id, spacing);
-            if at.x > 0 && at.x + tree.size.x > spacing.most_columns {
-                at = point(0, block.size.y);
+            let width = tree.size.x;
+            let mut x = if is_backward { last.start - gap - width } else { last.end + gap };
+            if x < 0 || (id != first && x + width > spacing.most_columns) {
+                (y, is_backward, block.turns) = (block.size.y, !is_backward, block.turns + 1);
+                x = if is_backward { (last.end - width).max(0) } else { 0 };
             }
-            let end = at.x + tree.size.x;
-            block.add(tree, at);
-            at.x = end + if spacing.node_columns < 6 { ARROW_COLUMNS } else { 0 };
+            last = x..x + width;
+            block.add(tree, point(x, y));
         }
         block
     }
@@ -97,7 +111,7 @@ impl Block {
     fn of_tree(plan: &GraphPlan, id: ObjectId, spacing: Spacing) -> Block {
         let size = point(spacing.node_columns, spacing.level_rows);
         let (mut block, mut middles) =
-            (Block { nodes: vec![(id, point(size.x / 2, 0))], size }, Vec::new());
+            (Block { nodes: vec![(id, point(size.x / 2, 0))], size, turns: 0 }, Vec::new());
         let mut x = 0;
         for &child in &plan.nodes[&id].children {
             let most_columns = (spacing.most_columns - x).max(spacing.most_columns / 2);
@@ -116,6 +130,7 @@ impl Block {
     fn add(&mut self, other: Block, at: Point) {
         self.size =
             point(self.size.x.max(at.x + other.size.x), self.size.y.max(at.y + other.size.y));
+        self.turns += other.turns;
         self.nodes.extend(other.moved(at));
     }
 

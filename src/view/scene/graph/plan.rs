@@ -25,8 +25,8 @@ pub(super) struct Node {
 }
 
 impl GraphPlan {
-    /// Of a heap with too many objects, it has those nearest to the roots.
-    pub fn of(graph: &HeapGraph) -> GraphPlan {
+    /// Of a heap with too many objects, it has those nearest to `in_play`, and then to the roots.
+    pub fn of(graph: &HeapGraph, in_play: &[Object]) -> GraphPlan {
         let roots = graph
             .roots
             .iter()
@@ -35,7 +35,8 @@ impl GraphPlan {
             .filter_map(|root| graph.target_of(root.value));
         let mut starts: Vec<_> = roots.collect();
         let mut others: Vec<_> = graph.objects().take(MOST_NODES + 1).collect();
-        if others.len() <= MOST_NODES {
+        let is_crowded = others.len() > MOST_NODES;
+        if !is_crowded {
             others.sort_by_key(|object| std::cmp::Reverse(object.id));
             starts.extend(others);
         }
@@ -46,6 +47,8 @@ impl GraphPlan {
         };
         let inner: HashSet<_> = starts.iter().flat_map(same_kind).map(|it| it.id).collect();
         starts.sort_by_key(|it| (graph.is_garbage(*it), inner.contains(&it.id)));
+        starts
+            .splice(..0, in_play.iter().filter(|_| is_crowded).filter_map(|&it| graph.recall(it)));
         let mut plan = GraphPlan::default();
         for top in starts.into_iter().filter(|it| !it.has_moved) {
             if plan.claim(top) {

@@ -90,6 +90,8 @@ impl Router {
                 let is_arrival = to.contains(next) && state != before;
                 let cost = cost + 2 - side as i32 % 2
                     + if side == heading { 0 } else { TURN_COST }
+// A head on a corner would seem to come from whatever is behind it.
++ if side != heading && is_arrival { SHARING_COST } else { 0 }
                     + if is_used && (side != heading || is_arrival) { SHARING_COST } else { 0 }
                     + if there.lines[side % 2] && !is_arrival { SHARING_COST } else { 0 }
                     + if there.lines[1 - side % 2] { CROSSING_COST } else { 0 };

@@ -104,7 +104,8 @@ pub fn between_objects(
 }
 
 /// Every root gets its name over its object. Those that there are lanes for get an arrow too.
-pub fn from_roots(pen: &mut Pen, grid: &Grid, roots: &Roots) {
+/// A name stops short of the next of `cursors`.
+pub fn from_roots(pen: &mut Pen, grid: &Grid, roots: &Roots, cursors: &[Point]) {
     let in_first_band = |target| grid.spot(target).filter(|spot| spot.band == 0);
     let mut laned: Vec<Address> = Vec::new();
     for root in roots
@@ -151,15 +152,12 @@ pub fn from_roots(pen: &mut Pen, grid: &Grid, roots: &Roots) {
             .collect();
         names.dedup();
         let (x, y) = (grid.root_column(spot), grid.head_row(spot.band));
+        let ahead = cursors.iter().filter(|at| at.y == y && at.x > x).map(|at| at.x);
+        let end = ahead.fold(spot.x + 2 * grid.pitch, i32::min);
         if !laned.contains(&target) {
             pen.text(x, y, "▼", root.pointer.ink);
         }
-        pen.text(
-            x + 1,
-            y,
-            &fit(&names.join(","), spot.x + 2 * grid.pitch - x - 1),
-            root.pointer.ink.bold(),
-        );
+        pen.text(x + 1, y, &fit(&names.join(","), end - x - 1), root.pointer.ink.bold());
     }
 }
 

@@ -36,8 +36,8 @@ impl Chips<'_> {
         let object = thing.object;
         let open = [object.address < words.start, object.end() > words.end];
         let name = fit(&object.id.to_string(), area.width - 1);
-        let name = if open[0] { String::new() } else { name };
         let entries = self.entries(thing, words);
+        let name = if open[0] && !entries.is_empty() { String::new() } else { name };
         let mut x = area.x + 1 + width(&name);
         let widths = share(&entries, area.right() - x);
         pen.target(area, Target::Cell(object.address.max(words.start)));
@@ -173,6 +173,7 @@ impl Entry {
     fn within(&self, columns: i32) -> &str {
         match &self.text[..] {
             text if width(text) < columns => text,
+            text if text.starts_with("→0x") && width(text) > columns => "→",
             "nil" => "·",
             "true" => "t",
             "false" => "f",

@@ -100,7 +100,9 @@ fn object_formats(stage: &Stage, figure: &Figure, columns: i32) -> Vec<Format> {
     // Blocks are named above the objects, and their lines are ruled below them.
     let heights: &[_] = match snapshot.geometry() {
         Some(_) => &[(1, 3), (1, 2), (0, 2), (0, 1)],
-        None => &[(2, 2), (1, 2), (1, 1), (0, 1)],
+        // A slide has curves, which need room to arch.
+        None if stage.view.is_slide => &[(2, 2), (1, 2), (1, 1), (0, 1)],
+        None => &[(1, 2), (1, 1), (0, 1)],
     };
     let format = |(rows_above, rows_below), words| Format {
         words,

@@ -47,7 +47,7 @@ pub fn draw(
     let chips = Chips { stage, focus, figure, is_tall: false };
     let in_view = match level {
         Level::Words(_) if pen.area.height < 5 => return,
-        Level::Words(_) => words::draw(pen, stage, focus, roots, figure.interest),
+        Level::Words(_) => words::draw(pen, stage, focus, roots, figure),
         Level::Objects(bands) => {
             let in_view = begin_bands(pen, stage, figure, bands);
             let is_tall = bands.format.rows_above > 0 && stage.snapshot.geometry().is_none();

@@ -1,7 +1,7 @@
 //! The objects level: a box for each object and each run of free words, with notes beneath.
 
 use super::super::figure::Thing;
-use super::super::pen::{Pen, width};
+use super::super::pen::{Pen, fit, width};
 use super::super::stack::Roots;
 use super::super::{Area, Ink, Item, Link, Outline, Style, Target, point};
 use super::bands::{Band, Bands};
@@ -201,16 +201,25 @@ impl Drawing<'_> {
                 .band_of(cursor.at)
                 .filter(|band| !starts_other(band) || ending.is_none());
             let Some(band) = within.or(ending) else { continue };
-            let area = self.bands.area(self.pane, band, &(cursor.at..cursor.at));
+            let field =
+                self.fields.get(&cursor.at).filter(|_| !self.boxes.contains_key(&cursor.at));
+            let area =
+                field.copied().unwrap_or(self.bands.area(self.pane, band, &(cursor.at..cursor.at)));
             let place = (area.x.min(self.pane.right() - 1), area.y + self.bands.format.rows_below);
             match places.iter_mut().find(|(other, ..)| *other == place) {
                 Some((_, names, _)) => *names += &format!(",{}", cursor.name),
                 None => places.push((place, cursor.name.clone(), cursor.style)),
             }
         }
-        for ((x, y), name, style) in places {
-            _ = notes.put(point(x, y), &format!("▲{name}"), style)
-                || notes.put(point(x - width(&name), y), &format!("{name}▲"), style)
+        for &((x, y), ref name, style) in &places {
+            // Each leaves room for the next one's tip.
+            let ahead =
+                places.iter().map(|(other, ..)| *other).filter(|other| other.1 == y && other.0 > x);
+            let after =
+                fit(&format!("▲{name}"), ahead.map(|other| other.0 - x - 1).min().unwrap_or(80));
+            let is_cut = after.ends_with('…') && !name.contains(',');
+            _ = (!is_cut && notes.put(point(x, y), &after, style))
+                || notes.put(point(x - width(name), y), &format!("{name}▲"), style)
                 || notes.put(point(x, y), "▲", style);
         }
     }
@@ -229,7 +238,7 @@ impl Drawing<'_> {
         let row = Area { y: area.y + 1 + i32::from(has_lines), ..area };
         let (text, destination) = (
             names.address(address),
-            thing.filter(|it| !it.is_left_behind).and_then(|it| it.destination),
+            thing.filter(|it| !it.is_left_behind || area.width < 10).and_then(|it| it.destination),
         );
         let forward = destination.map_or(String::new(), |to| format!("→{}", names.address(to)));
         if width(&text) + width(&forward) <= row.width || forward.is_empty() {
@@ -240,8 +249,9 @@ impl Drawing<'_> {
             );
         }
         notes.put_within(row, &forward, Ink::Collector.bold());
-        let holders =
-            roots.all.iter().filter(|root| root.pointer.target == address && !root.name.is_empty());
+        let holders = roots.all.iter().filter(|root| {
+            !root.name.is_empty() && thing.is_some_and(|it| it.is_meant_by(root.pointer))
+        });
         let mut holders: Vec<_> = holders.filter(|_| !roots.are_in_graph).collect();
         holders.dedup_by_key(|root| &root.name);
         for root in holders {

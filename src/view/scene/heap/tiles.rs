@@ -37,6 +37,16 @@ pub fn draw(pen: &mut Pen, chips: &Chips, bands: &Bands) {
 /// In a row of boxes, with their addresses under them.
 pub fn open(pen: &mut Pen, chips: &Chips) {
     let Area { mut x, y, .. } = pen.area;
+    let cursors = chips
+        .figure
+        .cursors
+        .iter()
+        .take(3)
+        .map(|it| (format!("  {} {}", it.name, chips.stage.names().address(it.at)), it.style));
+    for (text, style) in cursors.rev().filter(|_| pen.area.width >= 70).collect::<Vec<_>>() {
+        pen.area.width =
+            pen.text_before(pen.area.right(), y, &text, Style { wash: None, ..style }) - x;
+    }
     for thing in &chips.figure.in_play {
         let object = thing.object;
         let is_far =
@@ -63,7 +73,7 @@ fn tile(thing: &Thing, area: Area, is_named: bool, is_in_play: bool) -> Tile {
     let name = thing.object.id.to_string();
     let name = match thing.outline {
         _ if !is_named => String::new(),
-        _ if thing.is_left_behind => "→".into(),
+        _ if thing.is_left_behind => name.to_lowercase() + "→",
         Outline::Live => name,
         _ => name.to_lowercase(),
     };

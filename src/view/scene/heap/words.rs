@@ -1,9 +1,10 @@
 //! The words level: the heap as rows of word-sized cells, as the lecture draws it.
 
+use super::super::figure::{Cursor, Figure};
 use super::super::focus::Focus;
 use super::super::pen::Pen;
 use super::super::stack::Roots;
-use super::super::{Ink, Pane, Stage, Target, Wash};
+use super::super::{Pane, Point, Stage, Target, point};
 use super::grid::Grid;
 use super::{arrows, cells, map, zones};
 use garter_runtime::abi::Address;
@@ -18,7 +19,7 @@ pub fn draw(
     stage: &Stage,
     focus: &Focus,
     roots: &Roots,
-    interest: Address,
+    figure: &Figure,
 ) -> Range<Address> {
     let snapshot = stage.snapshot;
     let mut grid = Grid::new(pen.area, snapshot);
@@ -29,7 +30,7 @@ pub fn draw(
     }
     match stage.view.heap_scroll {
         Some(word) => grid.scroll_to(word),
-        None => grid.page_to(interest.words_from(stage.snapshot.heap_word(0))),
+        None => grid.page_to(figure.interest.words_from(stage.snapshot.heap_word(0))),
     }
     pen.target(pen.area, Target::Pane(Pane::Heap(grid.first_word, grid.words_per_band)));
     if has_strip {
@@ -40,28 +41,30 @@ pub fn draw(
     cells::draw(pen, stage, focus, &grid, &objects);
     zones::draw(pen, stage, &grid);
     arrows::between_objects(pen, stage, focus, &grid, &objects);
-    arrows::from_roots(pen, &grid, roots);
-    cursors(pen, stage, focus, &grid);
+    let cursors = cursors(stage, figure, &grid);
+    let tips: Vec<_> = cursors.iter().map(|(at, _)| *at).collect();
+    arrows::from_roots(pen, &grid, roots, &tips);
+    cursors.into_iter().for_each(|(at, cursor)| {
+        _ = pen.text(at.x, at.y, &format!("▼{}", cursor.name), cursor.style)
+    });
     zones::draw_state(pen, stage, &grid);
     grid.start()..grid.end()
 }
 
 /// `r15`, then `scan` and `free`. Two that would overlap are stacked.
-fn cursors(pen: &mut Pen, stage: &Stage, focus: &Focus, grid: &Grid) {
-    let snapshot = stage.snapshot;
-    let rewound = snapshot.ends_collection();
-    let r15 = ("r15", snapshot.top(), Ink::Register.bold().on(rewound.then_some(Wash::Changed)));
-    let collector = focus.cursors.iter().map(|&(name, at)| (name, at, Ink::Collector.bold()));
-    let mut placed: Vec<(i32, i32)> = Vec::new();
-    // A collector of the user's own keeps its own cursors, and `r15` only carries what `alloc` returns.
-    let r15 = snapshot.program.user.is_none().then_some(r15);
-    for (name, at, style) in r15.into_iter().chain(collector) {
-        let Some(spot) = grid.boundary(at) else { continue };
-        let mut y = grid.head_row(spot.band);
-        while placed.contains(&(spot.x, y)) {
-            y -= 1;
+fn cursors<'a>(stage: &Stage, figure: &'a Figure, grid: &Grid) -> Vec<(Point, &'a Cursor)> {
+    // The variables of a collector of the user's own have a row to themselves.
+    let count = if stage.snapshot.program.user.is_some() { 0 } else { figure.cursors.len() };
+    let (r15, others): (Vec<_>, Vec<_>) =
+        figure.cursors[..count].iter().partition(|it| it.name == "r15");
+    let mut placed: Vec<(Point, &Cursor)> = Vec::new();
+    for cursor in r15.into_iter().chain(others) {
+        let Some(spot) = grid.boundary(cursor.at) else { continue };
+        let mut at = point(spot.x, grid.head_row(spot.band));
+        while placed.iter().any(|(other, _)| *other == at) {
+            at.y -= 1;
         }
-        placed.push((spot.x, y));
-        pen.text(spot.x, y, &format!("▼{name}"), style);
+        placed.push((at, cursor));
     }
+    placed
 }

@@ -236,7 +236,11 @@ impl Drawing<'_, '_> {
                     self.stage.snapshot.program.line_at(Address(word.0).plus_bytes(-1))
                 });
                 not_a_root(
-                    "return address",
+                    if self.names_objects && value_end - name < 22 {
+                        "return"
+                    } else {
+                        "return address"
+                    },
                     &line.map_or("·".into(), |line| format!("line {}", line.number)),
                 );
             }
