@@ -164,7 +164,7 @@ impl Drawing<'_> {
                 .routes
                 .get(&(to, from))
                 .filter(|it| it.len() > 3)
-                .map(|it| it.iter().rev().copied().collect());
+                .map(|it| vec![it[1], it[0]]);
             let route: Vec<_> =
                 back.or_else(|| self.router.route(edge.from, edge.to)).unwrap_or_default();
             self.routes.insert((from, to), route.clone());
