@@ -75,7 +75,7 @@ pub const SUITE: &[Demo] = suite!(
     "18-many-stores.gtr" "19-exact-fit.gtr" "20-leftovers.gtr" "21-growing-sizes.gtr" "22-old-garbage.gtr"
     "23-dead-cycles.gtr" "24-large.gtr" "25-asked-for.gtr" "26-shuffle.gtr" "27-tight-shuffle.gtr"
     "28-optimised.gtr" "29-too-large.gtr" "30-fans.gtr" "31-huge.gtr" "32-stores-between.gtr"
-    "33-edges-of-old.gtr" "34-stale-stores.gtr"
+    "33-edges-of-old.gtr" "34-stale-stores.gtr" "35-floating.gtr"
 );
 
 pub const DEMOS: &[Demo] = &[

@@ -46,7 +46,7 @@ fn the_right_ones_run_every_program_and_pass_the_suite_and_a_fuzz() {
     for collector in RIGHT.into_iter().chain(crate::mutants::STUDENTS) {
         assert_contains(
             &garter(["grade", "--gc", collector, "--recordings", &scratch.path("failures")]).stdout,
-            "34 of 34 tests passed",
+            "35 of 35 tests passed",
         );
         assert_contains(
             &garter(["fuzz", "--gc", collector, "--runs", "150", "-o", &scratch.path("found.gtr")])

@@ -254,7 +254,7 @@ fn the_suite_finds_slips_in_lazy_sweeps_mark_stacks_and_remembered_sets() {
     let scratch = classroom();
     scratch.write("failures", "");
     for right in ["lazy.gtr", "nursery.gtr"] {
-        assert_fails(scratch.garter(&format!("grade --gc {right}")), 0, "34 of 34 tests passed");
+        assert_fails(scratch.garter(&format!("grade --gc {right}")), 0, "35 of 35 tests passed");
     }
     let rescans = "while overflowed: overflowed := false; rescan() end";
     for (right, slip, test) in [
@@ -271,6 +271,13 @@ fn the_suite_finds_slips_in_lazy_sweeps_mark_stacks_and_remembered_sets() {
         let outcome = scratch.garter(&format!("check suite/{test} --gc gc.gtr"));
         assert_eq!(outcome.status, 4, "{slip:?}: {outcome:?}");
     }
+}
+
+#[test]
+fn the_suite_finds_an_incremental_collector_that_gives_up_with_floating_garbage() {
+    let scratch = classroom();
+    change(&scratch, "yuasa.gtr", &[["  (if marking: finish() else: 0);\n", ""]]);
+    assert_ne!(scratch.garter("check suite/35-floating.gtr --gc gc.gtr").status, 0);
 }
 
 #[test]
