@@ -3,6 +3,17 @@
 //! There is one image for each object layout, with and without support for the tracer, so that
 //! neither choice costs a branch at run time.
 
+// `abi` asks whether it is in an image, which this script declares only for the package.
+#![allow(unexpected_cfgs)]
+
+#[macro_use]
+#[path = "src/catalogue.rs"]
+mod catalogue;
+// Only its description is wanted here.
+#[allow(dead_code, unused_imports)]
+#[path = "src/abi/mod.rs"]
+mod abi;
+
 use std::path::{Path, PathBuf};
 use std::{env, fs, process::Command};
 
@@ -42,6 +53,8 @@ fn main() {
             format!("({name:?}, include_str!({whole:?})),")
         });
     fs::write(out.join("sources.rs"), format!("[{}]", entries.collect::<String>()))
+        .expect("OUT_DIR is writable");
+    fs::write(out.join("description.txt"), abi::Description.to_string())
         .expect("OUT_DIR is writable");
     for mut build in builds {
         assert!(build.wait().expect("rustc ends").success(), "the runtime did not link");

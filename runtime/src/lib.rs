@@ -42,6 +42,10 @@ pub fn image(layout: abi::Layout, traced: bool) -> &'static [u8] {
     }
 }
 
+/// The text of [`abi::Description`].
+#[cfg(not(image))]
+pub const DESCRIPTION: &str = include_str!(concat!(env!("OUT_DIR"), "/description.txt"));
+
 /// The collectors' own text by path, for a debugger that steps into them.
 #[cfg(not(image))]
 pub const SOURCES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/sources.rs"));

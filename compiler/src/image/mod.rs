@@ -10,10 +10,10 @@ use crate::runtime_image::RuntimeImage;
 use crate::ssa::Program;
 use crate::x86::Listing;
 use crate::{Dialect, Options, Purpose, Source};
+use garter_runtime::DESCRIPTION;
 use garter_runtime::abi::memory_map::PAGE_BYTES;
 use garter_runtime::abi::{
-    DESCRIPTION_SECTION, DETOURS_SECTION, Description, SOURCES_SECTION, STEPS_SECTION,
-    TEMPORARIES_SECTION,
+    DESCRIPTION_SECTION, DETOURS_SECTION, SOURCES_SECTION, STEPS_SECTION, TEMPORARIES_SECTION,
 };
 use object::build::elf::{Builder, SectionData, SectionId};
 use object::elf;
@@ -38,7 +38,7 @@ pub fn link(
     } else {
         add_symbols(&mut elf, program, &listing, text);
         let dialects: Vec<_> = Dialect::ALL.iter().map(|dialect| format!("{dialect:?}")).collect();
-        let description = format!("{Description}names.Dialect = {}\n", dialects.join(" "));
+        let description = format!("{DESCRIPTION}names.Dialect = {}\n", dialects.join(" "));
         set_section(&mut elf, DESCRIPTION_SECTION, description.into());
         let existing = |name: &str| match find(&elf, name).map(|id| &elf.sections.get(id).data) {
             Some(SectionData::Data(bytes)) => bytes.to_vec(),

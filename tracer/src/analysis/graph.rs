@@ -121,6 +121,7 @@ impl HeapGraph {
         self.words.len() as u64
     }
 
+    #[inline]
     pub fn object_at(&self, address: Address) -> Option<Object> {
         let index = (self.program.encoding.heap_offset(address)? / WORD_BYTES) as usize;
         let birth = Birth { site: *self.births.get(index)?, serial: *self.births.get(index + 1)? };
@@ -205,6 +206,7 @@ impl HeapGraph {
         self.recall(object).is_some_and(|object| self.search.rounds[self.entry(object)] == 0)
     }
 
+    #[inline]
     pub fn value_at(&self, address: Address) -> Option<Value> {
         self.words.get((self.program.encoding.heap_offset(address)? / WORD_BYTES) as usize).copied()
     }

@@ -96,8 +96,13 @@ impl Encoding {
         (offset <= self.most_heap_words * WORD_BYTES).then_some(offset)
     }
 
+    #[inline]
+    fn is_number(&self, value: Value) -> bool {
+        value.0 & ((1 << self.number_shift) - 1) == 0
+    }
+
     pub fn as_number(&self, value: Value) -> Option<i64> {
-        (value.0.trailing_zeros() >= self.number_shift).then(|| value.0 as i64 >> self.number_shift)
+        self.is_number(value).then(|| value.0 as i64 >> self.number_shift)
     }
 
     /// `None` if it does not fit.
@@ -133,7 +138,7 @@ impl Encoding {
     /// Where `value` points, if a collector must care. Constants and static objects lie below the heap.
     #[inline]
     pub fn heap_target(&self, value: Value) -> Option<Address> {
-        (value.0 >= self.heap_start.0 && value.0.trailing_zeros() < self.number_shift)
+        (value.0 >= self.heap_start.0 && !self.is_number(value))
             .then_some(Address(value.0 & !self.tag_mask))
     }
 

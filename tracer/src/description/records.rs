@@ -22,9 +22,17 @@ pub struct Reader<T> {
 impl<T: Pod> Reader<T> {
     /// `name` is that of `T`.
     pub fn new(theirs: Description, name: &str) -> Result<Reader<T>> {
+        if theirs.is_current() {
+            let stride_bytes = size_of::<T>();
+            return Ok(Reader {
+                stride_bytes,
+                copies: vec![(0..stride_bytes, 0)],
+                record: PhantomData,
+            });
+        }
         let (ours, stride_bytes) = (Description::current(), bytes_of(theirs, name)?.end);
         let mut copies = Vec::new();
-        for key in ours.leaves(name).filter(|key| theirs.has(key)) {
+        for key in ours.leaves(name).into_iter().filter(|key| theirs.has(key)) {
             let (from, to) = (bytes_of(theirs, key)?, bytes_of(ours, key)?);
             if from.end > stride_bytes {
                 return Err(wrong(key));

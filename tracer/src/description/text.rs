@@ -1,38 +1,45 @@
 //! A description's text, as keys and their words.
 
 use crate::{Error, Result};
-use garter_runtime::abi::{self, Address, Coded};
-use std::collections::BTreeMap;
+use garter_runtime::DESCRIPTION;
+use garter_runtime::abi::{Address, Coded};
+use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy)]
-pub struct Description<'a>(&'a BTreeMap<&'a str, &'a str>);
+pub struct Description<'a>(&'a Lines<'a>);
 
-/// The lines of a description.
-pub struct Lines<'a>(BTreeMap<&'a str, &'a str>);
+pub struct Lines<'a> {
+    text: &'a str,
+    by_key: FxHashMap<&'a str, &'a str>,
+}
 
 impl<'a> Description<'a> {
     /// Recordings of format 1 carry none, and this is the one that they would have had.
     pub const FORMAT_1: &'static str = include_str!("format-1.txt");
 
     pub fn parse(text: &'a str) -> Lines<'a> {
-        let pairs = text.lines().filter_map(|line| line.split_once('='));
-        Lines(pairs.map(|(key, words)| (key.trim(), words.trim())).collect())
+        let mut by_key = FxHashMap::with_capacity_and_hasher(512, Default::default());
+        by_key.extend(pairs(text));
+        Lines { text, by_key }
     }
 
     /// Of the executables that this build makes, and so of the structs that it has.
     pub fn current() -> Description<'static> {
-        static TEXT: LazyLock<String> = LazyLock::new(|| abi::Description.to_string());
-        static LINES: LazyLock<Lines> = LazyLock::new(|| Description::parse(&TEXT));
+        static LINES: LazyLock<Lines> = LazyLock::new(|| Description::parse(DESCRIPTION));
         LINES.description()
     }
 
+    pub fn is_current(self) -> bool {
+        self.0.text.starts_with(DESCRIPTION)
+    }
+
     pub fn has(self, key: &str) -> bool {
-        self.0.contains_key(key)
+        self.0.by_key.contains_key(key)
     }
 
     pub fn text(self, key: &str) -> Result<&'a str> {
-        self.0.get(key).copied().ok_or_else(|| wrong(key))
+        self.0.by_key.get(key).copied().ok_or_else(|| wrong(key))
     }
 
     pub fn words(self, key: &str) -> Result<impl Iterator<Item = &'a str> + use<'a>> {
@@ -68,23 +75,31 @@ impl<'a> Description<'a> {
         Ok(self.words(&format!("names.{}", T::TITLE))?.map(variant).collect())
     }
 
-    /// The keys under `path` that have none under them.
-    pub fn leaves(self, path: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-        let prefix = format!("{path}.");
-        let under: Vec<_> = self.0.keys().copied().filter(|key| key.starts_with(&prefix)).collect();
-        // In order, a key comes just before those that are under it.
-        let is_parent =
-            |key: &str, next: &str| next.strip_prefix(key).is_some_and(|it| it.starts_with('.'));
-        let nexts = under.iter().skip(1).chain(&[""]);
-        let leaves = under.iter().zip(nexts).filter(|(key, next)| !is_parent(key, next));
-        leaves.map(|(key, _)| *key).collect::<Vec<_>>().into_iter()
+    /// The keys under `path` that have none under them. A record's fields follow it in the text.
+    pub fn leaves(self, path: &str) -> Vec<&'a str> {
+        let is_under =
+            |key: &str, path: &str| key.strip_prefix(path).is_some_and(|it| it.starts_with('.'));
+        let start = self.0.text.find(&format!("\n{path}.")).unwrap_or(self.0.text.len());
+        let keys = pairs(&self.0.text[start..]).map(|(key, _)| key);
+        let mut under: Vec<_> = keys.take_while(|key| is_under(key, path)).collect();
+        under.dedup_by(|next, key| {
+            let is_parent = is_under(next, key);
+            *key = if is_parent { next } else { key };
+            is_parent
+        });
+        under
     }
 }
 
 impl Lines<'_> {
     pub fn description(&self) -> Description<'_> {
-        Description(&self.0)
+        Description(self)
     }
+}
+
+fn pairs(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let pairs = text.lines().filter_map(|line| line.split_once('='));
+    pairs.map(|(key, words)| (key.trim_ascii(), words.trim_ascii()))
 }
 
 pub fn variant<T: Coded>(name: &str) -> Option<T> {

@@ -211,6 +211,7 @@ impl Snapshot {
 
 impl Object {
     /// `None` unless `birth` starts an object whose first word makes sense and that fits in `room_words`.
+    #[inline(always)]
     pub(crate) fn recognise(
         program: &crate::Program,
         address: Address,
