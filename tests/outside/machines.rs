@@ -166,7 +166,9 @@ fn a_long_run_leaves_a_busy_core() {
         let mut only = CpuSet::new();
         only.set(busy).unwrap();
         sched_setaffinity(Pid::from_raw(0), &only).unwrap();
-        while !is_over.load(Relaxed) {}
+        while !is_over.load(Relaxed) {
+            std::hint::spin_loop()
+        }
     };
     let has_left = std::thread::scope(|scope| {
         (0..4).for_each(|_| drop(scope.spawn(hog)));

@@ -3,7 +3,7 @@
 mod colours;
 mod escapes;
 mod glyphs;
-pub mod picture;
+pub(crate) mod picture;
 mod rgb;
 mod terminal;
 mod theme;

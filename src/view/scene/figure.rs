@@ -265,7 +265,7 @@ fn cursors(stage: &Stage, focus: &Focus) -> Vec<Cursor> {
         all.push(cursor("r15", snapshot.top(), Ink::Register.bold().on(rewound)));
     }
     for (name, word) in snapshot.collector_state() {
-        let is_word = |at: &Address| *at > snapshot.heap_word(0) && at.0 % WORD_BYTES == 0;
+        let is_word = |at: &Address| *at > snapshot.heap_word(0) && at.0.is_multiple_of(WORD_BYTES);
         all.extend(
             snapshot
                 .numbered_address(word)

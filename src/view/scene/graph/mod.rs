@@ -160,11 +160,8 @@ impl Drawing<'_> {
         let beside = Area::new(edge.to.right(), edge.to.y, 1, 1);
         if from != to {
             // Two that point at each other share one line, with a head at each end.
-            let back = self
-                .routes
-                .get(&(to, from))
-                .filter(|it| it.len() > 3)
-                .map(|it| vec![it[1], it[0]]);
+            let back =
+                self.routes.get(&(to, from)).filter(|it| it.len() > 3).map(|it| vec![it[1], it[0]]);
             let route: Vec<_> =
                 back.or_else(|| self.router.route(edge.from, edge.to)).unwrap_or_default();
             self.routes.insert((from, to), route.clone());

@@ -132,7 +132,9 @@ fn words_in_a_band(stage: &Stage, figure: &Figure, columns: u64) -> Vec<u64> {
         if snapshot.program.collector.has_generations() { snapshot.heap_words() } else { largest };
     let block_words = snapshot.geometry().map(|it| 1 << it.block_shift());
     let is_round = |words: &u64| {
-        block_words.map_or(words % 4 == 0, |block: u64| words % block == 0 || block % words == 0)
+        block_words.map_or(words.is_multiple_of(4), |block: u64| {
+            words.is_multiple_of(block) || block.is_multiple_of(*words)
+        })
     };
     let mut counts: Vec<_> =
         (with_pairs_of(10 + 3 * name_columns)..=most).filter(is_round).collect();

@@ -172,7 +172,7 @@ impl Drawing<'_> {
                     from,
                     pointer.target,
                     pointer.ink,
-                    pointer.promised && !stage.snapshot.queue_start().is_some(),
+                    pointer.promised && stage.snapshot.queue_start().is_none(),
                 ));
             }
         }
