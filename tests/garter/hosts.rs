@@ -274,7 +274,9 @@ fn a_picture_needs_no_style_sheet() {
     let texts: Vec<_> = svg.lines().filter(|line| line.starts_with("<text")).collect();
     assert!(texts.len() > 20 && texts.iter().any(|text| text.contains(r#"font-weight="bold""#)));
     for text in texts {
-        assert_contains(text, r#"font-family="Courier New, monospace" font-size="19.93""#);
+        let prose = r#"font-family="Arial, sans-serif" font-size=""#;
+        let code = r#"font-family="Courier New, monospace" font-size="19.93""#;
+        assert_contains(text, if text.contains(r#"class="p""#) { prose } else { code });
     }
     assert_contains(&svg, r#"stroke-linecap="round""#);
 }

@@ -228,11 +228,12 @@ pub fn palette(name: ThemeName) -> Vec<Rgb> {
         .into_iter()
         .chain([(changed, theme.clearest_on(changed))])
         .flat_map(|(wash, ink)| [0.0, 0.2, 0.4, 0.6, 0.8, 1.0].map(|part| wash.towards(ink, part)));
-    [theme.paper, theme.shade(Shade::Grey)]
+    [theme.paper]
         .into_iter()
         .chain(on_paper)
         .chain(on_washes)
         .chain(made_legible)
+        .chain([theme.shade(Shade::Grey)])
         .collect()
 }
 
