@@ -191,7 +191,7 @@ fn each_question_can_be_asked_with_keys() {
     pty.press("h", "unreachable from here on");
     pty.press("2", "t1 goes on the stack");
     pty.press("m", "Bookmark a is step 32");
-    pty.press("z", "each is 1 word");
+    pty.press("ZZZ", "each is 1 word");
     pty.press(pty::END, "finished");
     pty.press(":goto a\r", "step 32 of");
 }

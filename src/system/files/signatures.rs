@@ -58,7 +58,8 @@ fn is_svg(text: &str) -> bool {
 fn is_pdf(text: &str) -> bool {
     let mut fonts = text.split("/BaseFont/").skip(1).peekable();
     let is_ours = |font: &str| {
-        font.split_once('+').is_some_and(|(_, name)| name.starts_with("DejaVuSansMono"))
+        let name = font.split_once('+').map_or("", |(_, name)| name);
+        ["DejaVuSansMono", "DejaVuSansCondensed"].iter().any(|ours| name.starts_with(ours))
     };
     text.starts_with("%PDF-1.7\n")
         && text.lines().nth(4).is_some_and(|line| line.starts_with("<</Type/Pages/Count "))

@@ -87,7 +87,7 @@ impl App {
             screen.scene().panes().any(|pane| matches!(pane, Pane::Map { is_closest: true, .. }));
         let view = &mut self.session.debugger.view;
         view.heap_scroll = None;
-        view.zoom = screen.scene().zoom.map(|shown| match (shown, inwards) {
+        view.zoom = view.zoom.or(screen.scene().zoom).map(|shown| match (shown, inwards) {
             (Zoom::Words | Zoom::Objects, true) => Zoom::Words,
             (Zoom::Tiles, true) | (Zoom::Words, false) => Zoom::Objects,
             (Zoom::Objects, false) => Zoom::Tiles,
