@@ -39,8 +39,7 @@ impl AnalysisCache {
     /// As much as can be had at once.
     pub fn if_quick(&mut self, timeline: &mut dyn Timeline, view: &View) -> Option<Analysis> {
         let snapshot = timeline.snapshot();
-        let stack = snapshot.stack();
-        if snapshot.extent_words() + stack.end.words_from(stack.start) <= QUICK_WORDS {
+        if snapshot.words_to_search() <= QUICK_WORDS {
             return self.wait(timeline, view).ok();
         }
         let partial = |graph| Analysis { graph, inspection: None, selected: None };

@@ -35,7 +35,10 @@ impl Debugger {
         let shown = analysis.as_ref().filter(|_| wants_outlook);
         let outlook =
             shown.and_then(|it| self.foresight.outlook(self.engine.timeline_mut(), &it.graph));
+        let behaviour = self.foresight.behaviour(self.engine.timeline_mut());
         scene::compose(&Stage {
+            behaviour: behaviour.as_ref(),
+            births_before_marking: self.foresight.births_before_marking(self.engine.timeline_mut()),
             outlook: outlook.as_deref(),
             snapshot: &self.snapshot(),
             listing: &self.listing,

@@ -112,6 +112,7 @@ pub const DEMOS: &[Demo] = &[
         "A ring is garbage, though every pair in it is pointed to"
     ),
     demo!("leak", "leak.gtr", "", false, "A forgotten reference keeps a whole list alive"),
+    demo!("mark-compact", "tree.gtr", "", false, "A tree slides down, and keeps its shared leaf"),
     demo!(
         "mark-sweep",
         "mark-sweep.gtr",
@@ -166,22 +167,22 @@ pub const DEMOS: &[Demo] = &[
     ),
     demo!(
         "own-semispace",
-        "shared.heap",
-        "--heap 32 --gc collectors/semispace.gtr",
+        "tree.gtr",
+        "--heap 80 --gc collectors/semispace.gtr",
         false,
         "Semispace, written in Garter"
     ),
     demo!(
         "own-mark-sweep",
-        "shared.heap",
-        "--heap 20 --gc collectors/mark-sweep.gtr",
+        "tree.gtr",
+        "--heap 40 --gc collectors/mark-sweep.gtr",
         false,
         "Mark-sweep, written in Garter"
     ),
     demo!(
         "own-mark-compact",
-        "shared.heap",
-        "--heap 16 --gc collectors/mark-compact.gtr",
+        "tree.gtr",
+        "--heap 40 --gc collectors/mark-compact.gtr",
         false,
         "Mark-compact, written in Garter"
     ),

@@ -3,12 +3,12 @@
 use crate::support::{Scratch, assert_contains, last_answer};
 use garter::debugger::Debugger;
 use garter::recipe::{Flags, Origin, Recipe};
-use garter::view::scene::{Area, Item, Point, Scene, Size, View, Zoom};
+use garter::view::scene::{Area, Item, Point, Scene, Shade, Size, View, Zoom};
 use garter_tracer::{Budget, Snapshot, Status};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use unicode_width::UnicodeWidthStr;
 
-const COLLECTORS: [&str; 7] = [
+const COLLECTORS: [&str; 8] = [
     "mark-compact",
     "mark-sweep",
     "semispace",
@@ -16,6 +16,7 @@ const COLLECTORS: [&str; 7] = [
     "immix",
     "incremental",
     "demos/collectors/mark-sweep.gtr",
+    "demos/collectors/semispace.gtr",
 ];
 
 /// A size, whether it is a slide's, and how many objects it must hold with their fields and as tiles.
@@ -120,19 +121,19 @@ fn watch(mut debugger: Debugger, stride: u64, levels_that_stay: &[Zoom], case: &
             .find(|&it| !covered.insert(it));
         assert_eq!(overlap, None, "{place}");
 
-        // The graph, and a heap that is folded to fit, are laid out anew after each collection.
         let stretch = snapshot.collections() - u64::from(snapshot.phase().is_some());
-        let now = (addresses, boxes, nodes, (stretch, scene.zoom));
-        if let Some((addresses, boxes, nodes, layout)) = before.replace(now.clone())
-            && layout == now.3
+        let now = (addresses, boxes, nodes, stretch, scene.zoom);
+        if let Some((addresses, boxes, nodes, earlier_stretch, zoom)) = before.replace(now.clone())
+            && zoom == scene.zoom
             && levels_that_stay.contains(&scene.zoom.unwrap())
         {
             let mut stayed =
                 addresses.keys().filter(|name| now.0.get(*name) == addresses.get(*name));
             assert_eq!(stayed.find(|name| boxes[*name] != now.1[*name]), None, "{place}");
+            // The graph is laid out anew when a collection has taken nodes away.
             let moved =
                 nodes.iter().find(|(name, at)| now.2.get(*name).is_some_and(|it| it != *at));
-            assert_eq!(moved, None, "{place}");
+            assert_eq!(moved.filter(|_| earlier_stretch == stretch), None, "{place}");
         }
         levels.extend(scene.zoom);
         drop(snapshot);
@@ -153,18 +154,22 @@ fn for_each_case(seed: u64, bound: fn(usize, usize) -> usize, check: fn(&str, &[
         // These keep some of the heap for themselves.
         let heap = 4
             * count
-            * if ["semispace", "generational", "immix"].contains(collector) { 2 } else { 1 };
+            * if ["semispace", "generational", "immix"].iter().any(|it| collector.contains(it)) {
+                2
+            } else {
+                1
+            };
         let layout = if is_headed { "headed" } else { "bare" };
         let flags =
             format!("--gc={collector} --layout={layout} --heap={}", heap + 4 * random.usize(..3));
         let text = program(&mut random, count, is_headed);
         let debugger = launch(&scratch.write("p.gtr", &text), &flags, size, is_slide);
         let case = format!("{flags} at {size}");
-        let stride = (count as u64 / 8) * if collector.ends_with(".gtr") { 17 } else { 1 };
+        let stride = (count as u64).div_ceil(8) * if collector.ends_with(".gtr") { 17 } else { 1 };
         let levels = watch(
             debugger,
             stride,
-            if count == with_fields {
+            if count <= with_fields {
                 &[Zoom::Words, Zoom::Objects, Zoom::Tiles]
             } else {
                 &[Zoom::Tiles]
@@ -185,8 +190,19 @@ fn a_lectures_objects_are_all_in_view_with_their_fields_and_stay_put() {
         1,
         |with_fields, _| with_fields,
         |collector, levels| {
-            collector == "semispace"
+            collector.contains("semispace")
                 || levels.iter().all(|it| matches!(it, Zoom::Words | Zoom::Objects))
+        },
+    );
+}
+
+#[test]
+fn a_few_objects_are_drawn_word_by_word() {
+    for_each_case(
+        3,
+        |_, _| 2,
+        |collector, levels| {
+            collector != "mark-compact" || levels.iter().all(|it| *it == Zoom::Words)
         },
     );
 }
@@ -223,4 +239,62 @@ fn a_doubly_linked_list_winds_down_the_pane_and_a_quiz_names_its_objects() {
     let target = format!("{} --heap 60 --gc mark-sweep", scratch.debug(text));
     let answer = last_answer(&target, &["phase", "quiz garbage", "screen 120x34"]);
     insta::assert_snapshot!(answer["screen"].as_str().unwrap());
+}
+
+const TREES: &str = "def tree(d): if d == 0: nil else: (tree(d - 1), tree(d - 1))\n\
+                     let t = tree(3), junk = tree(2) in junk := nil; gc(); t[0] := tree(2); gc(); 0";
+
+fn screen_of_trees(flags: &str, commands: &[&str]) -> String {
+    let scratch = Scratch::new();
+    let target = format!("{} {flags}", scratch.debug(TREES));
+    last_answer(&target, &[commands, &["screen"]].concat())["screen"].as_str().unwrap().into()
+}
+
+#[test]
+fn immix_has_a_block_to_a_row() {
+    insta::assert_snapshot!(screen_of_trees("--gc immix --heap 96", &["break done", "continue"]));
+}
+
+#[test]
+fn a_users_collector_gets_the_picture_that_its_behaviour_fits() {
+    let [from, to, old, nursery, piece] =
+        ["from-space", "to-space", " old", "nursery\n", "free · last"];
+    for (collector, heap, wanted) in [
+        ("semispace", 96, &[from, to][..]),
+        ("generational", 168, &[old, nursery]),
+        ("mark-sweep", 64, &[piece]),
+        ("mark-compact", 64, &[]),
+    ] {
+        let flags = format!("--gc demos/collectors/{collector}.gtr --heap {heap} --size 100x40");
+        for place in ["goto 40", "goto end"] {
+            let screen = screen_of_trees(&flags, &[place]);
+            let heap_pane = screen.split(" heap ").last().unwrap();
+            let is_shown =
+                |it: &&str| heap_pane.lines().any(|line| format!("{line}\n").contains(it));
+            let shown: Vec<_> =
+                [from, to, old, nursery, piece].into_iter().filter(is_shown).collect();
+            assert_eq!(shown, wanted, "{screen}");
+        }
+    }
+}
+
+#[test]
+fn an_object_that_is_made_during_incremental_marking_is_black_at_once() {
+    let mut debugger = launch("demos/incremental.gtr", "--gc=incremental", "120x34", false);
+    let mut seen = 0;
+    while debugger.snapshot().status() == Status::Stopped {
+        let births = debugger.snapshot().births();
+        perform(&mut debugger, "step");
+        let newest = debugger.snapshot().births();
+        if newest > births && debugger.snapshot().phase().is_some() {
+            let scene = debugger.finished_scene().ok().unwrap();
+            let shade = scene.items.iter().find_map(|item| match item {
+                Item::Node(node) if node.object.0 == newest => Some(node.shade),
+                _ => None,
+            });
+            assert_eq!(shade, Some(Some(Shade::Black)));
+            seen += 1;
+        }
+    }
+    assert!(seen > 0);
 }

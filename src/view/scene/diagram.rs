@@ -11,7 +11,7 @@ pub enum Shade {
     Black,
 }
 
-/// An object, or free words, as a box of one row. Its first column is its border.
+/// An object as a box of one row, or free words as a box of one or more. Its first column is its border.
 #[derive(Clone, Debug)]
 pub struct Chip {
     pub area: Area,
@@ -24,8 +24,8 @@ pub struct Chip {
     pub wash: Option<Wash>,
     /// Whether the object goes on past the left and the right.
     pub open: [bool; 2],
-    /// The row above it is empty, and a picture may draw into that.
-    pub is_tall: bool,
+    /// How many empty rows are above it. A picture may draw into them.
+    pub headroom: i32,
     pub object: Option<ObjectId>,
 }
 
@@ -55,7 +55,7 @@ pub struct Link {
     pub to: Area,
     pub ink: Ink,
     pub dotted: bool,
-    pub is_tall: bool,
+    pub headroom: i32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -67,7 +67,8 @@ pub struct Node {
     pub ink: Ink,
     pub shade: Option<Shade>,
     pub wash: Option<Wash>,
-    pub is_large: bool,
+    /// From one level of the graph to the next.
+    pub level_rows: i32,
 }
 
 /// To a node, from another or from a root's name.
@@ -80,7 +81,8 @@ pub struct Edge {
     pub has_head: bool,
     /// For a picture: what its curve must stay in.
     pub within: Area,
-    pub is_large: bool,
+    /// From one level of the graph to the next.
+    pub level_rows: i32,
     pub is_root: bool,
     /// There is an edge the other way too.
     pub is_mutual: bool,

@@ -96,6 +96,8 @@ pub struct Cells {
 pub enum Outline {
     Free,
     Garbage,
+    /// An object's old place, after it has been copied.
+    LeftBehind,
     Live,
 }
 

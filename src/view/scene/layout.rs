@@ -16,10 +16,12 @@ const TALL_FROM_ROWS: i32 = 36;
 const SIDEBAR_AND_GRAPH_FROM_COLUMNS: i32 = 190;
 /// The heap may leave the panes above it with no more than this.
 const FEWEST_TOP_ROWS: i32 = 6;
-const STACK_BESIDE_GRAPH: i32 = 30;
+const STACK_BESIDE_GRAPH: i32 = 32;
 /// Enough for two frames in full.
 const STACK_ROWS: i32 = 11;
-const NARROWEST_GRAPH: i32 = 36;
+const NARROWEST_GRAPH: i32 = 34;
+/// A title, and a tree of four levels with its arrowheads.
+const GRAPH_ROWS: i32 = 11;
 const GAP: i32 = 2;
 /// A question, its choices two abreast, and the reason.
 const QUIZ_ROWS: i32 = 4;
@@ -179,6 +181,11 @@ fn heap_room(stage: &Stage, rest: Area, has_top: bool, has_graph: bool) -> Room 
         _ => rows * 62 / 100,
     };
     let most = easy.max(rows - FEWEST_TOP_ROWS);
+    // On a short screen there is a graph only if the user has asked for it, so it comes first.
+    if has_graph && rows < 24 {
+        let rows = (rows - GRAPH_ROWS).max(rows.min(6));
+        return Room { columns: rest.width, easy_rows: rows - 1, most_rows: rows - 1, has_graph };
+    }
     // A short program has no use for its usual share.
     let top = source::wanted_rows(stage, rest.width / 2).max(STACK_ROWS);
     let easy = if has_graph || stage.snapshot.heap_words() <= FEW_WORDS {
@@ -204,6 +211,8 @@ mod tests {
             listing: &Listing::of(&snapshot.program),
             graph: None,
             outlook: None,
+            behaviour: None,
+            births_before_marking: None,
             inspection: None,
             fault_report: None,
             is_checking: false,

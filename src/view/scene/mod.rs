@@ -22,9 +22,11 @@ mod stack;
 mod stage;
 mod timeline;
 mod view;
+mod worklist;
 
 pub use chooser::chooser;
 pub use diagram::*;
+pub use figure::Behaviour;
 pub use graph::{GraphPlan, MOST_NODES};
 pub use items::*;
 pub use side::pane_names;
@@ -79,7 +81,7 @@ fn draw_panes(scene: &mut Scene, stage: &Stage) {
     if layout.stack.x > layout.header.x {
         chrome::divider(scene, layout.stack);
     }
-    graph::draw(&mut Pen::new(scene, layout.graph), stage, &focus, &figure);
+    graph::draw(&mut Pen::new(scene, layout.graph), stage, &focus, &figure, layout.heap.is_empty());
     let names_objects = scene.zoom != Some(Zoom::Words);
     let mut roots = stack::draw(&mut Pen::new(scene, layout.stack), stage, &focus, names_objects);
     roots.are_in_graph = !layout.graph.is_empty();

@@ -1,6 +1,6 @@
 //! What a scene is made from, and the questions that more than one pane asks of it.
 
-use super::{GraphPlan, Ink, Secret, View};
+use super::{Behaviour, GraphPlan, Ink, Secret, View};
 use crate::system::sources::Sources;
 use crate::view::narrate::{self, Names};
 use garter_compiler::{Dialect, Highlight, Source};
@@ -19,6 +19,10 @@ pub struct Stage<'a> {
     pub graph: Option<&'a HeapGraph>,
     /// Without it, the picture is laid out for this step alone.
     pub outlook: Option<&'a Outlook>,
+    /// Of a collector of the user's own, once a collection has shown it.
+    pub behaviour: Option<&'a Behaviour>,
+    /// While an incremental collector marks. Objects with later numbers were born black.
+    pub births_before_marking: Option<u32>,
     /// Of the selected object.
     pub inspection: Option<&'a Inspection>,
     /// If the run has ended here through the fault of the user's own collector.

@@ -54,6 +54,12 @@ pub struct UserCollector {
     pub(super) entries: Vec<(Entry, u32)>,
 }
 
+impl UserCollector {
+    pub fn defines(&self, entry: Entry) -> bool {
+        self.entries.iter().any(|(defined, _)| *defined == entry)
+    }
+}
+
 impl Program {
     pub fn function(&self, id: FunctionId) -> &Function {
         &self.functions[id.0]

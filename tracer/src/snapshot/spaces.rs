@@ -47,6 +47,12 @@ impl Snapshot {
         }
     }
 
+    /// The words of heap and stack that a search for the live objects may have to read.
+    pub fn words_to_search(&self) -> u64 {
+        let stack = self.stack();
+        self.extent_words() + stack.end.words_from(stack.start)
+    }
+
     /// The words that objects take, garbage included.
     pub fn used_words(&self) -> u64 {
         let offset = self.moment.state.spaces.used_offset;

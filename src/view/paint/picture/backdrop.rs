@@ -14,9 +14,14 @@ pub struct Backdrop {
 }
 
 impl Painter {
+    pub(super) fn is_on_a_line(&self, area: Area) -> bool {
+        self.ruled.iter().any(|rule| rule.contains(Point { x: area.x, y: area.y }))
+            || area.points().any(|at| self.crossed.contains(&at))
+    }
+
     pub(super) fn backdrop(&mut self, mut area: Area, Style { ink, wash, .. }: Style) {
         let start = Point { x: area.x, y: area.y };
-        if wash.is_none() && !self.ruled.iter().any(|rule| rule.contains(start)) {
+        if wash.is_none() && !self.is_on_a_line(area) {
             return;
         }
         let is_tag = wash.is_none() && self.objects.iter().any(|(it, _)| it.contains(start));

@@ -13,7 +13,7 @@ const HALO: f32 = 4.5;
 
 impl Painter {
     pub(super) fn chip(&mut self, chip: &Chip) {
-        let sides @ [left, top, right, bottom] = chip_sides(chip.area, chip.is_tall);
+        let sides @ [left, top, right, bottom] = chip_sides(chip.area, chip.headroom);
         let (colour, is_live) = (self.theme.ink(chip.ink), chip.outline == Outline::Live);
         let ground = self.body(
             sides,
@@ -75,7 +75,7 @@ impl Painter {
     }
 
     pub(super) fn node(&mut self, node: &Node) {
-        let sides = node_sides(node.area, node.is_large);
+        let sides = node_sides(node.area, node.level_rows);
         let ground = self.body(sides, oval, node.outline, node.ink, node.shade, node.wash);
         let style = Style { bold: node.outline == Outline::Live, ..node.ink.into() };
         self.centred(sides, &node.object.to_string(), style, ground);
@@ -99,6 +99,7 @@ impl Painter {
         let (tint, width, dash) = match outline {
             Outline::Live => (0.1, 2.0, None),
             Outline::Garbage => (0.0, 1.5, Some([4.0, 4.0])),
+            Outline::LeftBehind => (0.04, 1.0, None),
             Outline::Free => (0.0, 1.0, None),
         };
         let ground =
@@ -126,14 +127,23 @@ impl Painter {
     }
 }
 
-pub fn chip_sides(area: Area, is_tall: bool) -> Sides {
+pub fn chip_sides(area: Area, headroom: i32) -> Sides {
     let [left, top, right, bottom] = bounds(area);
-    [left + 1.0, top - if is_tall { 14.0 } else { 1.0 }, right - 3.0, bottom]
+    let rise = match headroom {
+        0 => 1.0,
+        1 | 2 => 14.0,
+        _ => 22.0,
+    };
+    [left + 1.0, top - rise, right - 3.0, bottom]
 }
 
-pub fn node_sides(area: Area, is_large: bool) -> Sides {
+pub fn node_sides(area: Area, level_rows: i32) -> Sides {
     let [left, top, right, bottom] = bounds(area);
-    let down = if is_large { 18.0 } else { 14.5 };
+    let down = match level_rows {
+        ..3 => 14.5,
+        3 => 18.0,
+        _ => 23.0,
+    };
     let across = f32::max(down, (right - left) / 2.0 - 6.0);
     let (x, y) = (left.midpoint(right), top.midpoint(bottom));
     [x - across, y - down, x + across, y + down]

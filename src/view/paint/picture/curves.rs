@@ -1,11 +1,13 @@
 //! Arrows that start at a dot and touch their targets: between chips, and between a graph's nodes.
 
 use super::boxes::{Sides, chip_sides, node_sides, oval};
-use super::{COLUMN, Painter, bounds};
+use super::{COLUMN, Painter, ROW, bounds, cell_at};
 use crate::view::scene::{Edge, Ink, Link};
 use tiny_skia::{PathBuilder, Point};
 
 const HEAD_LENGTH: f32 = 10.0;
+/// Enough points to find each cell that a curve across the whole picture passes.
+const SAMPLES: u32 = 200;
 const DOT_RADIUS: f32 = 3.5;
 /// How far an edge may bow to one side, as a part of its length. The straightest comes first.
 const BOWS: [f32; 11] = [0.0, 0.15, -0.15, 0.3, -0.3, 0.5, -0.5, 0.8, -0.8, 1.2, -1.2];
@@ -17,7 +19,7 @@ struct Curve([Point; 4]);
 impl Painter {
     /// It leaves and arrives by the sides that face each other, or else arches over the top.
     pub(super) fn link(&mut self, link: &Link) {
-        let [from, to] = [link.from, link.to].map(|area| chip_sides(area, link.is_tall));
+        let [from, to] = [link.from, link.to].map(|area| chip_sides(area, link.headroom));
         let (start_x, rows) = (from[0].midpoint(from[2]), link.to.y - link.from.y);
         // Under a chip's name stands its address.
         let end_x =
@@ -26,14 +28,16 @@ impl Painter {
             at(start_x, if rows > 0 { from[3] } else { from[1] }),
             at(end_x, if rows < 0 { to[3] } else { to[1] }),
         );
-        let arch =
-            (14.0 + (end.x - start.x).abs() / 30.0).min(if link.is_tall { 34.0 } else { 20.0 });
+        // Longer arrows arch higher, so that they nest. A curve rises three quarters of this.
+        let headroom = (link.headroom as f32 * ROW - (bounds(link.from)[1] - from[1])).max(15.0);
+        let arch = (12.0 + (end.x - start.x).abs() / 11.0).min(headroom / 0.75 - HEAD_LENGTH / 2.0);
         let [leave, arrive] = match rows {
             0 => [-arch, -arch - HEAD_LENGTH],
             _ => [0.6, -0.6].map(|part| part * (end.y - start.y)),
         };
         let curve = Curve([start, start + at(0.0, leave), end + at(0.0, arrive), end]);
-        self.arrow(curve, link.ink, 1.8, link.dotted);
+        self.arrow(curve, link.ink, if link.dotted { 2.4 } else { 1.8 }, link.dotted);
+        self.crossed.extend((0..=SAMPLES).map(|it| cell_at(curve.at(it as f32 / SAMPLES as f32))));
         self.dots.push((start, link.ink));
     }
 
@@ -46,14 +50,15 @@ impl Painter {
 
     /// Straight if it can be, and otherwise bowed just enough to miss the other nodes.
     pub(super) fn edge(&mut self, edge: &Edge) {
-        let to = node_sides(edge.to, edge.is_large);
+        let to = node_sides(edge.to, edge.level_rows);
         let from = if edge.is_root {
             grown(bounds(edge.from), 2.0)
         } else {
-            node_sides(edge.from, edge.is_large)
+            node_sides(edge.from, edge.level_rows)
         };
         let others = self.nodes.iter().filter(|&&it| it != edge.from && it != edge.to);
-        let others: Vec<_> = others.map(|&it| grown(node_sides(it, edge.is_large), 3.0)).collect();
+        let others: Vec<_> =
+            others.map(|&it| grown(node_sides(it, edge.level_rows), 3.0)).collect();
         let bowed = |bow: &f32| {
             let (a, b) = (middle(from), middle(to));
             let pull = at((a.y - b.y) * bow, (b.x - a.x) * bow);

@@ -15,6 +15,7 @@ use crate::view::scene::{
     Area, Cells, Chip, Ink, Item, Outline, Point, Scene, Style, ThemeName, Tile,
 };
 use garter_tracer::ObjectId;
+use std::collections::HashSet;
 use tiny_skia::{Path, PathBuilder, Rect, Transform};
 use unicode_width::UnicodeWidthStr;
 
@@ -70,6 +71,7 @@ impl Picture {
             theme: Theme::named(theme, Colours::Millions),
             figures: Vec::new(),
             ruled: Vec::new(),
+            crossed: HashSet::new(),
             backdrop: None,
             objects: Vec::new(),
             grounds: Vec::new(),
@@ -100,6 +102,8 @@ struct Painter {
     figures: Vec<Figure>,
     /// Rows that a line runs along. Text there breaks the line.
     ruled: Vec<Area>,
+    /// Cells that a curve passes. It goes behind any text there.
+    crossed: HashSet<Point>,
     backdrop: Option<backdrop::Backdrop>,
     objects: Vec<(Area, ObjectId)>,
     /// What has been filled, back to front. Text must be legible on the colour that is behind it.
@@ -177,7 +181,7 @@ impl Painter {
         let (border, colour, paper) = (self.border(area), self.theme.ink(ink), self.theme.paper);
         let (width, dash) = match outline {
             Outline::Live => (2.5, None),
-            Outline::Garbage => (1.5, Some([5.0, 4.0])),
+            Outline::Garbage | Outline::LeftBehind => (1.5, Some([5.0, 4.0])),
             Outline::Free => (1.0, None),
         };
         if outline == Outline::Live {
@@ -256,6 +260,10 @@ fn bounds(area: Area) -> [f32; 4] {
     let (x, y) =
         (|column: i32| MARGIN.0 + column as f32 * COLUMN, |row: i32| MARGIN.1 + row as f32 * ROW);
     [x(area.x), y(area.y), x(area.right()), y(area.bottom())]
+}
+
+fn cell_at(at: tiny_skia::Point) -> Point {
+    Point { x: ((at.x - MARGIN.0) / COLUMN) as i32, y: ((at.y - MARGIN.1) / ROW) as i32 }
 }
 
 fn centre(Point { x, y }: Point) -> (f32, f32) {

@@ -1,8 +1,9 @@
 //! Sets prose in the proportional face: as large as its role allows and its area holds.
 
 use super::font::{Face, Font};
-use super::{BASELINE, Painter, ROW, Shape, bounds, rounded};
-use crate::view::scene::{Prose, Role, Style};
+use super::{BASELINE, Painter, ROW, Shape, bounds, cell_at, rounded};
+use crate::view::scene::{Area, Prose, Role, Style, Wash};
+use tiny_skia::Point;
 
 /// The least size, which is 22 pixels of 1080 on the finest grid that a slide has by default.
 const SMALLEST: u8 = 18;
@@ -47,10 +48,28 @@ impl Painter {
 
     fn run(&mut self, x: f32, y: f32, run: &[Letter], size: f32) {
         let style = run[0].style;
-        if let Some(wash) = style.wash {
-            let (top, right) = (y - BASELINE, x + size * width(run));
-            let around = [x - 5.0, top, right + 5.0, top + ROW];
-            self.fill(rounded(around, 6.0), self.theme.wash(wash));
+        let (top, right) = (y - BASELINE, x + size * width(run));
+        let [first, last] = [x, right].map(|x| cell_at(Point::from_xy(x, top + ROW / 2.0)));
+        match style.wash {
+            Some(Wash::Phase) => {
+                // The line may have lost its spaces at either end.
+                let pad = |end: &Letter| if end.character == ' ' { 1.0 } else { 8.0 };
+                let around = [
+                    x - pad(&run[0]),
+                    top - 1.0,
+                    right + pad(&run[run.len() - 1]),
+                    top + ROW + 1.0,
+                ];
+                self.fill(rounded(around, ROW / 2.0), self.theme.wash(Wash::Phase));
+            }
+            Some(wash) => {
+                let around = [x - 5.0, top, right + 5.0, top + ROW];
+                self.fill(rounded(around, 6.0), self.theme.wash(wash));
+            }
+            None if self.is_on_a_line(Area::new(first.x, first.y, last.x - first.x + 1, 1)) => {
+                self.fill(rounded([x, top + 2.0, right, top + ROW - 2.0], 0.0), self.theme.paper)
+            }
+            None => {}
         }
         let text = run.iter().map(|letter| letter.character).collect();
         let font = Font { face: Face::sans(style.bold), size };

@@ -11,9 +11,14 @@ impl Canvas<'_> {
         let Chip { area, ink, shade, wash, open, .. } = *chip;
         let border = match chip.outline {
             Outline::Live => "┃",
-            Outline::Garbage => "╎",
+            Outline::Garbage | Outline::LeftBehind => "╎",
             Outline::Free => "│",
         };
+        for y in area.y + 1..area.bottom() {
+            [area.x, area.right() - 1]
+                .into_iter()
+                .for_each(|x| self.text(point(x, y), border, ink.into()));
+        }
         let left = mark(shade.or(chip.is_marked.then_some(Shade::Black)));
         let style = Style { bold: chip.outline == Outline::Live, ..ink.into() };
         self.shaded(
@@ -35,7 +40,7 @@ impl Canvas<'_> {
             let after = " ".repeat(columns.saturating_sub(before.len() + part.text.width()));
             let style = part.style.on(part.style.wash.or(wash));
             self.shaded(
-                point(part.area.x, area.y),
+                point(part.area.x, part.area.y),
                 &format!("{before}{}{after}", part.text),
                 style,
                 shade,

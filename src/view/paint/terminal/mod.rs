@@ -139,7 +139,7 @@ impl Canvas<'_> {
     fn cells(&mut self, &Cells { area, pitch, outline: kind, ink, open, .. }: &Cells) {
         let (weight, stroke) = match kind {
             Outline::Live => (Weight::Heavy, Stroke::Square),
-            Outline::Garbage => (Weight::Light, Stroke::Dashed),
+            Outline::Garbage | Outline::LeftBehind => (Weight::Light, Stroke::Dashed),
             Outline::Free => (Weight::Light, Stroke::Square),
         };
         let corners = outline(area);

@@ -9,7 +9,7 @@ pub use plan::{GraphPlan, MOST_NODES};
 use super::figure::{Figure, Thing};
 use super::focus::Focus;
 use super::pen::{Pen, fit, width};
-use super::{Area, Edge, Ink, Item, Node, Outline, Point, Stage, Target, point};
+use super::{Area, Edge, Ink, Item, Node, Outline, Point, Stage, Target, point, worklist};
 use crate::system::text::grouped;
 use garter_tracer::{Holder, ObjectId};
 use places::Places;
@@ -27,10 +27,10 @@ struct Drawing<'a> {
     router: Router,
     routes: BTreeMap<(ObjectId, ObjectId), Vec<Point>>,
     pane: Area,
-    is_large: bool,
+    level_rows: i32,
 }
 
-pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, figure: &Figure) {
+pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, figure: &Figure, with_worklist: bool) {
     if pen.area.width < 12 || pen.area.height < 2 {
         return;
     }
@@ -42,9 +42,9 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, figure: &Figure) {
         .unwrap_or_default();
     let (plan, pane) = (stage.outlook.map_or(&for_now, |it| &it.plan), pen.area.split_top(1).1);
     // A picture's nodes are taller than a row.
-    let places =
-        Places::of(plan, pane.split_top((stage.view.is_slide && pane.height > 8).into()).1);
-    let things = || figure.things.iter().filter(|thing| !thing.is_left_behind);
+    let margin = i32::from(stage.view.is_slide && pane.height > 8);
+    let places = Places::of(plan, pane.split_top(margin).1, stage.view.is_slide);
+    let things = || figure.things.iter().filter(|thing| !thing.is_left_behind());
     let placed = things().filter_map(|&thing| {
         let (at, columns) =
             (places.nodes.get(&thing.object.id)?, width(&thing.object.id.to_string()) + 2);
@@ -56,15 +56,18 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, figure: &Figure) {
         router: Router::new(pane),
         routes: BTreeMap::new(),
         pane,
-        is_large: places.level_rows > 2,
+        level_rows: places.level_rows,
     };
     let (drawn, all) = (drawing.nodes.len() as u64, things().count() as u64);
     let detail = match figure.listed == stage.snapshot.heap() {
-        true if drawn == all => worklist(stage, pane.width - 8),
+        true if drawn == all => String::new(),
         true => format!("{drawn} of {} objects", grouped(all)),
         false => format!("{drawn} of many objects"),
     };
-    pen.title("graph", &detail);
+    let after_title = pen.title("graph", &detail);
+    if with_worklist {
+        worklist::draw(&mut pen.title_row(), stage, after_title);
+    }
 
     drawing.nodes.values().for_each(|(_, area)| drawing.router.block(*area));
     let (branches, others) = drawing
@@ -90,7 +93,7 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, figure: &Figure) {
             ink: thing.ink(),
             shade,
             wash,
-            is_large: drawing.is_large,
+            level_rows: drawing.level_rows,
         }));
         pen.target(area, Target::Cell(object.address));
     }
@@ -132,13 +135,13 @@ impl Drawing<'_> {
     }
 
     fn edge(&self, from: Area, to: Area) -> Edge {
-        let (route, within, is_large) = (Vec::new(), self.pane, self.is_large);
+        let (route, within, level_rows) = (Vec::new(), self.pane, self.level_rows);
         Edge {
             from,
             to,
             route,
             within,
-            is_large,
+            level_rows,
             ink: Ink::Dim,
             has_head: true,
             is_bold: false,
@@ -153,7 +156,7 @@ impl Drawing<'_> {
         let [from, to] = [from, to].map(|id| self.nodes[&id].1.middle());
         let route = vec![from, point(from.x, from.y + 1), point(to.x, from.y + 1), to];
         self.router.take(&route);
-        pen.add(Item::Edge(Edge { route, has_head: self.is_large, ..edge }));
+        pen.add(Item::Edge(Edge { route, has_head: self.level_rows > 2, ..edge }));
     }
 
     fn routed(&mut self, pen: &mut Pen, from: ObjectId, to: ObjectId, edge: Edge) {
@@ -241,18 +244,5 @@ impl Drawing<'_> {
         pen.add(Item::Edge(Edge { route: route.into(), is_root: true, ..self.edge(from, to) }));
         pen.text(from.x, from.y, text, Ink::Text.bold());
         true
-    }
-}
-
-/// The grey objects, next to be scanned first.
-fn worklist(stage: &Stage, columns: i32) -> String {
-    let snapshot = stage.snapshot;
-    let waiting = snapshot.worklist().take(MOST_NODES).filter_map(|at| snapshot.object_at(at));
-    let names: Vec<_> =
-        waiting.filter(|_| stage.view.secret().is_none()).map(|it| it.id.to_string()).collect();
-    if names.is_empty() {
-        String::new()
-    } else {
-        fit(&format!("· worklist {}", names.join(" ")), columns)
     }
 }

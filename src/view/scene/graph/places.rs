@@ -10,12 +10,32 @@ use std::collections::BTreeMap;
 const LABEL_COLUMNS: i32 = 7;
 /// Between two nodes of a list, for the arrow.
 const ARROW_COLUMNS: i32 = 2;
+/// The columns between nodes and the rows between levels, the roomiest first. Only a slide has
+/// nodes that are large enough for four rows.
+const SPACINGS: [(i32, i32); 13] = [
+    (8, 4),
+    (6, 4),
+    (4, 4),
+    (6, 3),
+    (4, 3),
+    (3, 3),
+    (2, 3),
+    (4, 2),
+    (1, 3),
+    (3, 2),
+    (2, 2),
+    (1, 2),
+    (0, 2),
+];
 
 pub struct Places {
     /// The middle of each node that fits.
     pub nodes: BTreeMap<ObjectId, Point>,
     /// From a parent's row to its children's.
     pub level_rows: i32,
+    /// There is no room for an arrow between neighbours.
+    is_cramped: bool,
+    /// How often a list wraps, or a tree has to go beneath another.
     turns: u32,
 }
 
@@ -39,7 +59,7 @@ struct Spacing {
 
 impl Places {
     /// As widely spaced as lets them all fit in `area`, with their lists as straight as can be.
-    pub fn of(plan: &GraphPlan, area: Area) -> Places {
+    pub fn of(plan: &GraphPlan, area: Area, is_slide: bool) -> Places {
         let name_columns =
             plan.nodes.keys().next_back().map_or(1, |id| id.to_string().len() as i32);
         let spaced = |(gap, level_rows)| {
@@ -50,14 +70,13 @@ impl Places {
                 Spacing { node_columns, level_rows, most_columns: area.width - LABEL_COLUMNS },
             )
         };
-        let tries =
-            [(6, 3), (4, 3), (3, 3), (2, 3), (4, 2), (1, 3), (3, 2), (2, 2), (1, 2), (0, 2)]
-                .map(spaced);
+        let mut tries = SPACINGS.iter().filter(|(_, level_rows)| is_slide || *level_rows < 4);
+        let rank =
+            |it: &Places| (it.nodes.len(), it.level_rows > 2, !it.is_cramped, Reverse(it.turns));
+        let first = spaced(*tries.next().expect("there are some"));
         tries
-            .into_iter()
-            .rev()
-            .max_by_key(|it| (it.nodes.len(), it.level_rows, Reverse(it.turns)))
-            .expect("there are some")
+            .map(|&it| spaced(it))
+            .fold(first, |best, it| if rank(&it) > rank(&best) { it } else { best })
     }
 
     fn spaced(plan: &GraphPlan, area: Area, spacing: Spacing) -> Places {
@@ -69,7 +88,7 @@ impl Places {
             let size = point(block.size.x + indent, block.size.y);
             let at = vacancy(&taken, size, room);
             taken.push(Area::new(at.x, at.y, size.x, size.y));
-            turns += block.turns;
+            turns += block.turns + u32::from(at.y > 0 && block.nodes.len() > 1);
             nodes.extend(block.moved(point(at.x + indent, at.y)));
         }
         let spare = |end: fn(&Area) -> i32, room: i32| {
@@ -83,7 +102,12 @@ impl Places {
         let fits = |(id, at): &(ObjectId, Point)| {
             area.inset(id.to_string().len() as i32 / 2 + 1, 0).contains(*at)
         };
-        Places { nodes: nodes.filter(fits).collect(), level_rows: spacing.level_rows, turns }
+        Places {
+            nodes: nodes.filter(fits).collect(),
+            level_rows: spacing.level_rows,
+            is_cramped: spacing.node_columns < 6,
+            turns,
+        }
     }
 }
 

@@ -27,8 +27,6 @@ pub struct Bands {
     pub format: Format,
     /// In order of address.
     pub all: Vec<Band>,
-    /// It has every word of the heap.
-    pub is_whole: bool,
     /// It leaves out objects.
     pub is_window: bool,
     pub rows: i32,
@@ -48,7 +46,7 @@ pub struct Band {
 type Index = (usize, u64);
 
 impl Format {
-    fn rows(self) -> i32 {
+    pub fn rows(self) -> i32 {
         self.rows_above + 1 + self.rows_below
     }
 
@@ -77,7 +75,7 @@ impl Bands {
                 .enumerate()
                 .flat_map(|(section, count)| (0..count).map(move |it| (section, it)));
             let rows = title_rows(figure) + most as i32 * format.rows();
-            Bands { is_whole: true, ..Bands::of(figure, format, indices, rows) }
+            Bands::of(figure, format, indices, rows)
         })
     }
 
@@ -141,7 +139,7 @@ impl Bands {
             all.push(Band { section, words, row: row + format.rows_above, title_row });
             row += format.rows();
         }
-        Bands { format, all, is_whole: false, is_window: false, rows }
+        Bands { format, all, is_window: false, rows }
     }
 
     /// The part of `words` that is in `band`, on the screen. `pane` is what the bands are drawn in.

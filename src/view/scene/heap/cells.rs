@@ -1,5 +1,6 @@
 //! The cells themselves: each object's box, its name and marks, and the word in each cell.
 
+use super::super::figure::Figure;
 use super::super::focus::Focus;
 use super::super::pen::{Pen, fit, width};
 use super::super::stage::Stage;
@@ -8,20 +9,15 @@ use super::grid::Grid;
 use garter_runtime::abi::{Address, Kind, WORD_BYTES};
 use garter_tracer::{Object, ObjectId};
 
-/// How much of the worklist and of the remembered set is read for one picture.
-const MOST_LISTED: usize = 100_000;
-
-pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, grid: &Grid, objects: &[Object]) {
-    let in_view = |at: &Address| (grid.start()..grid.end()).contains(at);
-    let remembered = stage.snapshot.remembered().take(MOST_LISTED).filter(in_view).collect();
-    let shows_grey = !stage.snapshot.program.collector.is_compact();
-    let grey = stage
-        .snapshot
-        .worklist()
-        .take(if shows_grey { MOST_LISTED } else { 0 })
-        .filter(in_view)
-        .collect();
-    let drawing = Drawing { stage, focus, grid, selected: stage.selected_word(), remembered, grey };
+pub fn draw(
+    pen: &mut Pen,
+    stage: &Stage,
+    focus: &Focus,
+    figure: &Figure,
+    grid: &Grid,
+    objects: &[Object],
+) {
+    let drawing = Drawing { stage, focus, figure, grid, selected: stage.selected_word() };
     let mut next = grid.start();
     for object in objects {
         drawing.boxes(pen, next..object.address, Outline::Free, None);
@@ -61,10 +57,9 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, grid: &Grid, objects: &
 struct Drawing<'a> {
     stage: &'a Stage<'a>,
     focus: &'a Focus,
+    figure: &'a Figure,
     grid: &'a Grid,
     selected: Option<Address>,
-    remembered: Vec<Address>,
-    grey: Vec<Address>,
 }
 
 impl Drawing<'_> {
@@ -141,7 +136,7 @@ impl Drawing<'_> {
             &self.stage.names().address(word),
             label,
         );
-        if self.remembered.contains(&word) {
+        if self.figure.remembered.contains(&word) {
             pen.text(spot.x + 1, outer.bottom() - 1, "◆", Ink::Collector.bold().on(wash));
         }
         pen.target(
@@ -222,7 +217,9 @@ impl Drawing<'_> {
     }
 
     fn mark(&self, object: Object) -> &'static str {
-        if self.grey.contains(&object.address) { "◐" } else { "●" }
+        // The lecture's collector has only marked and unmarked objects.
+        let has_grey = !self.stage.snapshot.program.collector.is_compact();
+        if has_grey && self.figure.grey.contains(&object.address) { "◐" } else { "●" }
     }
 
     fn gc_word(&self, owner: Object) -> (String, Style) {

@@ -14,7 +14,7 @@ pub struct Chips<'a> {
     pub stage: &'a Stage<'a>,
     pub focus: &'a Focus,
     pub figure: &'a Figure,
-    pub is_tall: bool,
+    pub headroom: i32,
 }
 
 /// What one part of a box says, before it has a place.
@@ -51,11 +51,7 @@ impl Chips<'_> {
             x += columns;
         }
         // A copying collector's queue is grey, and what it has finished with looks as it did.
-        let is_tricolour = !self.stage.snapshot.program.collector.is_compact()
-            && self.stage.snapshot.queue_start().is_none();
-        let shade = thing.shade.filter(|&it| {
-            is_tricolour && self.stage.snapshot.program.user.is_none() || it == Shade::Grey
-        });
+        let shade = thing.shade.filter(|&it| self.figure.is_tricolour || it == Shade::Grey);
         pen.add(Item::Chip(Chip {
             area,
             name,
@@ -63,18 +59,18 @@ impl Chips<'_> {
             outline: thing.outline,
             ink: thing.ink(),
             shade,
-            is_marked: thing.is_marked,
+            is_marked: thing.is_marked && !thing.is_left_behind(),
             wash: thing.wash,
             open,
-            is_tall: self.is_tall,
-            object: Some(object.id).filter(|_| !thing.is_left_behind),
+            headroom: self.headroom,
+            object: Some(object.id).filter(|_| !thing.is_left_behind()),
         }));
         places
     }
 
     /// Words that belong to no object, with the first of `labels` that fits.
-    pub fn draw_free(&self, pen: &mut Pen, area: Area, labels: &[String], style: Style) -> bool {
-        let inner = area.inset(1, 0);
+    pub fn draw_free(&self, pen: &mut Pen, area: Area, labels: &[String], style: Style) {
+        let inner = Area::new(area.x + 1, area.middle().y, area.width - 2, 1);
         let label = labels.iter().find(|label| width(label) <= inner.width);
         pen.add(Item::Chip(Chip {
             area,
@@ -89,10 +85,9 @@ impl Chips<'_> {
             is_marked: false,
             wash: None,
             open: [false; 2],
-            is_tall: self.is_tall,
+            headroom: self.headroom,
             object: None,
         }));
-        label.is_some()
     }
 
     /// The columns that would show all of that part.
@@ -109,10 +104,10 @@ impl Chips<'_> {
         let pointer = snapshot.encoding().pointer(object.address, object.shape);
         let mut entries = match (object.shape.kind, thing.destination) {
             _ if first > object.address => Vec::new(),
-            (_, Some(to)) if thing.is_left_behind => {
+            (_, Some(to)) if thing.is_left_behind() => {
                 whole(format!("→{}", stage.names().address(to)), Ink::of(object.id).bold())
             }
-            _ if thing.is_left_behind => whole("moved".into(), Ink::Dim.into()),
+            _ if thing.is_left_behind() => whole("moved".into(), Ink::Dim.into()),
             (Kind::String, _) => whole(snapshot.show(pointer, 80), Ink::Literal.into()),
             (Kind::Closure, _) => {
                 let code = snapshot
@@ -130,7 +125,7 @@ impl Chips<'_> {
         };
         let words = (0..end.words_from(first)).map(|index| first.plus_words(index));
         let fields =
-            words.filter(|&word| object.field_index(word).is_some() && !thing.is_left_behind);
+            words.filter(|&word| object.field_index(word).is_some() && !thing.is_left_behind());
         let fields: Vec<_> = fields.map(|word| self.field(thing, word)).collect();
         for run in fields.chunk_by(|a, b| (&a.text, a.style) == (&b.text, b.style)) {
             let like = |entry: &Entry, text| Entry { text, ..*entry };

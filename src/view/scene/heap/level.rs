@@ -9,6 +9,8 @@ use garter_tracer::ObjectId;
 
 /// Beneath tiles and maps, for the objects that are opened and their addresses.
 pub const OPENED_ROWS: i32 = 2;
+/// Beside a block, for a word such as `recyclable`.
+const PURPOSE_COLUMNS: i32 = 10;
 
 pub enum Level {
     /// With the rows that it takes.
@@ -87,23 +89,23 @@ fn fit(stage: &Stage, figure: &Figure, formats: &[Format], room: Room) -> Option
     let tightest = *formats.last()?;
     let whole = |format, rows| Bands::whole(stage, figure, format, rows);
     let folded = |rows| Bands::folded(stage, figure, tightest, rows);
+    let is_low = |it: &&Format| it.rows() == tightest.rows();
     formats
         .iter()
         .find_map(|&format| whole(format, room.easy_rows))
-        .or_else(|| whole(tightest, room.most_rows))
+        .or_else(|| formats.iter().filter(is_low).find_map(|&it| whole(it, room.most_rows)))
         .or_else(|| folded(room.easy_rows).filter(|_| room.has_graph))
         .or_else(|| folded(room.most_rows))
 }
 
 fn object_formats(stage: &Stage, figure: &Figure, columns: i32) -> Vec<Format> {
-    let (snapshot, counts) = (stage.snapshot, words_in_a_band(stage, figure, columns as u64));
-    // Blocks are named above the objects, and their lines are ruled below them.
-    let heights: &[_] = match snapshot.geometry() {
-        Some(_) => &[(1, 3), (1, 2), (0, 2), (0, 1)],
-        // A slide has curves, which need room to arch.
-        None if stage.view.is_slide => &[(2, 2), (1, 2), (1, 1), (0, 1)],
-        None => &[(1, 2), (1, 1), (0, 1)],
-    };
+    if let Some(geometry) = stage.snapshot.geometry() {
+        return block_formats(stage, 1 << geometry.block_shift(), columns);
+    }
+    let counts = words_in_a_band(stage, figure, columns as u64);
+    // A slide has curves, which need room to arch.
+    let heights = [(4, 2), (3, 2), (2, 2), (1, 2), (1, 1), (0, 1)];
+    let heights = &heights[if stage.view.is_slide { 0 } else { 3 }..];
     let format = |(rows_above, rows_below), words| Format {
         words,
         indent: 0,
@@ -117,32 +119,59 @@ fn object_formats(stage: &Stage, figure: &Figure, columns: i32) -> Vec<Format> {
         .collect()
 }
 
+/// A block to a row if there is room, with its address and purpose beside it and its lines beneath.
+fn block_formats(stage: &Stage, block_words: u64, columns: i32) -> Vec<Format> {
+    let address_columns = width(&stage.names().address(stage.snapshot.heap().end)).max(5);
+    let format = |words, indent: i32, (rows_above, rows_below)| Format {
+        words,
+        indent: indent + 1,
+        columns: columns - indent - 1,
+        rows_above,
+        rows_below,
+    };
+    let most = |indent: i32| words_in(stage, (columns - indent - 1).max(0) as u64, 3);
+    let (mut words, tightest) = (block_words, most(address_columns));
+    while words > tightest {
+        words /= 2;
+    }
+    let indent = if words <= most(PURPOSE_COLUMNS) { PURPOSE_COLUMNS } else { address_columns };
+    let mut formats = Vec::from([(1, 2), (0, 2), (0, 1)].map(|it| format(words, indent, it)));
+    let several = (2..=tightest / words).map(|blocks| blocks * words).chain([tightest]);
+    let heights = [(1, 2), (1, 1), (0, 1)];
+    formats.extend(
+        heights
+            .iter()
+            .flat_map(|&it| several.clone().map(move |words| format(words, address_columns, it))),
+    );
+    formats
+}
+
+/// The words that fit in `columns`, if a pair has `spare` columns beside its three names, as in `┃A1→B1→C1`.
+fn words_in(stage: &Stage, columns: u64, spare: u64) -> u64 {
+    let pair_words = if stage.snapshot.encoding().has_gc_words() { 4 } else { 2 };
+    (columns / (spare + 3 * name_columns(stage))).max(1) * pair_words
+}
+
+fn name_columns(stage: &Stage) -> u64 {
+    ObjectId(stage.snapshot.births()).to_string().len().max(2) as u64
+}
+
 /// The best for reading, and then more and more.
 fn words_in_a_band(stage: &Stage, figure: &Figure, columns: u64) -> Vec<u64> {
     let snapshot = stage.snapshot;
-    let pair_words = if snapshot.encoding().has_gc_words() { 4 } else { 2 };
-    let with_pairs_of = |pair_columns: u64| (columns / pair_columns).max(1) * pair_words;
-    // A pair has its name and two pointers, as in `┃A1→B1→C1`.
-    let name_columns = ObjectId(snapshot.births()).to_string().len().max(2) as u64;
-    let (easy, most) = (with_pairs_of(4 + 3 * name_columns), with_pairs_of(3 + 3 * name_columns));
+    let (easy, most) = (words_in(stage, columns, 4), words_in(stage, columns, 3));
     let largest =
         figure.sections.iter().map(|it| it.words.end.words_from(it.words.start)).max().unwrap_or(0);
     // The line between generations moves, so it must not decide anything.
     let largest =
         if snapshot.program.collector.has_generations() { snapshot.heap_words() } else { largest };
-    let block_words = snapshot.geometry().map(|it| 1 << it.block_shift());
-    let is_round = |words: &u64| {
-        block_words.map_or(words.is_multiple_of(4), |block: u64| {
-            words.is_multiple_of(block) || block.is_multiple_of(*words)
-        })
-    };
     let mut counts: Vec<_> =
-        (with_pairs_of(10 + 3 * name_columns)..=most).filter(is_round).collect();
+        (words_in(stage, columns, 10)..=most).filter(|it| it.is_multiple_of(4)).collect();
     // The fewest bands that are easy to read, each with no more words than it must have.
     let fewest = counts.iter().filter(|&&it| it <= easy).map(|&it| largest.div_ceil(it)).min();
     counts.retain(|&it| fewest.is_none_or(|fewest| largest.div_ceil(it) <= fewest));
     counts.extend(Some(most).filter(|most| !counts.contains(most)));
-    if (easy..=with_pairs_of(8)).contains(&largest) && name_columns == 2 {
+    if (easy..=words_in(stage, columns, 2)).contains(&largest) && name_columns(stage) == 2 {
         counts.insert(0, largest);
     }
     counts

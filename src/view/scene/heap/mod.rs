@@ -2,6 +2,7 @@
 
 mod arrows;
 mod bands;
+mod blocks;
 mod cells;
 mod chips;
 mod grid;
@@ -21,7 +22,7 @@ use super::focus::Focus;
 use super::pen::{Pen, width};
 use super::stack::Roots;
 use super::stage::Stage;
-use super::{Ink, Pane, Target};
+use super::{Ink, Pane, Role, Target, worklist};
 use crate::system::text::grouped;
 use crate::view::keys::{self, Action};
 use bands::Bands;
@@ -41,17 +42,19 @@ pub fn draw(
     if pen.area.height < 3 || pen.area.width < 12 {
         return;
     }
+    let behind = pen.scene.items.len();
     let after_title = pen.title("heap", "");
-    let after_caption = caption(&mut pen.title_row(), stage, after_title);
     let (above, beneath) = pen.area.split_bottom(OPENED_ROWS);
-    let chips = Chips { stage, focus, figure, is_tall: false };
+    let chips = Chips { stage, focus, figure, headroom: 0 };
     let in_view = match level {
         Level::Words(_) if pen.area.height < 5 => return,
         Level::Words(_) => words::draw(pen, stage, focus, roots, figure),
         Level::Objects(bands) => {
             let in_view = begin_bands(pen, stage, figure, bands);
-            let is_tall = bands.format.rows_above > 0 && stage.snapshot.geometry().is_none();
-            objects::draw(pen, &Chips { is_tall, ..chips }, bands, roots);
+            // Over several blocks in a row stand their names.
+            let blocks = stage.snapshot.geometry().map(|it| bands.format.words >> it.block_shift());
+            let headroom = if blocks > Some(1) { 0 } else { bands.format.rows_above };
+            objects::draw(pen, &Chips { headroom, ..chips }, bands, roots, behind);
             in_view
         }
         Level::Tiles(bands) => {
@@ -66,7 +69,7 @@ pub fn draw(
             stage.snapshot.heap()
         }
     };
-    extent(&mut pen.title_row(), stage, in_view, after_caption);
+    title(&mut pen.title_row(), stage, in_view, after_title);
 }
 
 /// Names the sections, and returns the words that are in view or are known to hold nothing.
@@ -80,55 +83,52 @@ fn begin_bands(pen: &mut Pen, stage: &Stage, figure: &Figure, bands: &Bands) -> 
     );
     for (band, row) in bands.all.iter().filter_map(|band| Some((band, band.title_row?))) {
         let section = &figure.sections[band.section];
-        let x = pen.text(pane.x, pane.y + row, &section.name, section.ink.bold());
         let count = figure.remembered.iter().filter(|field| section.words.contains(field)).count();
-        if count > 0 {
-            pen.text(x, pane.y + row, &format!(" · {count} remembered ◆"), Ink::Collector);
-        }
+        let remark = if count > 0 { format!(" · {count} remembered ◆") } else { String::new() };
+        let runs = [(&*section.name, section.ink().bold()), (&*remark, Ink::Collector.into())];
+        pen.label(pane.x, pane.y + row, pane.width, Role::Label, &runs);
     }
     if bands.is_window { in_view } else { heap }
 }
 
-/// The phase bar during a collection; otherwise how full the heap is. Returns the column after it.
-fn caption(pen: &mut Pen, stage: &Stage, mut x: i32) -> i32 {
-    let (snapshot, y) = (stage.snapshot, pen.area.y);
-    if snapshot.phase().is_some() {
-        x = phases::draw(pen, stage, x + 1);
-    } else {
-        x = pen.text(
-            x,
-            y,
-            &format!(
-                "{} of {} words used ",
-                grouped(snapshot.used_words()),
-                grouped(snapshot.heap_words())
-            ),
-            Ink::Dim,
-        );
-        let remark = match stage.graph {
-            _ if snapshot.used_words() == 0
-                || (stage.view.is_slide && stage.revealed_graph().is_none())
-                || stage.view.quiz.is_some() =>
-            {
-                String::new()
-            }
-            _ if stage.view.conceal_garbage => {
-                format!("· {} reveals garbage ", keys::key_for(Action::Reveal))
-            }
-            Some(graph) => format!(
-                "· {} garbage ",
-                grouped(graph.object_words.saturating_sub(graph.live.words))
-            ),
-            None => "· looking for garbage… ".into(),
-        };
-        x = pen.text(x, y, &remark, Ink::Dim);
-    }
-    x
+/// The rest of the title's row, from column `x`: the phase bar or how full the heap is, and then the
+/// part that is in view or the worklist, if there is room.
+fn title(pen: &mut Pen, stage: &Stage, in_view: Range<Address>, x: i32) {
+    let (x, runs) = match stage.snapshot.phase() {
+        Some(_) => (x + 1, phases::bar(stage, pen.area.right() - x - 1)),
+        None => (x, vec![(usage(stage), Ink::Dim.into())]),
+    };
+    let after = x + runs.iter().map(|(text, _)| width(text)).sum::<i32>();
+    let end =
+        extent(pen, stage, in_view, after).unwrap_or_else(|| worklist::draw(pen, stage, after + 1));
+    let runs: Vec<_> = runs.iter().map(|(text, style)| (&text[..], *style)).collect();
+    pen.label(x, pen.area.y, end - x, Role::Label, &runs);
 }
 
-/// Says which part is in view, unless all is, if there is room after column `x`.
-fn extent(pen: &mut Pen, stage: &Stage, in_view: Range<Address>, x: i32) {
-    let (heap, y) = (stage.snapshot.heap(), pen.area.y);
+fn usage(stage: &Stage) -> String {
+    let snapshot = stage.snapshot;
+    let remark = match stage.graph {
+        _ if snapshot.used_words() == 0
+            || (stage.view.is_slide && stage.revealed_graph().is_none())
+            || stage.view.quiz.is_some() =>
+        {
+            String::new()
+        }
+        _ if stage.view.conceal_garbage => {
+            format!("· {} reveals garbage ", keys::key_for(Action::Reveal))
+        }
+        Some(graph) => {
+            format!("· {} garbage ", grouped(graph.object_words.saturating_sub(graph.live.words)))
+        }
+        None => "· looking for garbage… ".into(),
+    };
+    let [used, all] = [snapshot.used_words(), snapshot.heap_words()].map(grouped);
+    format!("{used} of {all} words used {remark}")
+}
+
+/// Says which part is in view, unless all is, if there is room after column `x`. Returns where that starts.
+fn extent(pen: &mut Pen, stage: &Stage, in_view: Range<Address>, x: i32) -> Option<i32> {
+    let (heap, end) = (stage.snapshot.heap(), pen.area.right() - 3);
     let range = format!(
         " {}{}–{}{} ",
         if in_view.start > heap.start { "◀ " } else { "" },
@@ -136,7 +136,6 @@ fn extent(pen: &mut Pen, stage: &Stage, in_view: Range<Address>, x: i32) {
         stage.names().address(in_view.end),
         if in_view.end < heap.end { " ▶" } else { "" }
     );
-    if in_view != heap && x + width(&range) < pen.area.right() - 3 {
-        pen.text_before(pen.area.right() - 3, y, &range, Ink::Dim);
-    }
+    (in_view != heap && x + width(&range) < end)
+        .then(|| pen.text_before(end, pen.area.y, &range, Ink::Dim))
 }

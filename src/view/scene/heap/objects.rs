@@ -1,15 +1,14 @@
 //! The objects level: a box for each object and each run of free words, with notes beneath.
 
-use super::super::figure::Thing;
+use super::super::figure::{CursorKind, Thing};
 use super::super::pen::{Pen, fit, width};
 use super::super::stack::Roots;
 use super::super::{Area, Ink, Item, Link, Outline, Style, Target, point};
 use super::bands::{Band, Bands};
 use super::chips::Chips;
-use super::{notes::Notes, zones};
+use super::{blocks, notes::Notes};
 use crate::system::text::{counted, grouped};
 use garter_runtime::abi::Address;
-use garter_tracer::ZoneKind;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -25,25 +24,30 @@ struct Drawing<'a> {
     fields: BTreeMap<Address, Area>,
 }
 
-pub fn draw(pen: &mut Pen, chips: &Chips, bands: &Bands, roots: &Roots) {
+/// Its curves go behind all the scene's items from number `behind` on.
+pub fn draw(pen: &mut Pen, chips: &Chips, bands: &Bands, roots: &Roots, behind: usize) {
     let mut drawing =
         Drawing { chips, bands, pane: pen.area, boxes: BTreeMap::new(), fields: BTreeMap::new() };
-    let behind = pen.scene.items.len();
     for band in &bands.all {
         for thing in chips.figure.things_in(&band.words) {
             let area = bands.area(pen.area, band, &(thing.object.address..thing.object.end()));
             drawing.fields.extend(chips.draw(pen, thing, &band.words, area));
             drawing.boxes.entry(thing.object.address).or_insert(area);
         }
-        zones::draw_blocks(pen, chips.stage, bands, band);
     }
     for run in drawing.free_runs() {
         drawing.free(pen, run);
     }
     pen.scene.items.splice(behind..behind, drawing.curves().into_iter().map(Item::Link));
 
+    let blocks = if drawing.has_blocks() { &bands.all[..] } else { &[] };
+    blocks.iter().for_each(|band| blocks::draw(pen, chips.stage, bands, band));
+
     let mut notes = Notes::new(pen);
     drawing.cursors(&mut notes);
+    for band in blocks {
+        blocks::label_lines(&mut notes, drawing.pane, chips.stage, bands, band);
+    }
     for (&address, &area) in &drawing.boxes {
         let thing = chips.figure.things_in(&(address..address.plus_words(1))).first();
         drawing.address(&mut notes, address, area, thing, roots);
@@ -51,11 +55,14 @@ pub fn draw(pen: &mut Pen, chips: &Chips, bands: &Bands, roots: &Roots) {
 }
 
 impl Drawing<'_> {
+    fn has_blocks(&self) -> bool {
+        self.chips.stage.snapshot.geometry().is_some()
+    }
+
     /// The gaps between objects, each cut where a piece of the free list starts.
     fn free_runs(&self) -> Vec<Range<Address>> {
-        let (figure, snapshot) = (self.chips.figure, self.chips.stage.snapshot);
-        let pieces = snapshot.free_list().map(|piece| piece.words.start);
-        let cuts: Vec<_> = pieces.take_while(|&start| start < figure.listed.end).collect();
+        let figure = self.chips.figure;
+        let cuts: Vec<_> = figure.free_list.keys().copied().collect();
         let mut runs = Vec::new();
         for section in &figure.sections {
             let objects = figure
@@ -79,40 +86,52 @@ impl Drawing<'_> {
         runs
     }
 
+    /// One box, as far as rows allow: the bands that it fills are joined, and the widest part has the label.
     fn free(&mut self, pen: &mut Pen, run: Range<Address>) {
-        let (stage, focus) = (self.chips.stage, self.chips.focus);
-        let mut is_labelled = false;
+        let mut parts: Vec<(Area, Range<Address>)> = Vec::new();
         for band in
             self.bands.all.iter().filter(|it| it.words.start < run.end && run.start < it.words.end)
         {
             let area = self.bands.area(self.pane, band, &run);
-            // What a collector of the user's own keeps between objects is shown when it touches that.
-            let touched = focus.slot.filter(|(at, _)| {
-                run.contains(at) && band.words.contains(at) && stage.snapshot.program.user.is_some()
-            });
-            let (labels, style) = match touched {
-                Some((at, wash)) => {
-                    let word = stage
-                        .snapshot
-                        .value_at(at)
-                        .map_or("?".into(), |it| stage.names().collector_word(it));
-                    (
-                        vec![format!("{} holds {word}", stage.names().address(at)), word],
-                        Ink::Text.bold().on(wash),
-                    )
-                }
-                None if is_labelled && !self.bands.is_whole && run.end >= band.words.end => {
-                    continue;
-                }
-                None if is_labelled => (vec!["free".into()], Ink::Faint.into()),
-                None => self.free_labels(&run),
-            };
-            is_labelled |= self.chips.draw_free(pen, area, &labels, style);
-            pen.target(area, Target::Cell(run.start.max(band.words.start)));
-            if band.words.contains(&run.start) {
+            let words = run.start.max(band.words.start)..run.end.min(band.words.end);
+            pen.target(area, Target::Cell(words.start));
+            if words.start == run.start {
                 self.boxes.insert(run.start, area);
             }
+            let has_cursor = |words: &Range<Address>| {
+                self.chips.figure.cursors.iter().any(|it| words.contains(&it.at))
+            };
+            match parts.last_mut() {
+                // The notes on a band are under it, so such a band keeps a box of its own.
+                Some((above, before))
+                    if (above.x, above.width) == (area.x, area.width)
+                        && !(before.start == run.start
+                            || has_cursor(before)
+                            || self.has_blocks()) =>
+                {
+                    (above.height, before.end) = (area.bottom() - above.y, words.end)
+                }
+                _ => parts.push((area, words)),
+            }
         }
+        let widest = parts.iter().rev().map(|(area, _)| *area).max_by_key(|it| it.width.min(32));
+        for (area, words) in parts {
+            let (labels, style) = match self.touched_word(&words) {
+                Some(labels) => labels,
+                None if Some(area) == widest => self.free_labels(&run),
+                None => (vec!["free".into()], Ink::Faint.into()),
+            };
+            self.chips.draw_free(pen, area, &labels, style);
+        }
+    }
+
+    /// What a collector of the user's own keeps between objects is shown when it touches that.
+    fn touched_word(&self, words: &Range<Address>) -> Option<(Vec<String>, Style)> {
+        let (stage, (at, wash)) = (self.chips.stage, self.chips.focus.slot?);
+        stage.snapshot.program.user.as_ref().filter(|_| words.contains(&at))?;
+        let word = stage.names().collector_word(stage.snapshot.value_at(at)?);
+        let labels = vec![format!("{} holds {word}", stage.names().address(at)), word];
+        Some((labels, Ink::Text.bold().on(wash)))
     }
 
     /// The longest first.
@@ -123,7 +142,7 @@ impl Drawing<'_> {
         }
         let plain =
             [format!("{} free", counted(words, "word")), format!("{} free", grouped(words))];
-        match self.next_piece(run.start) {
+        match self.chips.figure.free_list.get(&run.start).copied() {
             None => (plain.into(), Ink::Dim.into()),
             Some(next) => {
                 let link = next.map_or("· last".into(), |it| {
@@ -138,29 +157,23 @@ impl Drawing<'_> {
         }
     }
 
-    /// `None` unless a piece of the free list starts there.
-    fn next_piece(&self, start: Address) -> Option<Option<Address>> {
-        let zones = self.chips.stage.snapshot.zones(start..start.plus_words(1));
-        zones.iter().find_map(|zone| match zone.kind {
-            ZoneKind::Piece { next } if zone.words.start == start => Some(next),
-            _ => None,
-        })
-    }
-
     fn curves(&self) -> Vec<Link> {
-        let Chips { stage, focus, figure, is_tall } = *self.chips;
+        let Chips { stage, focus, figure, headroom } = *self.chips;
         let link = |from: Area, to: Address, ink, dotted| {
-            Some(Link { from, to: *self.boxes.get(&to)?, ink, dotted, is_tall })
+            Some(Link { from, to: *self.boxes.get(&to)?, ink, dotted, headroom })
         };
         let (mut urgent, mut others) = (Vec::new(), Vec::new());
         for (&word, &from) in &self.fields {
             let Some(thing) = figure.things_in(&(word..word.plus_words(1))).first() else {
                 continue;
             };
-            if let Some(to) = thing.destination.filter(|_| thing.is_left_behind) {
-                urgent.extend(
-                    link(from, to, Ink::Collector, true).filter(|_| focus.filled == Some(to)),
-                );
+            if let Some(to) = thing.destination.filter(|_| thing.is_left_behind()) {
+                // The step has made the copy, or has followed the forwarding pointer to it.
+                let value = focus.slot.and_then(|(slot, _)| stage.snapshot.value_at(slot));
+                let is_in_play = focus.filled == Some(to)
+                    || value.and_then(|it| stage.snapshot.heap_target(it)) == Some(to)
+                    || focus.tagged.is_some_and(|(at, _)| at == thing.object.address);
+                urgent.extend(link(from, to, Ink::Collector, true).filter(|_| is_in_play));
             } else if let Some(pointer) = stage.pointer(word, Some(thing.object)).filter(|_| {
                 thing.outline == Outline::Live && thing.object.field_index(word).is_some()
             }) {
@@ -176,12 +189,11 @@ impl Drawing<'_> {
                 ));
             }
         }
-        let pieces = self
-            .boxes
-            .iter()
-            .filter_map(|(&start, &from)| link(from, self.next_piece(start)??, Ink::Good, false));
+        let pieces = self.boxes.iter().filter_map(|(&start, &from)| {
+            link(from, (*figure.free_list.get(&start)?)?, Ink::Good, false)
+        });
         urgent.extend(pieces.take(MOST_CURVES));
-        let has_room = is_tall && others.len() <= MOST_CURVES && self.bands.all.len() <= 2;
+        let has_room = headroom > 0 && others.len() <= MOST_CURVES && self.bands.all.len() <= 2;
         others.into_iter().filter(|_| has_room).chain(urgent).collect()
     }
 
@@ -192,8 +204,9 @@ impl Drawing<'_> {
             // At the end of the space that it runs through, it must not seem to be in the next.
             let starts_other = |band: &&Band| {
                 band.title_row.is_some()
-                    && (figure.sections[band.section].ink == Ink::Register)
-                        != (cursor.name == "r15")
+                    && cursor.kind != CursorKind::Variable
+                    && figure.sections[band.section].is_allocating
+                        != (cursor.kind == CursorKind::Top)
             };
             let ending = self.bands.all.iter().find(|band| band.words.end == cursor.at);
             let within = self
@@ -234,32 +247,32 @@ impl Drawing<'_> {
         roots: &Roots,
     ) {
         let (names, format) = (self.chips.stage.names(), self.bands.format);
-        let has_lines = self.chips.stage.snapshot.geometry().is_some() && format.rows_below > 1;
-        let row = Area { y: area.y + 1 + i32::from(has_lines), ..area };
-        let (text, destination) = (
-            names.address(address),
-            thing.filter(|it| !it.is_left_behind || area.width < 10).and_then(|it| it.destination),
-        );
-        let forward = destination.map_or(String::new(), |to| format!("→{}", names.address(to)));
-        if width(&text) + width(&forward) <= row.width || forward.is_empty() {
-            notes.put_within(
-                Area { width: row.width.max(width(&text)), ..row },
-                &text,
-                Ink::Dim.into(),
-            );
+        let row =
+            Area { y: area.y + 1 + i32::from(self.has_blocks()), width: area.width - 1, ..area };
+        if row.y > area.y + format.rows_below {
+            return;
         }
-        notes.put_within(row, &forward, Ink::Collector.bold());
+        let text = names.address(address);
+        let forward = thing.and_then(|thing| {
+            let forward = format!("→{}", names.address(thing.destination?));
+            let is_in_box = thing.is_left_behind()
+                && width(&thing.object.id.to_string()) + width(&forward) < area.width;
+            (!is_in_box).then_some(forward)
+        });
+        let forward = forward.unwrap_or_default();
+        if width(&text) + width(&forward) <= row.width || forward.is_empty() {
+            let row = Area { width: row.width.max(width(&text)), ..row };
+            notes.put_within(row, &text, Ink::Dim.into());
+        }
+        let wider = Area { width: row.width.max(width(&forward)), ..row };
+        notes.put_within(wider, &forward, Ink::Collector.bold());
         let holders = roots.all.iter().filter(|root| {
             !root.name.is_empty() && thing.is_some_and(|it| it.is_meant_by(root.pointer))
         });
         let mut holders: Vec<_> = holders.filter(|_| !roots.are_in_graph).collect();
         holders.dedup_by_key(|root| &root.name);
         for root in holders {
-            notes.put_within(
-                Area { width: row.width - 1, ..row },
-                &format!(" {}", root.name),
-                root.pointer.ink.bold(),
-            );
+            notes.put_within(row, &format!(" {}", root.name), root.pointer.ink.bold());
         }
     }
 }

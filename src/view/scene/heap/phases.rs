@@ -1,17 +1,18 @@
 //! The phase bar: which phases are done, which is under way, and how far it has got.
 
-use super::super::pen::{Pen, width};
-use super::super::{Ink, Stage, Wash};
+use super::super::pen::width;
+use super::super::{Ink, Stage, Style, Wash};
 use crate::system::text::grouped;
+use std::cmp::Ordering;
 
-/// Returns the column after the bar.
-pub fn draw(pen: &mut Pen, stage: &Stage, mut x: i32) -> i32 {
-    let (snapshot, y) = (stage.snapshot, pen.area.y);
+/// Only the current phase, if all would take more than `columns`.
+pub fn bar(stage: &Stage, columns: i32) -> Vec<(String, Style)> {
+    let snapshot = stage.snapshot;
     let phases = snapshot.phases();
     let Some(current) =
         phases.iter().position(|phase| Some(phase) == snapshot.phase_name().as_ref())
     else {
-        return x;
+        return Vec::new();
     };
     let began = snapshot.phase_step();
     let progress = match (
@@ -24,16 +25,12 @@ pub fn draw(pen: &mut Pen, stage: &Stage, mut x: i32) -> i32 {
     };
     let pill = format!(" ▶ {} {progress}", phases[current].to_uppercase());
     let others: i32 = phases.iter().map(|phase| width(phase) + 4).sum();
-    let only_current = x + others + width(&progress) > pen.area.right();
-    for (index, phase) in phases.iter().enumerate() {
-        x = match index.cmp(&current) {
-            std::cmp::Ordering::Equal => {
-                pen.text(x, y, &pill, Ink::Collector.bold().on(Wash::Phase))
-            }
-            _ if only_current => x,
-            std::cmp::Ordering::Less => pen.text(x, y, &format!(" ✓ {phase} "), Ink::Good),
-            std::cmp::Ordering::Greater => pen.text(x, y, &format!(" · {phase} "), Ink::Dim),
-        };
-    }
-    x
+    let only_current = others + width(&progress) > columns;
+    let run = |(index, phase): (usize, &String)| match index.cmp(&current) {
+        Ordering::Equal => Some((pill.clone(), Ink::Collector.bold().on(Wash::Phase))),
+        _ if only_current => None,
+        Ordering::Less => Some((format!(" ✓ {phase} "), Ink::Good.into())),
+        Ordering::Greater => Some((format!(" · {phase} "), Ink::Dim.into())),
+    };
+    phases.iter().enumerate().filter_map(run).collect()
 }

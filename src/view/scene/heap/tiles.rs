@@ -73,7 +73,7 @@ fn tile(thing: &Thing, area: Area, is_named: bool, is_in_play: bool) -> Tile {
     let name = thing.object.id.to_string();
     let name = match thing.outline {
         _ if !is_named => String::new(),
-        _ if thing.is_left_behind => name.to_lowercase() + "→",
+        _ if thing.is_left_behind() => name.to_lowercase() + "→",
         Outline::Live => name,
         _ => name.to_lowercase(),
     };
@@ -85,6 +85,6 @@ fn tile(thing: &Thing, area: Area, is_named: bool, is_in_play: bool) -> Tile {
         outline: thing.outline,
         style: style.on(thing.wash.or(is_in_play.then_some(Wash::Current))),
         shade: thing.shade.filter(|&it| it != Shade::White),
-        object: Some(thing.object.id).filter(|_| !thing.is_left_behind),
+        object: Some(thing.object.id).filter(|_| !thing.is_left_behind()),
     }
 }

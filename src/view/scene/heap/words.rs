@@ -1,6 +1,6 @@
 //! The words level: the heap as rows of word-sized cells, as the lecture draws it.
 
-use super::super::figure::{Cursor, Figure};
+use super::super::figure::{Cursor, CursorKind, Figure};
 use super::super::focus::Focus;
 use super::super::pen::Pen;
 use super::super::stack::Roots;
@@ -38,27 +38,27 @@ pub fn draw(
     }
 
     let objects: Vec<_> = snapshot.objects_between(grid.start(), grid.end()).collect();
-    cells::draw(pen, stage, focus, &grid, &objects);
+    cells::draw(pen, stage, focus, figure, &grid, &objects);
     zones::draw(pen, stage, &grid);
     arrows::between_objects(pen, stage, focus, &grid, &objects);
-    let cursors = cursors(stage, figure, &grid);
+    let cursors = cursors(figure, &grid);
     let tips: Vec<_> = cursors.iter().map(|(at, _)| *at).collect();
     arrows::from_roots(pen, &grid, roots, &tips);
     cursors.into_iter().for_each(|(at, cursor)| {
         _ = pen.text(at.x, at.y, &format!("▼{}", cursor.name), cursor.style)
     });
-    zones::draw_state(pen, stage, &grid);
+    zones::draw_state(pen, figure, &grid);
     grid.start()..grid.end()
 }
 
 /// `r15`, then `scan` and `free`. Two that would overlap are stacked.
-fn cursors<'a>(stage: &Stage, figure: &'a Figure, grid: &Grid) -> Vec<(Point, &'a Cursor)> {
+fn cursors<'a>(figure: &'a Figure, grid: &Grid) -> Vec<(Point, &'a Cursor)> {
     // The variables of a collector of the user's own have a row to themselves.
-    let count = if stage.snapshot.program.user.is_some() { 0 } else { figure.cursors.len() };
-    let (r15, others): (Vec<_>, Vec<_>) =
-        figure.cursors[..count].iter().partition(|it| it.name == "r15");
+    let mut cursors: Vec<_> =
+        figure.cursors.iter().filter(|it| it.kind != CursorKind::Variable).collect();
+    cursors.sort_by_key(|it| it.kind);
     let mut placed: Vec<(Point, &Cursor)> = Vec::new();
-    for cursor in r15.into_iter().chain(others) {
+    for cursor in cursors {
         let Some(spot) = grid.boundary(cursor.at) else { continue };
         let mut at = point(spot.x, grid.head_row(spot.band));
         while placed.iter().any(|(other, _)| *other == at) {

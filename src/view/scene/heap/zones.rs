@@ -1,9 +1,8 @@
 //! The rulers beneath the cells: spaces, generations, free pieces, and Immix's lines and blocks.
 
-use super::super::Item;
+use super::super::figure::{CursorKind, Figure};
 use super::super::pen::{Pen, width};
-use super::super::{Area, Ink, Stage, point};
-use super::bands::{Band, Bands};
+use super::super::{Area, Ink, Item, Stage, point};
 use super::grid::Grid;
 use crate::system::text::counted;
 use crate::view::narrate::Names;
@@ -14,8 +13,12 @@ use std::{collections::BTreeMap, ops::Range};
 pub fn draw(pen: &mut Pen, stage: &Stage, grid: &Grid) {
     let view = grid.start()..grid.end();
     for (line, is_marked) in stage.snapshot.lines(view.clone()) {
-        let (labels, ink) = line_labels(is_marked);
-        ruler(pen, grid, line, 2, &labels, ink);
+        let (labels, ink) = if is_marked {
+            (["● line", "●"], Ink::Collector)
+        } else {
+            (["line", ""], Ink::Faint)
+        };
+        ruler(pen, grid, line, 2, &labels.map(String::from), ink);
     }
     for zone in stage.snapshot.zones(view) {
         let (name, detail, ink) = describe(stage.snapshot, &zone);
@@ -23,7 +26,8 @@ pub fn draw(pen: &mut Pen, stage: &Stage, grid: &Grid) {
     }
 }
 
-fn describe<'a>(snapshot: &Snapshot, zone: &Zone<'a>) -> (&'a str, String, Ink) {
+/// Its name, what more there is to say, and its colour.
+pub fn describe<'a>(snapshot: &Snapshot, zone: &Zone<'a>) -> (&'a str, String, Ink) {
     let plain = |name, ink| (name, String::new(), ink);
     match zone.kind {
         ZoneKind::Space(space) => match (space.role, snapshot.remembered().len()) {
@@ -78,17 +82,10 @@ fn ruler(
 }
 
 /// A collector of the user's own has no zones. Its variables that could be addresses go in their row.
-pub fn draw_state(pen: &mut Pen, stage: &Stage, grid: &Grid) {
+pub fn draw_state(pen: &mut Pen, figure: &Figure, grid: &Grid) {
     let mut names_at: BTreeMap<Address, Vec<&str>> = BTreeMap::new();
-    for (name, word) in stage.snapshot.collector_state() {
-        let offset = stage
-            .snapshot
-            .encoding()
-            .as_number(word)
-            .filter(|offset| *offset > 0 && offset % 8 == 0);
-        offset.into_iter().for_each(|offset| {
-            names_at.entry(stage.snapshot.heap_word(0).plus_bytes(offset)).or_default().push(name)
-        });
+    for cursor in figure.cursors.iter().filter(|it| it.kind == CursorKind::Variable) {
+        names_at.entry(cursor.at).or_default().push(&cursor.name);
     }
     for (address, names) in names_at {
         if let Some(spot) = grid.boundary(address) {
@@ -103,7 +100,8 @@ pub fn draw_state(pen: &mut Pen, stage: &Stage, grid: &Grid) {
     }
 }
 
-fn rule(pen: &mut Pen, Area { x, y, width: columns, .. }: Area, labels: &[String], ink: Ink) {
+/// A line, with the first label that fits.
+pub fn rule(pen: &mut Pen, Area { x, y, width: columns, .. }: Area, labels: &[String], ink: Ink) {
     pen.add(Item::Line { points: vec![point(x + 1, y), point(x + columns - 1, y)], ink });
     if let Some(label) =
         labels.iter().find(|label| width(label) < columns - 1).filter(|label| !label.is_empty())
@@ -111,33 +109,4 @@ fn rule(pen: &mut Pen, Area { x, y, width: columns, .. }: Area, labels: &[String
         let label = if width(label) + 5 <= columns { format!(" {label} ") } else { label.clone() };
         pen.text(x + (columns - width(&label) + 1) / 2, y, &label, ink);
     }
-}
-
-/// At the objects level: each block's purpose above the objects, and its lines below, where there are rows.
-pub fn draw_blocks(pen: &mut Pen, stage: &Stage, bands: &Bands, band: &Band) {
-    let (snapshot, pane) = (stage.snapshot, pen.area);
-    let at = |words: &Range<Address>, rows: i32| {
-        let area = bands.area(pane, band, words);
-        Area { y: area.y + rows, width: area.width - 1, ..area }
-    };
-    for (line, is_marked) in
-        snapshot.lines(band.words.clone()).into_iter().filter(|_| bands.format.rows_below > 1)
-    {
-        let (labels, ink) = line_labels(is_marked);
-        rule(pen, at(&line, 1), &labels, ink);
-    }
-    for zone in
-        snapshot.zones(band.words.clone()).into_iter().filter(|_| bands.format.rows_above > 0)
-    {
-        if let ZoneKind::Block { .. } = zone.kind {
-            let (name, detail, ink) = describe(snapshot, &zone);
-            rule(pen, at(&zone.words, -1), &[format!("{name}{detail}"), name.into()], ink);
-        }
-    }
-}
-
-fn line_labels(is_marked: bool) -> ([String; 2], Ink) {
-    let (labels, ink) =
-        if is_marked { (["● line", "●"], Ink::Collector) } else { (["line", ""], Ink::Faint) };
-    (labels.map(String::from), ink)
 }

@@ -11,6 +11,9 @@ use garter_runtime::abi::{Address, StepKind};
 use garter_tracer::{Frame, Happening, Holder, Role, Slot};
 use rows::{Group, Row};
 
+/// The column for functions' names is as wide as the first this many need.
+const MOST_MEASURED: usize = 100;
+
 /// A root that points into the heap.
 pub struct Root {
     pub name: String,
@@ -50,7 +53,8 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, names_objects: bool) ->
         _ => 2,
     };
     let value_end = area.right() - gutter - " ◀rsp".chars().count() as i32;
-    let least = if stage.snapshot.program.user.is_some() { "collect ".len() as i32 } else { 6 };
+    let names = stage.snapshot.program.functions.iter().map(|it| width(&it.name) + 1);
+    let least = names.take(MOST_MEASURED).max().unwrap_or(0).clamp(6, 8);
     let bracket = (area.x + (area.width / 5).clamp(least, 12)).max(value_end - 26);
     let columns =
         Columns { function: area.x, bracket, name: bracket + 2, value_end, marker: value_end + 1 };
@@ -276,6 +280,10 @@ impl Drawing<'_, '_> {
         let (word, room) = (self.word(slot), value_end - left - width(&name).min(6) - 1);
         let value = match pointer.and_then(Pointer::short_name) {
             Some(target) if width(&target) + width(&word) < room => format!("{target} {word}"),
+            // Of `512 (0x200)`, the address is the part to keep.
+            None if width(&word) > room && self.in_collector => {
+                fit(word.rsplit('(').next().unwrap_or(&word).trim_end_matches(')'), room)
+            }
             target => fit(&target.unwrap_or(word), room),
         };
         let style = self.value_style(slot, Some(tail));

@@ -1,11 +1,19 @@
 //! What the heap's pictures show, without coordinates: spaces, objects, cursors and what the step is about.
 
+mod behaviour;
+mod cursors;
+mod sections;
+
+pub use behaviour::Behaviour;
+pub use cursors::{Cursor, CursorKind};
+pub use sections::Section;
+
 use super::focus::Focus;
 use super::stage::{Pointer, Stage};
-use super::{Ink, Outline, Secret, Shade, Style, Wash};
-use garter_runtime::abi::{Address, Event, Phase, SpaceRole, WORD_BYTES};
-use garter_tracer::{Happening, Object};
-use std::collections::HashSet;
+use super::{Ink, Outline, Secret, Shade, Wash};
+use garter_runtime::abi::{Address, Event, Phase, WORD_BYTES};
+use garter_tracer::{Happening, Object, ZoneKind};
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 /// No screen has room for more, even as tiles.
@@ -14,8 +22,8 @@ const MOST_THINGS: usize = 4000;
 const MOST_WORDS: u64 = 1 << 19;
 /// Of a heap with too many objects, those within this many words of the action are listed.
 const NEAR_WORDS: u64 = 4096;
-/// How much of the worklist and of the remembered set is read for one picture.
-const MOST_LISTED: usize = 10_000;
+/// How much of the worklist, the free list and the remembered set is read for one picture.
+const MOST_LISTED: usize = 20_000;
 
 pub struct Figure {
     /// In order of address.
@@ -31,23 +39,18 @@ pub struct Figure {
     pub cursors: Vec<Cursor>,
     /// The old fields that the write barrier has noted.
     pub remembered: HashSet<Address>,
-}
-
-/// A part of the heap that is drawn by itself. The only one of an undivided heap has no name.
-pub struct Section {
-    pub name: String,
-    pub ink: Ink,
-    pub words: Range<Address>,
-    /// The collection that is under way may fill it up to here.
-    pub reserved_end: Address,
+    /// The objects on the worklist.
+    pub grey: HashSet<Address>,
+    /// Where each piece starts, and the piece that it leads to.
+    pub free_list: BTreeMap<Address, Option<Address>>,
+    /// Whether boxes are filled white and black during a trace, and not only grey.
+    pub is_tricolour: bool,
 }
 
 #[derive(Clone, Copy)]
 pub struct Thing {
     pub object: Object,
     pub outline: Outline,
-    /// It has been copied, and this is the original.
-    pub is_left_behind: bool,
     /// How far a trace has got with it, during a collection.
     pub shade: Option<Shade>,
     pub is_marked: bool,
@@ -56,22 +59,33 @@ pub struct Thing {
     pub wash: Option<Wash>,
 }
 
-pub struct Cursor {
-    pub name: String,
-    pub at: Address,
-    pub style: Style,
-}
-
 struct Reader<'a> {
     stage: &'a Stage<'a>,
     focus: &'a Focus,
     grey: HashSet<Address>,
+    /// What a copying collector of the user's own is emptying.
+    condemned: Option<Range<Address>>,
+    is_tricolour: bool,
 }
 
 impl Figure {
     pub fn of(stage: &Stage, focus: &Focus) -> Figure {
         let snapshot = stage.snapshot;
-        let reader = Reader { stage, focus, grey: snapshot.worklist().take(MOST_LISTED).collect() };
+        let (collector, sections) = (&snapshot.program.collector, sections::of(stage));
+        let is_tricolour = match snapshot.program.user {
+            Some(_) => stage.behaviour == Some(&Behaviour::Sweeping),
+            None => collector.has_free_list() || collector.has_blocks,
+        };
+        let reader = Reader {
+            stage,
+            focus,
+            grey: snapshot.worklist().take(MOST_LISTED).collect(),
+            condemned: sections
+                .iter()
+                .find(|it| it.is_allocating && snapshot.program.user.is_some())
+                .map(|it| it.words.clone()),
+            is_tricolour,
+        };
         let in_play: Vec<_> =
             objects_in_play(stage, focus).into_iter().map(|it| reader.thing(it)).collect();
         let newest = snapshot.top().plus_bytes(-(WORD_BYTES as i64)).max(snapshot.heap_word(0));
@@ -82,8 +96,11 @@ impl Figure {
         things.extend(reader.originals(&things));
         things.sort_by_key(|thing| thing.object.address);
         Figure {
-            sections: sections(stage),
-            cursors: cursors(stage, focus),
+            free_list: free_list(stage, listed.end),
+            cursors: cursors::of(stage, focus),
+            grey: reader.grey,
+            is_tricolour,
+            sections,
             remembered: snapshot.remembered().take(MOST_LISTED).collect(),
             things,
             listed,
@@ -107,6 +124,10 @@ impl Thing {
             && (pointer.target == self.object.address || is_waiting)
     }
 
+    pub fn is_left_behind(&self) -> bool {
+        self.outline == Outline::LeftBehind
+    }
+
     pub fn ink(&self) -> Ink {
         if self.outline == Outline::Live { Ink::of(self.object.id) } else { Ink::Dim }
     }
@@ -123,8 +144,11 @@ impl Reader<'_> {
             wash.or((focus.filled == Some(object.address) || is_in_p).then_some(Wash::Changed));
         Thing {
             object,
-            outline: if stage.is_garbage(object) { Outline::Garbage } else { Outline::Live },
-            is_left_behind: object.has_moved,
+            outline: match stage.is_garbage(object) {
+                _ if object.has_moved => Outline::LeftBehind,
+                true => Outline::Garbage,
+                false => Outline::Live,
+            },
             shade: self.shade(object, is_marked),
             is_marked,
             destination,
@@ -137,15 +161,28 @@ impl Reader<'_> {
         if snapshot.phase()? == Phase::Done || stage.view.secret() == Some(Secret::Reachability) {
             return None;
         }
-        let has_moved = || Some(stage.graph?.recall(object)?.address != object.address);
-        let collector = &snapshot.program.collector;
-        match snapshot.queue_start() {
-            Some(start) if has_moved()? => {
+        let is_copy = || Some(stage.graph?.recall(object)?.address != object.address);
+        let is_new = stage.births_before_marking.is_some_and(|births| object.id.0 > births);
+        match (snapshot.queue_start(), &self.condemned) {
+            _ if object.has_moved => None,
+            (Some(start), _) if is_copy()? => {
                 Some(if object.address >= start { Shade::Grey } else { Shade::Black })
             }
+            // Which variable is the user's `scan` is not known, so a copy is judged by its fields.
+            (_, Some(condemned)) if is_copy()? => {
+                let fields = object.fields().take(MOST_THINGS);
+                let mut targets =
+                    fields.filter_map(|field| snapshot.heap_target(snapshot.value_at(field)?));
+                let has_work = targets.any(|target| condemned.contains(&target));
+                Some(if has_work { Shade::Grey } else { Shade::Black })
+            }
             _ if is_marked && self.grey.contains(&object.address) => Some(Shade::Grey),
-            _ if is_marked => Some(Shade::Black),
-            _ => (collector.has_free_list() || collector.has_blocks).then_some(Shade::White),
+            _ if is_marked || is_new => Some(Shade::Black),
+            // An evacuated object joins the worklist in the next step.
+            _ if self.is_tricolour && self.focus.filled == Some(object.address) => {
+                Some(Shade::Grey)
+            }
+            _ => self.is_tricolour.then_some(Shade::White),
         }
     }
 
@@ -157,16 +194,8 @@ impl Reader<'_> {
                 stage.graph?.recall(copy.object).filter(|it| it.address != copy.object.address)?;
             stage.copy_of(object.address).filter(|it| it.id == object.id)?;
             let destination = Some(copy.object.address);
-            let (outline, shade, wash) = (Outline::Garbage, None, None);
-            Some(Thing {
-                object,
-                outline,
-                is_left_behind: true,
-                shade,
-                is_marked: false,
-                destination,
-                wash,
-            })
+            let (outline, shade, wash) = (Outline::LeftBehind, None, None);
+            Some(Thing { object, outline, shade, is_marked: false, destination, wash })
         };
         things.iter().filter(|_| stage.snapshot.phase().is_some()).filter_map(original).collect()
     }
@@ -210,68 +239,18 @@ fn objects_in_play(stage: &Stage, focus: &Focus) -> Vec<Object> {
     objects
 }
 
-/// A space that is only kept spare counts as the end of the one before it.
-fn sections(stage: &Stage) -> Vec<Section> {
-    let (snapshot, heap) = (stage.snapshot, stage.snapshot.heap());
-    let spaces = snapshot.spaces();
-    let condemned = spaces.iter().filter(|(space, _)| space.role == SpaceRole::Allocating);
-    let condemned: u64 = condemned
-        .map(|(_, words)| snapshot.top().clamp(words.start, words.end).words_from(words.start))
-        .sum();
-    let is_tracing = snapshot.phase().is_some_and(Phase::is_tracing);
-    let mut sections: Vec<Section> = Vec::new();
-    for (space, words) in spaces {
-        let (ink, reserved_end) = match (space.role, sections.last_mut()) {
-            (SpaceRole::Spare, Some(last)) => {
-                last.words.end = words.end.max(last.words.end);
-                continue;
-            }
-            (SpaceRole::Allocating, _) => (Ink::Register, words.start),
-            _ if !is_tracing => (Ink::Collector, words.start),
-            _ if snapshot.is_minor() => (Ink::Collector, words.end.plus_words(condemned)),
-            _ => (Ink::Collector, words.start.plus_words(condemned)),
-        };
-        sections.push(Section { name: space.name.clone(), ink, words, reserved_end });
-    }
-    if sections.is_empty() {
-        sections.push(Section {
-            name: String::new(),
-            ink: Ink::Dim,
-            reserved_end: heap.start,
-            words: heap,
-        });
-    }
-    sections
-}
-
-fn cursors(stage: &Stage, focus: &Focus) -> Vec<Cursor> {
+/// The pieces that start before `end`.
+fn free_list(stage: &Stage, end: Address) -> BTreeMap<Address, Option<Address>> {
     let snapshot = stage.snapshot;
-    let cursor = |name: &str, at, style| Cursor { name: name.into(), at, style };
-    let mut all: Vec<_> =
-        focus.cursors.iter().map(|&(name, at)| cursor(name, at, Ink::Collector.bold())).collect();
-    if let Some(start) = snapshot.queue_start().filter(|_| stage.view.quiz.is_none()) {
-        let ends = std::iter::successors(Some(start), |&at| Some(snapshot.object_at(at)?.end()));
-        let is_original = |at| stage.graph.is_some_and(|it| it.object_at(at).is_some());
-        let mut ends = ends.take(MOST_THINGS);
-        let free = ends.find(|&at| is_original(at) || snapshot.object_at(at).is_none());
-        all = [("scan", Some(start)), ("free", free)]
-            .into_iter()
-            .filter_map(|(name, at)| Some(cursor(name, at?, Ink::Collector.bold())))
-            .collect();
+    if snapshot.program.user.is_some() {
+        let may_have_one = matches!(stage.behaviour, None | Some(Behaviour::Sweeping));
+        return if may_have_one { behaviour::free_list(snapshot) } else { BTreeMap::new() };
     }
-    // A collector of the user's own keeps its own cursors, and `r15` only carries what `alloc` returns.
-    if snapshot.program.user.is_none() {
-        let rewound = snapshot.ends_collection().then_some(Wash::Changed);
-        all.push(cursor("r15", snapshot.top(), Ink::Register.bold().on(rewound)));
-    }
-    for (name, word) in snapshot.collector_state() {
-        let is_word = |at: &Address| *at > snapshot.heap_word(0) && at.0.is_multiple_of(WORD_BYTES);
-        all.extend(
-            snapshot
-                .numbered_address(word)
-                .filter(is_word)
-                .map(|at| cursor(name, at, Ink::Collector.bold())),
-        );
-    }
-    all
+    let pieces = snapshot.free_list().take(MOST_LISTED).take_while(|it| it.words.start < end);
+    pieces
+        .filter_map(|piece| match piece.kind {
+            ZoneKind::Piece { next } => Some((piece.words.start, next)),
+            _ => None,
+        })
+        .collect()
 }
