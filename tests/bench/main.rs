@@ -23,6 +23,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("compiling", optimiser::compiling),
     ("overhead", time_travel::overhead),
     ("latency", time_travel::latency),
+    ("pictures", time_travel::pictures),
     ("gdb", time_travel::against_gdb),
     ("recording", recording::recording),
     ("collectors", collectors::trade_off),

@@ -77,6 +77,25 @@ pub fn latency() {
     }
 }
 
+/// As `latency`, through a collection of a tangled heap, at each level of detail.
+pub fn pictures() {
+    heading(&["state", "key", "median, ms", "worst, ms"]);
+    let scratch = Scratch::new();
+    for (objects, level) in [(30, "objects"), (78, "objects"), (1500, "tiles"), (100_000, "map")] {
+        let target = scratch.debug(&format!(
+            "def nth(l, n): if n == 0 || l[1] == nil: l else: nth(l[1], n - 1)\n\
+             let l = (nil, nil), n = 1 in\n\
+             while n < {objects}: l := (nth(l, n * 7 % 11), l); n := n + 1 end; gc(); gc(); 0"
+        ));
+        for collector in ["mark-sweep", "semispace", "immix", "collectors/semispace.gtr"] {
+            let flags = format!(" --gc {collector} --heap {}", 8 * objects);
+            let mut pty = open(&(target.clone() + &flags), "]", "collection 1");
+            let times = (0..100).map(|_| answer_time(&mut pty, "s")).collect();
+            report(&format!("{objects} objects as {level}, {collector}"), "step", times);
+        }
+    }
+}
+
 pub fn against_gdb() {
     let scratch = Scratch::new();
     let twin = scratch.path("pairs");

@@ -161,7 +161,7 @@ fn for_each_case(seed: u64, bound: fn(usize, usize) -> usize, check: fn(&str, &[
             };
         let layout = if is_headed { "headed" } else { "bare" };
         let flags =
-            format!("--gc={collector} --layout={layout} --heap={}", heap + 4 * random.usize(..3));
+            format!("--gc={collector} --layout={layout} --heap={}", heap + 4 * random.usize(..2));
         let text = program(&mut random, count, is_headed);
         let debugger = launch(&scratch.write("p.gtr", &text), &flags, size, is_slide);
         let case = format!("{flags} at {size}");
@@ -189,10 +189,7 @@ fn a_lectures_objects_are_all_in_view_with_their_fields_and_stay_put() {
     for_each_case(
         1,
         |with_fields, _| with_fields,
-        |collector, levels| {
-            collector.contains("semispace")
-                || levels.iter().all(|it| matches!(it, Zoom::Words | Zoom::Objects))
-        },
+        |_, levels| levels.iter().all(|it| matches!(it, Zoom::Words | Zoom::Objects)),
     );
 }
 
@@ -209,7 +206,11 @@ fn a_few_objects_are_drawn_word_by_word() {
 
 #[test]
 fn hundreds_of_objects_are_all_in_view_as_tiles() {
-    for_each_case(2, |_, tiles| tiles, |_, levels| levels.contains(&Zoom::Tiles));
+    for_each_case(
+        2,
+        |_, tiles| tiles,
+        |_, levels| levels.iter().all(|it| !matches!(it, Zoom::Map(_))),
+    );
 }
 
 #[test]

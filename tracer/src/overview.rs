@@ -49,6 +49,12 @@ impl Overview {
         })
     }
 
+    /// At any step that has been sampled, or that begins a phase.
+    pub fn most_used_words(&self) -> u64 {
+        let samples = self.samples.iter().map(|sample| sample.used_words);
+        samples.chain(self.milestones.iter().map(|it| it.used_words)).max().unwrap_or(0)
+    }
+
     /// How many steps follow the one that begins a phase at `began`, before the next phase.
     pub fn phase_length(&self, began: Step) -> Option<u64> {
         let index =

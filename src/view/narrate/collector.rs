@@ -76,10 +76,15 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> String {
                 }
                 _ => "any pointers in it are followed next",
             };
-            format!(
-                "Look inside {}, which is marked but not yet scanned: {found}.",
-                names.object_at(object)
-            )
+            let (object, collector) = (names.object_at(object), &snapshot.program.collector);
+            if collector.has_free_list() || collector.has_blocks {
+                format!(
+                    "{} leaves the worklist and turns black as it is scanned: {found}.",
+                    capital(&object)
+                )
+            } else {
+                format!("Look inside {object}, which is marked but not yet scanned: {found}.")
+            }
         }
         Event::Skip { from, to, free } => {
             format!(

@@ -58,7 +58,7 @@ pub struct Pointer {
     pub target: Address,
     pub meant: Option<ObjectId>,
     pub ink: Ink,
-    /// It has been redirected, and its object has not arrived yet.
+    /// Its object is not where it points: it has not arrived yet, or has left.
     pub promised: bool,
 }
 
@@ -200,8 +200,10 @@ impl Stage<'_> {
         let copy = self.copy_of(target).filter(|_| found.is_none());
         let (ink, promised) = match (meant, found.or(copy)) {
             (_, Some(object)) if copy.is_some() => (Ink::of(object.id), true),
-            (None, Some(found)) => (Ink::of(found.id), false),
-            (Some(meant), Some(found)) if meant.id == found.id => (Ink::of(found.id), false),
+            (None, Some(found)) => (Ink::of(found.id), found.has_moved),
+            (Some(meant), Some(found)) if meant.id == found.id => {
+                (Ink::of(found.id), found.has_moved)
+            }
             (Some(meant), _) if self.snapshot.forwarding_address(meant) == Some(target) => {
                 (Ink::of(meant.id), true)
             }

@@ -26,7 +26,7 @@ impl Painter {
         let tab_end = chip.parts.first().map_or(right, |part| bounds(part.area)[0]).min(right);
         let tab =
             [left, top, tab_end.min(left + (chip.name.width() as f32 + 1.0) * COLUMN), bottom];
-        if !chip.name.is_empty() && is_live && chip.shade.is_none() {
+        if !chip.name.is_empty() && is_live && chip.shade.is_none() && !chip.open[0] {
             self.fill(rounded(tab, 5.0), colour);
             self.centred(tab, &chip.name, Style { ink: Ink::Text, wash: None, bold: true }, colour);
         } else {
@@ -53,6 +53,11 @@ impl Painter {
                 );
             }
             self.centred([start, top, end, bottom], &part.text, part.style, ground);
+        }
+        // Where the object goes on in another row, its side is open.
+        for (x, _) in [left, right].into_iter().zip(chip.open).filter(|(_, is_open)| *is_open) {
+            let side = rounded([x - 0.1, top + 4.0, x + 0.1, bottom - 4.0], 0.0);
+            self.stroke(side, self.theme.paper, 3.0, None);
         }
         if chip.is_marked && chip.shade.is_none() {
             let dot = |radius: f32| {

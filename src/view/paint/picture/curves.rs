@@ -30,7 +30,7 @@ impl Painter {
         );
         // Longer arrows arch higher, so that they nest. A curve rises three quarters of this.
         let headroom = (link.headroom as f32 * ROW - (bounds(link.from)[1] - from[1])).max(15.0);
-        let arch = (12.0 + (end.x - start.x).abs() / 11.0).min(headroom / 0.75 - HEAD_LENGTH / 2.0);
+        let arch = (12.0 + (end.x - start.x).abs() / 11.0).min(headroom / 0.75 - HEAD_LENGTH);
         let [leave, arrive] = match rows {
             0 => [-arch, -arch - HEAD_LENGTH],
             _ => [0.6, -0.6].map(|part| part * (end.y - start.y)),

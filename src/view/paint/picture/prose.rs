@@ -54,12 +54,8 @@ impl Painter {
             Some(Wash::Phase) => {
                 // The line may have lost its spaces at either end.
                 let pad = |end: &Letter| if end.character == ' ' { 1.0 } else { 8.0 };
-                let around = [
-                    x - pad(&run[0]),
-                    top - 1.0,
-                    right + pad(&run[run.len() - 1]),
-                    top + ROW + 1.0,
-                ];
+                let around =
+                    [x - pad(&run[0]), top, right + pad(&run[run.len() - 1]), top + ROW - 1.0];
                 self.fill(rounded(around, ROW / 2.0), self.theme.wash(Wash::Phase));
             }
             Some(wash) => {

@@ -29,6 +29,8 @@ pub struct Boundary {
     address: Address,
     /// The collector's variable that holds it, if one does. The boundary then moves with that.
     variable: Option<String>,
+    /// One that holds it as a number of words.
+    count: Option<String>,
 }
 
 impl Behaviour {
@@ -65,7 +67,7 @@ impl Behaviour {
 
     /// `None` if there are no two spaces, or if the objects do not keep to them now.
     pub fn boundary(&self, snapshot: &Snapshot) -> Option<Address> {
-        let Boundary { address, variable } = self.division()?;
+        let Boundary { address, variable, .. } = self.division()?;
         let held = variable.as_deref().and_then(|name| address_in(snapshot, name));
         let is_inside = |at: &Address| *at > snapshot.heap_word(0) && *at < snapshot.heap().end;
         let at = held.filter(is_inside).unwrap_or(*address);
@@ -73,7 +75,8 @@ impl Behaviour {
     }
 
     pub fn is_boundary(&self, variable: &str) -> bool {
-        self.division().is_some_and(|it| it.variable.as_deref() == Some(variable))
+        self.division()
+            .is_some_and(|it| [&it.variable, &it.count].contains(&&Some(variable.into())))
     }
 
     fn division(&self) -> Option<&Boundary> {
@@ -94,7 +97,15 @@ impl Boundary {
             (address_in(after, name) == Some(address)).then_some((address, name))
         });
         let (address, variable) = steady.max_by_key(|(address, _)| *address).unzip();
-        Boundary { address: address.unwrap_or(high), variable: variable.map(String::from) }
+        let address = address.unwrap_or(high);
+        let words = address.words_from(before.heap_word(0)) as i64;
+        let mut state = before.collector_state();
+        let count = state.find(|(_, word)| before.encoding().as_number(*word) == Some(words));
+        Boundary {
+            address,
+            variable: variable.map(String::from),
+            count: count.map(|it| it.0.into()),
+        }
     }
 }
 

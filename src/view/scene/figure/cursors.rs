@@ -42,7 +42,9 @@ pub fn of(stage: &Stage, focus: &Focus) -> Vec<Cursor> {
         let at = snapshot.numbered_address(word)?;
         let is_word = at > snapshot.heap_word(0) && at.0.is_multiple_of(WORD_BYTES);
         let is_boundary = stage.behaviour.is_some_and(|it| it.is_boundary(name));
-        (is_word && !is_boundary).then_some((name, at))
+        // Far more often than a cursor, that is a count.
+        let is_inside = || snapshot.object_around(at).is_some_and(|it| it.address != at);
+        (is_word && at <= snapshot.heap().end && !is_boundary && !is_inside()).then_some((name, at))
     });
     all.extend(variables.map(|it| cursor(CursorKind::Variable, it)));
     all

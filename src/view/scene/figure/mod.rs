@@ -137,6 +137,10 @@ impl Reader<'_> {
     fn thing(&self, object: Object) -> Thing {
         let (stage, focus) = (self.stage, self.focus);
         let (is_marked, destination) = stage.notes_on(object);
+        // A collector of the user's own may leave an address in the GC word, or keep a link there.
+        let is_moving = stage.snapshot.phase().is_some_and(|phase| phase != Phase::Done)
+            && stage.behaviour != Some(&Behaviour::Sweeping);
+        let destination = destination.filter(|_| is_moving || object.has_moved);
         let is_selected = stage.view.selected_object() == Some(object.id);
         let is_in_p = stage.frontier_sets(object).is_some_and(|[in_p, _]| in_p);
         let wash = focus.tagged.filter(|(at, _)| *at == object.address).map(|(_, wash)| wash);

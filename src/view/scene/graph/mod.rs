@@ -43,7 +43,11 @@ pub fn draw(pen: &mut Pen, stage: &Stage, focus: &Focus, figure: &Figure, with_w
     let (plan, pane) = (stage.outlook.map_or(&for_now, |it| &it.plan), pen.area.split_top(1).1);
     // A picture's nodes are taller than a row.
     let margin = i32::from(stage.view.is_slide && pane.height > 8);
-    let places = Places::of(plan, pane.split_top(margin).1, stage.view.is_slide);
+    let places = Places::of(
+        plan,
+        pane.split_top(margin).1.split_bottom(margin * i32::from(pane.height > 12)).0,
+        stage.view.is_slide,
+    );
     let things = || figure.things.iter().filter(|thing| !thing.is_left_behind());
     let placed = things().filter_map(|&thing| {
         let (at, columns) =
@@ -236,8 +240,17 @@ impl Drawing<'_> {
                     || self.router.is_clear(Area::new(label.x + dx, label.y, 1, 1))
             })
         };
+        // A picture's nodes reach into the rows above and below.
+        let is_under_node = |label: Area| {
+            let reach = |(_, node): &(Thing, Area)| node.inset(-1, -1);
+            self.stage.view.is_slide
+                && self.nodes.values().map(reach).any(|it| label.points().any(|at| it.contains(at)))
+        };
         let has_room = |(label, arrow, _): &(Area, Area, _)| {
-            self.router.is_clear(*label) && self.router.is_clear(*arrow) && is_apart(*label)
+            self.router.is_clear(*label)
+                && self.router.is_clear(*arrow)
+                && is_apart(*label)
+                && !is_under_node(*label)
         };
         let Some((from, arrow, route)) = sides.into_iter().find(has_room) else { return false };
         [from, arrow].into_iter().for_each(|area| self.router.block(area));

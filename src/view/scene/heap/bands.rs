@@ -4,11 +4,14 @@
 //! the screen. When the whole heap does not fit, bands that would hold nothing are left out.
 
 use super::super::figure::Figure;
-use super::super::{Area, Stage};
+use super::super::{Area, Outlook, Stage};
 use garter_runtime::abi::Address;
 use garter_tracer::Object;
 use std::collections::BTreeSet;
 use std::ops::Range;
+
+/// Beneath a picture with no room for notes, for the objects that are opened and their addresses.
+pub const OPENED_ROWS: i32 = 2;
 
 /// The measures of one band.
 #[derive(Clone, Copy)]
@@ -50,6 +53,15 @@ impl Format {
         self.rows_above + 1 + self.rows_below
     }
 
+    pub fn opened_rows(self) -> i32 {
+        if self.rows_below == 0 { OPENED_ROWS } else { 0 }
+    }
+
+    /// How many bands each section has, if they have equal shares of `rows`.
+    pub fn share(self, figure: &Figure, rows: i32) -> u64 {
+        self.room(figure, rows) / figure.sections.len() as u64
+    }
+
     fn count(self, words: &Range<Address>) -> u64 {
         words.end.max(words.start).words_from(words.start).div_ceil(self.words)
     }
@@ -79,14 +91,18 @@ impl Bands {
         })
     }
 
-    /// Every object, if the bands that hold them fit in `rows`.
-    pub fn folded(stage: &Stage, figure: &Figure, format: Format, rows: i32) -> Option<Bands> {
-        let room = format.room(figure, rows);
-        let present = needed(stage, figure, format, room, &[])?;
-        let coming = stage.outlook.and_then(|it| needed(stage, figure, format, room, &it.objects));
-        let needed = coming.unwrap_or(present);
+    /// Every object, and all that `outlook` expects, if the bands that hold them fit in `rows`.
+    pub fn folded(
+        stage: &Stage,
+        figure: &Figure,
+        format: Format,
+        rows: i32,
+        outlook: Option<&Outlook>,
+    ) -> Option<Bands> {
+        let coming = outlook.map_or(&[][..], |it| &it.objects);
+        let needed = needed(stage, figure, format, format.room(figure, rows), coming)?;
         // So long as it can, each section keeps an equal share of the bands, from its start.
-        let share = room / figure.sections.len() as u64;
+        let share = format.share(figure, rows);
         let shares = figure.sections.iter().enumerate().flat_map(|(index, section)| {
             (0..format.count(&section.words).min(share)).map(move |it| (index, it))
         });

@@ -13,7 +13,6 @@ use std::ops::Range;
 pub fn draw(pen: &mut Pen, stage: &Stage, bands: &Bands, band: &Band) {
     let (snapshot, pane) = (stage.snapshot, pen.area);
     let whole = bands.area(pane, band, &band.words);
-    pen.text(pane.x, whole.y, &stage.names().address(band.words.start), Ink::Dim);
     for (line, is_marked) in snapshot.lines(band.words.clone()) {
         let Area { x, y, width, .. } = beside(pane, bands, band, &line, 1);
         let ink = if is_marked { Ink::Collector } else { Ink::Faint };

@@ -28,7 +28,8 @@ pub fn draw(
     let (garbage, live): (Vec<Object>, Vec<Object>) =
         objects.iter().partition(|&&object| stage.is_garbage(object));
     garbage.iter().for_each(|object| {
-        drawing.boxes(pen, object.address..object.end(), Outline::Garbage, Some(object.id))
+        let id = Some(object.id).filter(|_| !object.has_moved);
+        drawing.boxes(pen, object.address..object.end(), Outline::Garbage, id)
     });
     live.iter().for_each(|object| {
         drawing.boxes(pen, object.address..object.end(), Outline::Live, Some(object.id))

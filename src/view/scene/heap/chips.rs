@@ -37,7 +37,8 @@ impl Chips<'_> {
         let open = [object.address < words.start, object.end() > words.end];
         let name = fit(&object.id.to_string(), area.width - 1);
         let entries = self.entries(thing, words);
-        let name = if open[0] && !entries.is_empty() { String::new() } else { name };
+        let is_tight = !entries.is_empty() && self.wanted_columns(thing, words) > area.width + 2;
+        let name = if open[0] && is_tight { String::new() } else { name };
         let mut x = area.x + 1 + width(&name);
         let widths = share(&entries, area.right() - x);
         pen.target(area, Target::Cell(object.address.max(words.start)));

@@ -2,13 +2,13 @@
 
 use super::super::figure::Figure;
 use super::super::pen::width;
-use super::super::{Area, Stage, Zoom};
+use super::super::{Area, Outlook, Stage, Zoom};
 use super::bands::{Bands, Format};
 use super::grid::Grid;
 use garter_tracer::ObjectId;
 
-/// Beneath tiles and maps, for the objects that are opened and their addresses.
-pub const OPENED_ROWS: i32 = 2;
+/// However long they are, this many objects seldom need more rows than there are.
+const FEW_OBJECTS: usize = 8;
 /// Beside a block, for a word such as `recyclable`.
 const PURPOSE_COLUMNS: i32 = 10;
 
@@ -42,26 +42,22 @@ impl Level {
         });
         let (objects, tiles) =
             (object_formats(stage, figure, room.columns), tile_formats(stage, room.columns));
-        let beside_opened = Room {
-            easy_rows: room.easy_rows - OPENED_ROWS,
-            most_rows: room.most_rows - OPENED_ROWS,
-            ..room
-        };
         let first = stage.view.heap_scroll.map(|index| stage.snapshot.heap_word(index));
-        let at_any_cost = |formats: &[Format], room: Room| {
+        let at_any_cost = |formats: &[Format]| {
             let tightest = formats[formats.len() - 1];
+            let rows = room.most_rows - tightest.opened_rows();
             fit(stage, figure, formats, room)
-                .unwrap_or_else(|| Bands::window(figure, tightest, room.most_rows, first))
+                .unwrap_or_else(|| Bands::window(figure, tightest, rows, first))
         };
         match stage.view.zoom {
             Some(Zoom::Words) => words,
-            Some(Zoom::Objects) => Level::Objects(at_any_cost(&objects, room)),
-            Some(Zoom::Tiles) => Level::Tiles(at_any_cost(&tiles, beside_opened)),
+            Some(Zoom::Objects) => Level::Objects(at_any_cost(&objects)),
+            Some(Zoom::Tiles) => Level::Tiles(at_any_cost(&tiles)),
             Some(Zoom::Map(depth)) => Level::Map(depth, room.easy_rows),
             None if has_all_words && (grid.bands == 1 || !room.has_graph) => words,
             None => fit(stage, figure, &objects, room)
                 .map(Level::Objects)
-                .or_else(|| fit(stage, figure, &tiles, beside_opened).map(Level::Tiles))
+                .or_else(|| fit(stage, figure, &tiles, room).map(Level::Tiles))
                 .unwrap_or(Level::Map(0, room.easy_rows)),
         }
     }
@@ -69,8 +65,7 @@ impl Level {
     pub fn rows(&self) -> i32 {
         match self {
             Level::Words(rows) | Level::Map(_, rows) => *rows,
-            Level::Objects(bands) => bands.rows,
-            Level::Tiles(bands) => bands.rows + OPENED_ROWS,
+            Level::Objects(bands) | Level::Tiles(bands) => bands.rows + bands.format.opened_rows(),
         }
     }
 
@@ -84,24 +79,49 @@ impl Level {
     }
 }
 
-/// `formats` go from the roomiest to the tightest.
+/// `formats` go from the roomiest to the tightest. The whole heap is better than a folded one, in which
+/// objects may have to shift, unless the run leaves most of it empty.
 fn fit(stage: &Stage, figure: &Figure, formats: &[Format], room: Room) -> Option<Bands> {
-    let tightest = *formats.last()?;
-    let whole = |format, rows| Bands::whole(stage, figure, format, rows);
-    let folded = |rows| Bands::folded(stage, figure, tightest, rows);
-    let is_low = |it: &&Format| it.rows() == tightest.rows();
-    formats
-        .iter()
-        .find_map(|&format| whole(format, room.easy_rows))
-        .or_else(|| formats.iter().filter(is_low).find_map(|&it| whole(it, room.most_rows)))
-        .or_else(|| folded(room.easy_rows).filter(|_| room.has_graph))
-        .or_else(|| folded(room.most_rows))
+    let (noted, dense) = formats.split_at(formats.partition_point(|it| it.opened_rows() == 0));
+    let whole = |formats: &[Format]| {
+        let lowest = formats.last()?.rows();
+        let within = |it: &Format, rows| Bands::whole(stage, figure, *it, rows - it.opened_rows());
+        let mut low = formats.iter().filter(|it| it.rows() == lowest);
+        let easy = formats.iter().find_map(|it| within(it, room.easy_rows));
+        easy.or_else(|| low.find_map(|it| within(it, room.most_rows)))
+    };
+    let folded = |formats: &[Format], outlook: Option<&Outlook>| {
+        let format = *formats.last()?;
+        let within =
+            |rows| Bands::folded(stage, figure, format, rows - format.opened_rows(), outlook);
+        within(room.easy_rows).filter(|_| room.has_graph).or_else(|| within(room.most_rows))
+    };
+    let has_blocks = stage.snapshot.geometry().is_some();
+    let stays_sparse = noted.last().is_some_and(|format| {
+        stage.overview.most_used_words() <= format.share(figure, room.most_rows) * format.words
+    });
+    let has_few_objects = stage.outlook.is_some_and(|it| it.objects.len() <= FEW_OBJECTS);
+    whole(noted)
+        .or_else(|| folded(noted, stage.outlook).filter(|_| stays_sparse || has_blocks))
+        .or_else(|| whole(dense))
+        .or_else(|| folded(noted, stage.outlook).filter(|_| has_few_objects))
+        .or_else(|| folded(dense, stage.outlook))
+        .or_else(|| folded(dense, None))
 }
 
+/// With rows for notes beneath the objects, and as a last resort with none.
 fn object_formats(stage: &Stage, figure: &Figure, columns: i32) -> Vec<Format> {
-    if let Some(geometry) = stage.snapshot.geometry() {
-        return block_formats(stage, 1 << geometry.block_shift(), columns);
-    }
+    let mut formats = match stage.snapshot.geometry() {
+        Some(geometry) => block_formats(stage, 1 << geometry.block_shift(), columns),
+        None => strip_formats(stage, figure, columns),
+    };
+    let indent = width(&stage.names().address(stage.snapshot.heap().end)) + 1;
+    let (words, columns) = (words_in(stage, (columns - indent).max(0) as u64, 3), columns - indent);
+    formats.push(Format { words, indent, columns, rows_above: 0, rows_below: 0 });
+    formats
+}
+
+fn strip_formats(stage: &Stage, figure: &Figure, columns: i32) -> Vec<Format> {
     let counts = words_in_a_band(stage, figure, columns as u64);
     // A slide has curves, which need room to arch.
     let heights = [(4, 2), (3, 2), (2, 2), (1, 2), (1, 1), (0, 1)];
@@ -135,7 +155,7 @@ fn block_formats(stage: &Stage, block_words: u64, columns: i32) -> Vec<Format> {
         words /= 2;
     }
     let indent = if words <= most(PURPOSE_COLUMNS) { PURPOSE_COLUMNS } else { address_columns };
-    let mut formats = Vec::from([(1, 2), (0, 2), (0, 1)].map(|it| format(words, indent, it)));
+    let mut formats = Vec::from([(1, 2), (1, 1), (0, 1)].map(|it| format(words, indent, it)));
     let several = (2..=tightest / words).map(|blocks| blocks * words).chain([tightest]);
     let heights = [(1, 2), (1, 1), (0, 1)];
     formats.extend(

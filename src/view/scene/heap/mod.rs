@@ -25,10 +25,9 @@ use super::stage::Stage;
 use super::{Ink, Pane, Role, Target, worklist};
 use crate::system::text::grouped;
 use crate::view::keys::{self, Action};
-use bands::Bands;
+use bands::{Bands, OPENED_ROWS};
 use chips::Chips;
 use garter_runtime::abi::Address;
-use level::OPENED_ROWS;
 use std::ops::Range;
 
 pub fn draw(
@@ -55,6 +54,9 @@ pub fn draw(
             let blocks = stage.snapshot.geometry().map(|it| bands.format.words >> it.block_shift());
             let headroom = if blocks > Some(1) { 0 } else { bands.format.rows_above };
             objects::draw(pen, &Chips { headroom, ..chips }, bands, roots, behind);
+            if bands.format.opened_rows() > 0 {
+                tiles::open(&mut Pen::new(pen.scene, beneath), &chips);
+            }
             in_view
         }
         Level::Tiles(bands) => {
@@ -69,10 +71,12 @@ pub fn draw(
             stage.snapshot.heap()
         }
     };
-    title(&mut pen.title_row(), stage, in_view, after_title);
+    // The lecture's picture has only marked and unmarked objects.
+    let with_worklist = figure.is_tricolour || !matches!(level, Level::Words(_));
+    title(&mut pen.title_row(), stage, in_view, after_title, with_worklist);
 }
 
-/// Names the sections, and returns the words that are in view or are known to hold nothing.
+/// Names the sections and any indented bands, and returns the words that are in view or are known to hold nothing.
 fn begin_bands(pen: &mut Pen, stage: &Stage, figure: &Figure, bands: &Bands) -> Range<Address> {
     let (heap, pane) = (stage.snapshot.heap(), pen.area);
     let ends = bands.all.first().zip(bands.all.last());
@@ -88,19 +92,23 @@ fn begin_bands(pen: &mut Pen, stage: &Stage, figure: &Figure, bands: &Bands) -> 
         let runs = [(&*section.name, section.ink().bold()), (&*remark, Ink::Collector.into())];
         pen.label(pane.x, pane.y + row, pane.width, Role::Label, &runs);
     }
+    for band in bands.all.iter().filter(|_| bands.format.indent > 0) {
+        pen.text(pane.x, pane.y + band.row, &stage.names().address(band.words.start), Ink::Dim);
+    }
     if bands.is_window { in_view } else { heap }
 }
 
 /// The rest of the title's row, from column `x`: the phase bar or how full the heap is, and then the
 /// part that is in view or the worklist, if there is room.
-fn title(pen: &mut Pen, stage: &Stage, in_view: Range<Address>, x: i32) {
+fn title(pen: &mut Pen, stage: &Stage, in_view: Range<Address>, x: i32, with_worklist: bool) {
     let (x, runs) = match stage.snapshot.phase() {
         Some(_) => (x + 1, phases::bar(stage, pen.area.right() - x - 1)),
         None => (x, vec![(usage(stage), Ink::Dim.into())]),
     };
     let after = x + runs.iter().map(|(text, _)| width(text)).sum::<i32>();
-    let end =
-        extent(pen, stage, in_view, after).unwrap_or_else(|| worklist::draw(pen, stage, after + 1));
+    let end = extent(pen, stage, in_view, after)
+        .or_else(|| with_worklist.then(|| worklist::draw(pen, stage, after + 1)))
+        .unwrap_or(pen.area.right());
     let runs: Vec<_> = runs.iter().map(|(text, style)| (&text[..], *style)).collect();
     pen.label(x, pen.area.y, end - x, Role::Label, &runs);
 }

@@ -24,7 +24,7 @@ struct Drawing<'a> {
     fields: BTreeMap<Address, Area>,
 }
 
-/// Its curves go behind all the scene's items from number `behind` on.
+/// Its free words and its curves go behind all the scene's items from number `behind` on.
 pub fn draw(pen: &mut Pen, chips: &Chips, bands: &Bands, roots: &Roots, behind: usize) {
     let mut drawing =
         Drawing { chips, bands, pane: pen.area, boxes: BTreeMap::new(), fields: BTreeMap::new() };
@@ -35,10 +35,15 @@ pub fn draw(pen: &mut Pen, chips: &Chips, bands: &Bands, roots: &Roots, behind: 
             drawing.boxes.entry(thing.object.address).or_insert(area);
         }
     }
+    let mut in_front = pen.scene.items.split_off(behind);
     for run in drawing.free_runs() {
         drawing.free(pen, run);
     }
-    pen.scene.items.splice(behind..behind, drawing.curves().into_iter().map(Item::Link));
+    pen.scene.items.extend(drawing.curves().into_iter().map(Item::Link));
+    pen.scene.items.append(&mut in_front);
+    if bands.format.rows_below == 0 {
+        return;
+    }
 
     let blocks = if drawing.has_blocks() { &bands.all[..] } else { &[] };
     blocks.iter().for_each(|band| blocks::draw(pen, chips.stage, bands, band));
@@ -56,7 +61,7 @@ pub fn draw(pen: &mut Pen, chips: &Chips, bands: &Bands, roots: &Roots, behind: 
 
 impl Drawing<'_> {
     fn has_blocks(&self) -> bool {
-        self.chips.stage.snapshot.geometry().is_some()
+        self.chips.stage.snapshot.geometry().is_some() && self.bands.format.rows_below > 0
     }
 
     /// The gaps between objects, each cut where a piece of the free list starts.
@@ -175,7 +180,8 @@ impl Drawing<'_> {
                     || focus.tagged.is_some_and(|(at, _)| at == thing.object.address);
                 urgent.extend(link(from, to, Ink::Collector, true).filter(|_| is_in_play));
             } else if let Some(pointer) = stage.pointer(word, Some(thing.object)).filter(|_| {
-                thing.outline == Outline::Live && thing.object.field_index(word).is_some()
+                let matters = thing.outline == Outline::Live || figure.remembered.contains(&word);
+                matters && thing.object.field_index(word).is_some()
             }) {
                 let is_urgent = focus.wash_of(word).is_some()
                     || figure.remembered.contains(&word)
@@ -234,6 +240,16 @@ impl Drawing<'_> {
             _ = (!is_cut && notes.put(point(x, y), &after, style))
                 || notes.put(point(x - width(name), y), &format!("{name}▲"), style)
                 || notes.put(point(x, y), "▲", style);
+        }
+        // Under the addresses there is room to say what lies between `scan` and `free`.
+        if let [((scan, y), ..), ((free, free_y), ..), ..] = places[..]
+            && y == free_y
+            && self.bands.format.rows_below > 1
+            && self.chips.stage.snapshot.queue_start().is_some()
+        {
+            let start = scan + width("▲scan  ");
+            let row = Area::new(start, y, free - start - 1, 1);
+            notes.put_within(row, "copied, not yet scanned", Ink::Dim.into());
         }
     }
 

@@ -10,10 +10,9 @@ use super::chips::Chips;
 const OPENED_WORDS: u64 = 8;
 
 pub fn draw(pen: &mut Pen, chips: &Chips, bands: &Bands) {
-    let (names, pane) = (chips.stage.names(), pen.area);
+    let pane = pen.area;
     for band in &bands.all {
         let whole = bands.area(pane, band, &band.words);
-        pen.text_before(whole.x - 1, whole.y, &names.address(band.words.start), Ink::Dim);
         let mut x = whole.x;
         for thing in chips.figure.things_in(&band.words) {
             let object = thing.object;
