@@ -5,22 +5,19 @@ use super::state::Debugger;
 use crate::engine::{Expression, find_variable, finish_collection};
 use crate::system::failure::{Result, refuse};
 use crate::view::narrate::Names;
-use crate::view::scene::{Quiz, Secret};
+use crate::view::scene::{Choice, Quiz, Secret};
 use garter_runtime::abi::Phase;
-use garter_tracer::{Object, ObjectId, Snapshot};
+use garter_tracer::{HeapGraph, Link, Object, ObjectId, Snapshot};
 
 const CHOICES: usize = 4;
 /// More objects than this make no question that a class could answer.
 const MOST_OBJECTS: usize = 40;
-/// Of more objects than this, the addresses are too long for a choice, so it gives their names.
-const MOST_ADDRESSES: usize = 6;
 const SHOWN_BYTES: usize = 34;
 
 /// The right answer comes first, then the wrong ones, most tempting first.
 struct Draft {
     question: String,
-    answers: Vec<String>,
-    explanation: String,
+    answers: Vec<Choice>,
     secret: Secret,
 }
 
@@ -32,24 +29,24 @@ impl Debugger {
             _ if topic.starts_with("0x") => self.about_address(topic)?,
             _ => self.about_variable(topic)?,
         };
-        let mut choices: Vec<String> = Vec::new();
+        let mut choices: Vec<Choice> = Vec::new();
         for answer in draft.answers {
-            choices
-                .extend((!choices.contains(&answer) && choices.len() < CHOICES).then_some(answer));
+            let is_new = choices.iter().all(|choice| choice.text != answer.text);
+            choices.extend((is_new && choices.len() < CHOICES).then_some(answer));
         }
         // The same question always has the same order, and its answer is not always in one place.
         let correct =
             (draft.question.len() + self.snapshot().position().step as usize) % choices.len();
         choices.rotate_right(correct);
-        let quiz = Quiz {
-            question: draft.question,
-            choices,
-            correct,
-            explanation: draft.explanation,
-            secret: draft.secret,
-            is_answered: false,
-        };
-        let json = serde_json::json!({ "question": quiz.question, "choices": quiz.choices, "correct": correct, "explanation": quiz.explanation });
+        let Draft { question, secret, .. } = draft;
+        let quiz = Quiz { question, choices, correct, secret, is_answered: false, chosen: None };
+        let json = serde_json::json!({
+            "question": quiz.question,
+            "choices": quiz.choices.iter().map(|it| &it.text).collect::<Vec<_>>(),
+            "correct": correct,
+            "explanation": quiz.explanation(),
+            "reasons": quiz.choices.iter().map(|it| &it.reason).collect::<Vec<_>>(),
+        });
         let text = quiz.text();
         (self.view.quiz, self.view.selected, self.view.frontier) = (Some(quiz), None, None);
         Ok(Reply::Shown { text, json })
@@ -58,25 +55,26 @@ impl Debugger {
     fn about_reachability(&mut self, asks_live: bool) -> Result<Draft> {
         let graph = self.analysis.wait(self.engine.timeline_mut(), &self.view)?.graph;
         let snapshot = self.snapshot();
-        let objects: Vec<_> = snapshot.objects().take(MOST_OBJECTS + 1).collect();
+        let objects: Vec<_> =
+            snapshot.objects().filter(|it| !it.has_moved).take(MOST_OBJECTS + 1).collect();
         if !(1..=MOST_OBJECTS).contains(&objects.len()) {
             refuse!("that question needs from 1 to {MOST_OBJECTS} objects in the heap");
         }
         let choice = |is_live: &dyn Fn(Object) -> bool| {
-            let chosen: Vec<_> =
-                objects.iter().filter(|&&object| is_live(object) == asks_live).collect();
-            match chosen.len() {
+            let chosen = objects.iter().filter(|&&object| is_live(object) == asks_live);
+            let chosen: Vec<_> = chosen.map(|object| object.id).collect();
+            let text = match chosen.len() {
                 0 => "none of them".into(),
                 count if count == objects.len() => "all of them".into(),
-                _ if objects.len() > MOST_ADDRESSES => {
-                    runs_of_names(chosen.iter().map(|it| it.id).collect())
-                }
-                _ => chosen
-                    .iter()
-                    .map(|it| Names(&snapshot).address(it.address))
-                    .collect::<Vec<_>>()
-                    .join(", "),
-            }
+                _ => runs_of_names(chosen),
+            };
+            let misjudged = objects.iter().find(|&&it| is_live(it) == graph.is_garbage(it));
+            let reason = misjudged.map_or(
+                "An object is live exactly when a path of pointers leads to it from the stack."
+                    .into(),
+                |&object| standing(&graph, object),
+            );
+            Choice { text, reason }
         };
         let is_pointed_to =
             |object| graph.inspect(object).is_some_and(|inspection| inspection.referrer_count > 0);
@@ -91,9 +89,6 @@ impl Debugger {
         Ok(Draft {
             question: format!("Which objects are {}?", if asks_live { "live" } else { "garbage" }),
             answers,
-            explanation:
-                "An object is live exactly when a path of pointers leads to it from the stack."
-                    .into(),
             secret: Secret::Reachability,
         })
     }
@@ -114,36 +109,58 @@ impl Debugger {
         let (value, names) = (value_in(&after).unwrap_or(after.encoding().nil), Names(&after));
         let old = before.as_ref().and_then(value_in).filter(|&old| now.heap_target(old).is_some());
 
-        let mut answers = vec![names.word(value)];
-        let explanation = match now.heap_target(value) {
-            Some(target) => {
-                answers.extend(old.map(|old| names.word(old)));
-                answers.push(names.address(target));
-                answers
-                    .extend(old.and_then(|old| now.heap_target(old)).map(|old| names.address(old)));
-                answers.extend(
-                    after
-                        .object_at(target)
-                        .and_then(|object| object.fields().next())
-                        .map(|field| names.word_at(field)),
+        let target = after.target_of(value);
+        let answers = match target {
+            Some(object) => {
+                let (it, at) = (names.object(object), names.address(object.address));
+                let verb = if is_collecting { "will point" } else { "points" };
+                let right = format!(
+                    "{name} {verb} to {it} at {at}, and a pointer is its address plus its tag."
                 );
-                answers.push(names.word(now.encoding().retarget(value, target.plus_words(1))));
-                format!(
-                    "{name} points to {} at {}, and a pointer is its address plus its tag.",
-                    names.object_at(target),
-                    names.address(target)
-                )
+                let was = old.and_then(|old| now.heap_target(old));
+                let past = now.encoding().retarget(value, object.address.plus_words(1));
+                [
+                    answer(Some(names.word(value)), &right),
+                    answer(
+                        old.map(|it| names.word(it)),
+                        &format!("That is from before {it} moved. Every root is redirected."),
+                    ),
+                    answer(
+                        Some(at),
+                        &format!("That is the address of {it}. A pointer has a tag too."),
+                    ),
+                    answer(
+                        was.map(|it| names.address(it)),
+                        &format!("That is where {it} was, and it has no tag."),
+                    ),
+                    answer(
+                        object.fields().next().map(|it| names.word_at(it)),
+                        &format!("That is the first field of {it}, and not a pointer to it."),
+                    ),
+                    answer(
+                        Some(names.word(past)),
+                        &format!("That is a word past the start of {it}."),
+                    ),
+                ]
             }
             None => {
                 let number = now.encoding().as_number(value).unwrap_or(0);
-                answers.extend([
-                    (value.0 as i64).to_string(),
-                    format!("{:#04x}", number.unsigned_abs() | 1),
-                    (number / 2).to_string(),
-                    "false".into(),
-                    "nil".into(),
-                ]);
-                format!("{name} is not a pointer, so no collection changes it.")
+                let right = format!("{name} is not a pointer, so no collection changes it.");
+                let wrong = format!("Nothing has stored that in {name}.");
+                [
+                    answer(Some(names.word(value)), &right),
+                    answer(
+                        Some((value.0 as i64).to_string()),
+                        "Those are the word's bits, with its tag.",
+                    ),
+                    answer(
+                        Some(format!("{:#04x}", number.unsigned_abs() | 1)),
+                        &format!("{name} is not a pointer."),
+                    ),
+                    answer(Some((number / 2).to_string()), &wrong),
+                    answer(Some("false".into()), &wrong),
+                    answer(Some("nil".into()), &wrong),
+                ]
             }
         };
         let question = if is_collecting {
@@ -152,11 +169,9 @@ impl Debugger {
             format!("What does {name} hold?")
         };
         // Until its root is redirected, the slot shows the old value, which is part of the question.
-        let secret = slot
-            .address()
-            .filter(|_| value_in(&now) == Some(value))
-            .map_or(Secret::Nothing, Secret::Slot);
-        Ok(Draft { question, answers, explanation, secret })
+        let slot = slot.address().filter(|_| value_in(&now) == Some(value));
+        let secret = Secret::Word { slot, pointer: target.map(|object| (value, object.id)) };
+        Ok(Draft { question, answers: answers.into_iter().flatten().collect(), secret })
     }
 
     fn about_address(&mut self, pointer: &str) -> Result<Draft> {
@@ -171,26 +186,36 @@ impl Debugger {
         let names = Names(&now);
         let fields: Vec<_> =
             object.fields().take(CHOICES).filter_map(|field| now.value_at(field)).collect();
-        let mut answers = vec![now.show(value, SHOWN_BYTES)];
+        let (it, at) = (names.object(object), names.address(object.address));
+        let before = self.collection_start(&now)?.map(|before| before.show(value, SHOWN_BYTES));
+        let words: Vec<_> = fields.iter().map(|&field| names.word(field)).collect();
+        let mut answers = vec![
+            answer(
+                Some(now.show(value, SHOWN_BYTES)),
+                &format!("Take off the tag to find {it} at {at}, then follow each pointer in it."),
+            ),
+            answer(
+                before.filter(|shown| !shown.contains('<')),
+                &format!("That is what was at {at} before the collection."),
+            ),
+            answer(
+                Some(format!("({})", words.join(", "))),
+                &format!("Those are the words of {it}. Printing follows its pointers."),
+            ),
+        ];
+        let one_field = format!("That is only one field of {it}.");
         answers.extend(
-            self.collection_start(&now)?
-                .map(|before| before.show(value, SHOWN_BYTES))
-                .filter(|shown| !shown.contains('<')),
+            fields
+                .iter()
+                .rev()
+                .map(|&field| answer(Some(now.show(field, SHOWN_BYTES)), &one_field)),
         );
-        answers.push(format!(
-            "({})",
-            fields.iter().map(|&field| names.word(field)).collect::<Vec<_>>().join(", ")
-        ));
-        answers.extend(fields.iter().rev().map(|&field| now.show(field, SHOWN_BYTES)));
-        answers.push(crate::system::text::grouped(value.0 - now.heap_word(0).0));
+        let bits = crate::system::text::grouped(value.0 - now.heap_word(0).0);
+        answers
+            .push(answer(Some(bits), "Its tag says that the word is a pointer, and not a number."));
         Ok(Draft {
             question: format!("What does {pointer} print?"),
-            answers,
-            explanation: format!(
-                "Take off the tag to find {} at {}, then follow each pointer in it.",
-                names.object(object),
-                names.address(object.address)
-            ),
+            answers: answers.into_iter().flatten().collect(),
             secret: Secret::Nothing,
         })
     }
@@ -214,12 +239,31 @@ impl Debugger {
     }
 }
 
-/// As in `A C–F K`.
+fn answer(text: Option<String>, reason: &str) -> Option<Choice> {
+    Some(Choice { text: text?, reason: reason.into() })
+}
+
+/// Why `object` is live, or is garbage.
+fn standing(graph: &HeapGraph, object: Object) -> String {
+    let (id, then) = (object.id, graph.recall(object).unwrap_or(object));
+    let is_pointed_to = || graph.inspect(then).is_some_and(|it| it.referrer_count > 0);
+    match graph.reached_by(then) {
+        Some(Link::Root(_)) => format!("{id} is live, because a root points to it."),
+        Some(Link::Field { owner, .. }) => {
+            format!("{id} is live, because {} is live and points to it.", owner.id)
+        }
+        None if !graph.is_garbage(object) => format!("{id} is live: it has only just been made."),
+        None if is_pointed_to() => format!("{id} is garbage, because only garbage points to it."),
+        None => format!("{id} is garbage, because nothing points to it."),
+    }
+}
+
+/// As in `A, C–F, K`.
 fn runs_of_names(mut ids: Vec<ObjectId>) -> String {
     ids.sort();
     let runs = ids.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| match run {
-        [first, _, .., last] => format!("{first}–{last}"),
-        _ => run.iter().map(ObjectId::to_string).collect::<Vec<_>>().join(" "),
+        [first, _, _, .., last] => format!("{first}–{last}"),
+        _ => run.iter().map(ObjectId::to_string).collect::<Vec<_>>().join(", "),
     });
-    runs.collect::<Vec<_>>().join(" ")
+    runs.collect::<Vec<_>>().join(", ")
 }

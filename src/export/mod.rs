@@ -14,7 +14,7 @@ use crate::debugger::lesson::Tour;
 use crate::system::failure::{Result, refuse};
 use crate::system::files::{self, Kind};
 use crate::view::paint::picture::Picture;
-use crate::view::scene::{Scene, ThemeName};
+use crate::view::scene::{Quiz, Scene, ThemeName};
 use garter_tracer::{Position, Snapshot};
 use std::path::{Path, PathBuf};
 
@@ -57,6 +57,9 @@ pub struct Slide {
     pub is_title: bool,
     /// A quiz that is not answered yet.
     pub is_question: bool,
+    pub quiz: Option<Quiz>,
+    /// For the lecturer alone, and only if they were asked for.
+    pub notes: Option<String>,
 }
 
 trait Exporter {
@@ -139,6 +142,8 @@ impl Slide {
             marker,
             is_title,
             is_question,
+            quiz: view.quiz.clone(),
+            notes: view.notes.clone(),
         })
     }
 

@@ -16,10 +16,7 @@ fn quizzes_come_from_the_state_with_the_usual_mistakes() {
         choices.rotate_left(said["correct"].as_u64().unwrap() as usize);
         serde_json::Value::from(choices)
     };
-    assert_eq!(
-        quiz(&["phase", "quiz garbage"]),
-        json!(["0x00, 0x10, 0x20", "0x00, 0x10, 0x20, 0x30, 0x40", "0x20", "0x30, 0x40, 0x50"])
-    );
+    assert_eq!(quiz(&["phase", "quiz garbage"]), json!(["A, B, C", "A–E", "C", "D, E, F"]));
     assert_eq!(quiz(&["phase 3", "quiz l"]), json!(["0x21", "0x51", "0x20", "0x50"]));
     assert_eq!(
         quiz(&["phase 5", "quiz 0x21"]),

@@ -1,12 +1,12 @@
 //! The words under the picture: the step's sentence, a lecturer's caption, or a quiz. Also title cards.
 
 use super::pen::{Pen, fit, width};
-use super::{Ink, Item, Quiz, Role, Scene, Stage, Wash, point};
+use super::{Ink, Item, Role, Scene, Stage, point};
 use garter_tracer::Status;
 
 pub fn draw(pen: &mut Pen, stage: &Stage) {
     if let Some(quiz) = &stage.view.quiz {
-        return draw_quiz(pen, quiz);
+        return quiz.draw(pen);
     }
     let (area, caption, sentence) = (pen.area, stage.view.caption.as_deref(), stage.sentence());
     let style = match (stage.snapshot.status(), caption) {
@@ -32,27 +32,4 @@ pub fn title_card(scene: &mut Scene, title: &str) {
     let rule =
         vec![point(area.x + area.width / 4, y + 2), point(area.right() - area.width / 4, y + 2)];
     pen.add(Item::Line { points: rule, ink: Ink::Collector });
-}
-
-fn draw_quiz(pen: &mut Pen, quiz: &Quiz) {
-    let area = pen.area;
-    pen.label(area.x, area.y, area.width, Role::Sentence, &[(&quiz.question, Ink::Title.bold())]);
-    let pitch = (area.width / 2).min(48);
-    for (index, choice) in quiz.choices.iter().enumerate() {
-        let (x, y) = (area.x + 2 + (index % 2) as i32 * pitch, area.y + 1 + index as i32 / 2);
-        let (mark, style) = match (quiz.is_answered, index == quiz.correct) {
-            (false, _) => ("", Ink::Text.bold()),
-            (true, true) => ("✓", Ink::Good.bold().on(Wash::Changed)),
-            (true, false) => ("", Ink::Faint.into()),
-        };
-        pen.text(x - 2, y, mark, Ink::Good.bold());
-        let choice = format!("{} {choice}", Quiz::label(index));
-        pen.label(x, y, pitch - 3, Role::Label, &[(&choice, style)]);
-    }
-    if quiz.is_answered {
-        let below = area.split_top(3).1;
-        pen.prose(below, Role::Label, &[(&quiz.explanation, Ink::Text.into())], |pen| {
-            pen.paragraph(below.x, below.y, &quiz.explanation, Ink::Text);
-        });
-    }
 }

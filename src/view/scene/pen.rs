@@ -69,6 +69,13 @@ impl<'a> Pen<'a> {
         }
     }
 
+    /// Prose of one style, which fills `area` from the top.
+    pub fn wrapped(&mut self, area: Area, role: Role, text: &str, style: Style) {
+        Pen::new(self.scene, area).prose(area, role, &[(text, style)], |pen| {
+            pen.paragraph(area.x, area.y, text, style);
+        });
+    }
+
     /// One row of prose, which starts at `x` and has at most `columns`.
     pub fn label(&mut self, x: i32, y: i32, columns: i32, role: Role, runs: &[(&str, Style)]) {
         let area = Area::new(x, y, columns.min(self.area.right() - x), 1);

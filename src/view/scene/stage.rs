@@ -139,13 +139,9 @@ impl Stage<'_> {
         (self.snapshot.is_marked(object), self.snapshot.forwarding_address(object))
     }
 
-    /// A root's word, unless the class is being asked for it.
-    pub fn root_word(&self, slot: Address) -> String {
-        if self.view.secret() == Some(Secret::Slot(slot)) {
-            "?".into()
-        } else {
-            self.names().word_at(slot)
-        }
+    /// The word at `slot`, unless it would answer a quiz. `owner` is the object that it is in, if any.
+    pub fn word_at(&self, slot: Address, owner: Option<Object>) -> String {
+        if self.is_secret(slot, owner) { "?".into() } else { self.names().word_at(slot) }
     }
 
     pub fn sentence(&self) -> String {
@@ -194,7 +190,7 @@ impl Stage<'_> {
             .value_at(slot)
             .filter(|&word| self.snapshot.encoding().target(word).is_some())
             .and_then(|word| self.snapshot.heap_target(word))
-            .filter(|_| self.view.secret() != Some(Secret::Slot(slot)))?;
+            .filter(|_| !self.is_secret(slot, owner))?;
         let found = self.snapshot.object_at(target);
         let meant = self.meant_by(slot, owner);
         let copy = self.copy_of(target).filter(|_| found.is_none());
@@ -235,6 +231,16 @@ impl Stage<'_> {
             Filler::Forwarded { to } => self.snapshot.object_at(to),
             Filler::Free { .. } => None,
         }
+    }
+
+    fn is_secret(&self, slot: Address, owner: Option<Object>) -> bool {
+        let Some(Secret::Word { slot: asked, pointer }) = self.view.secret() else { return false };
+        // A word that has not been redirected yet may have the same bits, and mean another object.
+        let is_alias = |(value, id): (Value, ObjectId)| {
+            let meant = || self.meant_by(slot, owner).or(self.snapshot.target_of(value));
+            self.snapshot.value_at(slot) == Some(value) && meant().is_some_and(|it| it.id == id)
+        };
+        asked == Some(slot) || pointer.is_some_and(is_alias)
     }
 
     /// During a collection, the object that `slot` pointed to when it began, at the address it had.

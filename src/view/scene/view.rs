@@ -1,6 +1,6 @@
 //! Everything about the picture that the user chooses, as opposed to what the program did.
 
-use super::Area;
+use super::{Area, Quiz, Secret};
 use garter_runtime::abi::Address;
 use garter_tracer::{HeapGraph, ObjectId, Snapshot, Step};
 use std::str::FromStr;
@@ -39,6 +39,8 @@ pub struct View {
     /// Fills the screen.
     pub title: Option<String>,
     pub caption: Option<String>,
+    /// For the lecturer alone.
+    pub notes: Option<String>,
     pub quiz: Option<Quiz>,
     pub is_blank: bool,
     pub footer: Footer,
@@ -69,24 +71,6 @@ impl PaneName {
     pub const REGISTERS: PaneName = PaneName("registers");
     pub const OUTPUT: PaneName = PaneName("output");
     pub const OF_A_SLIDE: [PaneName; 3] = [PaneName::SOURCE, PaneName::STACK, PaneName::HEAP];
-}
-
-#[derive(Clone, Debug)]
-pub struct Quiz {
-    pub question: String,
-    pub choices: Vec<String>,
-    pub correct: usize,
-    pub explanation: String,
-    pub secret: Secret,
-    pub is_answered: bool,
-}
-
-/// What the screen must keep back until a quiz is answered. Output and `rax` always are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Secret {
-    Reachability,
-    Slot(Address),
-    Nothing,
 }
 
 /// A heap word. If it is in an object, the selection follows that object when it moves.
@@ -139,7 +123,7 @@ impl View {
     /// Forgets manual scrolling, so that the panes show where things are happening.
     pub fn follow_the_action(&mut self) {
         (self.cursor_line, self.stack_scroll, self.heap_scroll) = (None, None, None);
-        self.shows_other_file = false;
+        (self.shows_other_file, self.notes) = (false, None);
         (self.frontier, self.title, self.caption, self.quiz) = (None, None, None, None);
     }
 
@@ -172,27 +156,6 @@ impl View {
 
     pub fn selected_object(&self) -> Option<ObjectId> {
         Some(self.selected?.within?.0)
-    }
-}
-
-impl Quiz {
-    /// Numbers, since letters name objects.
-    pub fn label(choice: usize) -> String {
-        format!("{})", choice + 1)
-    }
-
-    pub fn text(&self) -> String {
-        if self.is_answered {
-            return format!(
-                "The answer is {} {}. {}",
-                Quiz::label(self.correct),
-                self.choices[self.correct],
-                self.explanation
-            );
-        }
-        self.choices.iter().enumerate().fold(self.question.clone(), |text, (index, choice)| {
-            format!("{text}\n{} {choice}", Quiz::label(index))
-        })
     }
 }
 

@@ -10,7 +10,7 @@ pub use sections::Section;
 
 use super::focus::Focus;
 use super::stage::{Pointer, Stage};
-use super::{Ink, Outline, Secret, Shade, Wash};
+use super::{Ink, Outline, Secret, Shade, Wash, Zoom};
 use garter_runtime::abi::{Address, Event, Phase, WORD_BYTES};
 use garter_tracer::{Happening, Object, ZoneKind};
 use std::collections::{BTreeMap, HashSet};
@@ -213,6 +213,11 @@ fn list(stage: &Stage, interest: Address) -> (Range<Address>, Vec<Object>) {
         if all.len() <= MOST_THINGS {
             return (snapshot.heap(), all);
         }
+    }
+    // A map has no use for them.
+    let (view, start) = (stage.view, snapshot.heap_word(0));
+    if !matches!(view.zoom, Some(Zoom::Objects | Zoom::Tiles)) && !view.shows_graph(snapshot) {
+        return (start..start, Vec::new());
     }
     let middle = stage.view.heap_scroll.unwrap_or(interest.words_from(snapshot.heap_word(0)));
     let ends = [middle.saturating_sub(NEAR_WORDS), middle.saturating_add(NEAR_WORDS)];

@@ -184,7 +184,7 @@ impl Drawing<'_> {
         if owner.field_index(word).is_some() {
             let ink =
                 self.stage.pointer(word, Some(owner)).map_or(Ink::Text, |pointer| pointer.ink);
-            return (self.stage.names().word_at(word), ink.bold());
+            return (self.stage.word_at(word, Some(owner)), ink.bold());
         }
         let raw = snapshot.value_at(word).map_or(0, |value| value.0);
         let text = match (index, shape.kind) {

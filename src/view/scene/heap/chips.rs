@@ -150,7 +150,7 @@ impl Chips<'_> {
                 let is_remembered = self.figure.remembered.contains(&word);
                 (if is_remembered { name.replacen(['→', '⇢'], "◆", 1) } else { name }, pointer.ink)
             }
-            pointer => (stage.names().word_at(word), pointer.map_or(Ink::Text, |it| it.ink)),
+            pointer => (stage.word_at(word, owner), pointer.map_or(Ink::Text, |it| it.ink)),
         };
         let style = match thing.outline {
             Outline::Live if text != "nil" => ink.bold(),

@@ -323,7 +323,7 @@ impl Drawing<'_, '_> {
     fn word(&self, slot: Slot) -> String {
         match self.stage.snapshot.value_at(slot.address).filter(|_| self.in_collector) {
             Some(word) => self.stage.names().collector_value(word),
-            None => self.stage.root_word(slot.address),
+            None => self.stage.word_at(slot.address, None),
         }
     }
 
