@@ -34,10 +34,23 @@ pub enum Command {
     Screenshot(PathBuf),
     Record(Option<PathBuf>),
     Quiz(String),
+    /// Reveals a quiz's answer, given the class's choice, from 0.
+    Answer(usize),
+    /// Returns to the lesson.
+    Lesson,
+    Notes,
+    Edit(Option<Document>),
     Set(String, String),
     Reload,
     Help,
     Quit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Document {
+    Program,
+    Collector,
+    Lesson,
 }
 
 pub struct Entry {
@@ -83,6 +96,10 @@ pub const COMMANDS: &[Entry] = entries! {
     ["screenshot"] "FILE" "save the frame in any export format" => |path| Ok(Command::Screenshot(unquoted(path)?.into()));
     ["record"] "[FILE]" "write the whole run to a .gtrace file" => |path| Ok(Command::Record(optional(&unquoted(path)?).map(PathBuf::from)));
     ["quiz"] "garbage|live|NAME|0x21" "ask the class; the next click answers" => |topic| Ok(Command::Quiz(topic.into()));
+    ["answer"] "N" "give the class's answer; so does a digit" => |n| Ok(Command::Answer((count(n)? as usize).wrapping_sub(1)));
+    ["lesson"] "" "return to the lesson after a what-if" => |_| Ok(Command::Lesson);
+    ["notes"] "" "show or hide the lecturer's notes" => |_| Ok(Command::Notes);
+    ["edit"] "[WHAT]" "program, collector or lesson, in $EDITOR" => edit;
     ["set"] "NAME VALUE" "heap, gc, layout, input; theme, garbage, zoom" => set;
     ["reload"] "" "read the file again and restart" => |_| Ok(Command::Reload);
     ["help"] "" "list the commands" => |_| Ok(Command::Help);
@@ -175,6 +192,16 @@ fn graph(argument: &str) -> Result<Command> {
         "on" | "off" => Ok(Command::Graph(Some(argument == "on"))),
         _ => refuse!("usage: graph [on|off]"),
     }
+}
+
+fn edit(argument: &str) -> Result<Command> {
+    Ok(Command::Edit(match argument {
+        "" => None,
+        "program" => Some(Document::Program),
+        "collector" => Some(Document::Collector),
+        "lesson" => Some(Document::Lesson),
+        _ => refuse!("usage: edit [program|collector|lesson]"),
+    }))
 }
 
 fn screen(argument: &str) -> Result<Command> {

@@ -2,6 +2,7 @@
 
 use super::state::Debugger;
 use crate::system::failure::Result;
+use crate::view::narrate::FaultReport;
 use crate::view::scene::{self, FEW_WORDS, Scene, Stage};
 use garter_tracer::Step;
 
@@ -36,18 +37,21 @@ impl Debugger {
         let outlook =
             shown.and_then(|it| self.foresight.outlook(self.engine.timeline_mut(), &it.graph));
         let behaviour = self.foresight.behaviour(self.engine.timeline_mut());
+        let births_before_marking =
+            self.foresight.births_before_marking(self.engine.timeline_mut());
+        let snapshot = self.snapshot();
+        let fault_report = self.fault_report.as_ref().filter(|_| snapshot.blames_user_collector());
+        let moved = fault_report.and_then(|it| it.unfollowed_move);
+        let moved = moved.and_then(|(object, to)| snapshot.with_move(object, to));
         scene::compose(&Stage {
             behaviour: behaviour.as_ref(),
-            births_before_marking: self.foresight.births_before_marking(self.engine.timeline_mut()),
+            births_before_marking,
             outlook: outlook.as_deref(),
-            snapshot: &self.snapshot(),
+            snapshot: &moved.unwrap_or(snapshot),
             listing: &self.listing,
             graph: analysis.as_ref().map(|analysis| &*analysis.graph),
             inspection: analysis.as_ref().and_then(|analysis| analysis.inspection.as_deref()),
-            fault_report: self
-                .fault_report
-                .as_deref()
-                .filter(|_| self.snapshot().blames_user_collector()),
+            fault_report: fault_report.map(FaultReport::sentence).as_deref(),
             is_checking: self.checker.is_behind(),
             overview: self.engine.timeline().overview(),
             breakpoint_lines: &self.engine.breakpoints().lines(self.shown_source().0.start() != 0),

@@ -65,7 +65,7 @@ impl Debugger {
         self.listing = Listing::of(timeline.program());
         (self.input, self.fault_report) = (Input::Program(recipe), None);
         self.view.follow_the_action();
-        self.view.selected = None;
+        (self.view.selected, self.view.highlighted) = (None, Vec::new());
 
         let inactive = self.engine.restart(timeline);
         let notes: Vec<_> = inactive

@@ -8,6 +8,7 @@ mod breakpoints;
 mod checker;
 mod command;
 mod drawing;
+mod editing;
 mod foresight;
 mod launch;
 pub mod lesson;
@@ -26,7 +27,7 @@ mod tables;
 mod verdicts;
 mod wording;
 
-pub use command::{COMMANDS, Command};
+pub use command::{COMMANDS, Command, Document};
 pub use recording::{MOST_MIB, MOST_STATES, WHOLE_RUN, record};
 pub use reply::Reply;
 pub use state::Debugger;

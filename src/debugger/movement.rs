@@ -95,9 +95,9 @@ impl Debugger {
             let fault_report =
                 narrate::fault_report(&self.engine.look_elsewhere(garter_tracer::blame)?, &failure);
             self.engine.bookmarks.set("blame".into(), fault_report.step);
-            self.fault_report = Some(fault_report.sentence());
+            self.fault_report = Some(fault_report);
         }
-        Ok(self.fault_report.clone())
+        Ok(self.fault_report.as_ref().map(narrate::FaultReport::sentence))
     }
 
     /// A click answers a quiz, or turns to the search's next round, before it leaves the step.

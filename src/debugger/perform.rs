@@ -1,13 +1,13 @@
 //! Carries out a command.
 
-use super::command::{self, Command};
+use super::command::{self, Command, Document};
 use super::reply::Reply;
 use super::state::Debugger;
 use crate::engine::BreakpointKind;
 use crate::recipe::{Flags, Recipe};
-use crate::system::failure::{Result, refuse};
+use crate::system::failure::{Failure, Result, refuse};
 use crate::view::paint;
-use crate::view::scene::Zoom;
+use crate::view::scene::{NotesPlace, Zoom};
 
 impl Debugger {
     pub fn perform(&mut self, command: Command) -> Result<Reply> {
@@ -50,6 +50,22 @@ impl Debugger {
             Command::Screenshot(_) => refuse!("a screenshot cannot be taken from here"),
             Command::Record(path) => self.record_whole_run(path).map(Reply::message),
             Command::Quiz(topic) => self.quiz(&topic),
+            Command::Answer(choice) => self.answer(choice),
+            // A `Session` answers these if it has a lesson.
+            Command::Lesson | Command::Edit(Some(Document::Lesson)) => {
+                refuse!("there is no lesson")
+            }
+            Command::Edit(document) => {
+                self.edit(document)?;
+                self.perform(Command::Reload)
+            }
+            Command::Notes => {
+                let was_shown = self.view.notes_place == NotesPlace::Beneath;
+                self.view.notes_place =
+                    if was_shown { NotesPlace::Nowhere } else { NotesPlace::Beneath };
+                let text = self.view.notes.clone().unwrap_or_default();
+                Ok(Reply::Shown { json: serde_json::json!({ "notes": text }), text })
+            }
             Command::Set(name, value) => self.set(&name, &value),
             Command::Reload => self.restart(self.recipe()?.clone(), &self.recipe()?.read()?),
             Command::Help => Ok(Reply::keyed("help", command::help())),
@@ -78,17 +94,7 @@ impl Debugger {
                 self.view.conceal_garbage = value == "hidden"
             }
             "zoom" => {
-                self.view.zoom = match (value, value.parse()) {
-                    ("fit", _) => None,
-                    ("words" | "cells", _) => Some(Zoom::Words),
-                    ("objects", _) => Some(Zoom::Objects),
-                    ("tiles", _) => Some(Zoom::Tiles),
-                    ("map", _) => Some(Zoom::Map(0)),
-                    (_, Ok(depth)) => Some(Zoom::Map(depth)),
-                    _ => refuse!(
-                        "zoom is fit, words, objects, tiles, map, or a level of the map from 0, the whole heap"
-                    ),
-                }
+                self.view.zoom = Zoom::named(value).map_err(|why| Failure::Usage(why.into()))?
             }
             "garbage" => refuse!("garbage is `shown`, or `hidden` until the collector finds it"),
             _ => refuse!(

@@ -52,6 +52,16 @@ impl Debugger {
         Ok(Reply::Shown { text, json })
     }
 
+    pub(super) fn answer(&mut self, choice: usize) -> Result<Reply> {
+        let Some(quiz) = &mut self.view.quiz else { refuse!("no question is being asked") };
+        if choice >= quiz.choices.len() {
+            refuse!("the choices are 1 to {}", quiz.choices.len());
+        }
+        (quiz.is_answered, quiz.chosen) = (true, Some(choice));
+        let json = serde_json::json!({ "right": choice == quiz.correct, "reason": quiz.choices[choice].reason });
+        Ok(Reply::Shown { text: quiz.text(), json })
+    }
+
     fn about_reachability(&mut self, asks_live: bool) -> Result<Draft> {
         let graph = self.analysis.wait(self.engine.timeline_mut(), &self.view)?.graph;
         let snapshot = self.snapshot();

@@ -141,28 +141,9 @@ impl Debugger {
         match reply {
             Reply::Position(note) | Reply::Restarted(note) => {
                 let note = self.with_verdict(note);
-                let graph = self
-                    .analysis
-                    .if_quick(self.engine.timeline_mut(), &self.view)
-                    .map(|analysis| analysis.graph)
-                    .filter(|_| !self.view.conceal_garbage);
-                let (snapshot, note) =
-                    (self.snapshot(), note.map_or(String::new(), |note| note + "\n"));
-                format!(
-                    "{note}{}\n  {}",
-                    Place::of(&snapshot, None).text(),
-                    match (&self.view.title, &self.view.quiz) {
-                        (Some(title), _) => title.clone(),
-                        (_, Some(quiz)) => quiz.text(),
-                        _ =>
-                            self.view
-                                .caption
-                                .iter()
-                                .map(|caption| format!("{caption}\n  "))
-                                .collect::<String>()
-                                + &narrate::sentence(&snapshot, graph.as_deref()),
-                    }
-                )
+                let note = note.map_or(String::new(), |note| note + "\n");
+                let place = Place::of(&self.snapshot(), None).text();
+                format!("{note}{place}\n  {}", self.words())
             }
             Reply::Answer { text, .. } | Reply::Shown { text, .. } => text,
             Reply::Steps { title, entries, closing, .. } => {
@@ -175,6 +156,23 @@ impl Debugger {
             Reply::Dump(dump) => dump.text(),
             Reply::Quit => String::new(),
         }
+    }
+
+    /// What is said under the picture.
+    fn words(&mut self) -> String {
+        let analysis = self.analysis.if_quick(self.engine.timeline_mut(), &self.view);
+        let (snapshot, view) = (self.snapshot(), &self.view);
+        let graph = analysis.as_ref().map(|analysis| &*analysis.graph);
+        let inspection = analysis.as_ref().and_then(|it| it.inspection.as_deref());
+        let sentence = match (&view.card, &view.quiz, inspection) {
+            (_, Some(quiz), _) => return quiz.text(),
+            (Some(card), ..) => return card.words(),
+            (.., Some(inspection)) if view.tells_why => narrate::why(Names(&snapshot), inspection),
+            _ => graph.and_then(|graph| narrate::nepotism(&snapshot, graph, &[])).unwrap_or_else(
+                || narrate::sentence(&snapshot, graph.filter(|_| !view.conceal_garbage)),
+            ),
+        };
+        view.caption.iter().map(|caption| format!("{caption}\n  ")).collect::<String>() + &sentence
     }
 
     pub(super) fn dump(&mut self) -> Result<Reply> {

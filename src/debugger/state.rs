@@ -8,6 +8,7 @@ use crate::engine::Engine;
 use crate::recipe::Recipe;
 use crate::system::failure::{Result, refuse};
 use crate::system::files;
+use crate::view::narrate::FaultReport;
 use crate::view::scene::{Listing, View};
 use garter_compiler::Source;
 use garter_runtime::abi::Address;
@@ -27,7 +28,7 @@ pub struct Debugger {
     pub engine: Engine,
     pub(super) listing: Listing,
     /// Worked out once, since a run has only one end.
-    pub(super) fault_report: Option<String>,
+    pub(super) fault_report: Option<FaultReport>,
     pub(super) notice: Option<String>,
 }
 

@@ -51,8 +51,7 @@ impl Debugger {
         let was_awaited = self.checker.is_awaited();
         if let Some(fault) = self.checker.listen(MOMENT) {
             // A panel would cover what the lecturer has written.
-            if self.view.caption.is_some() || self.view.title.is_some() || self.view.quiz.is_some()
-            {
+            if self.view.caption.is_some() || self.view.card.is_some() || self.view.quiz.is_some() {
                 self.notify(fault);
             } else {
                 self.view.panel = Some(Panel::of_text("note", &fault));

@@ -14,7 +14,7 @@ use crate::debugger::lesson::Tour;
 use crate::system::failure::{Result, refuse};
 use crate::system::files::{self, Kind};
 use crate::view::paint::picture::Picture;
-use crate::view::scene::{Quiz, Scene, ThemeName};
+use crate::view::scene::{NotesPlace, Quiz, Scene, ThemeName};
 use garter_tracer::{Position, Snapshot};
 use std::path::{Path, PathBuf};
 
@@ -132,9 +132,13 @@ impl Slide {
         let (scene, snapshot, view) =
             (debugger.finished_scene()?, debugger.snapshot(), &debugger.view);
         let begins_phase = snapshot.position() == Position::at(snapshot.phase_step());
-        let marker = view.title.clone().or(snapshot.phase_name().filter(|_| begins_phase));
+        let marker = view
+            .card
+            .as_ref()
+            .map(|card| card.heading.clone())
+            .or(snapshot.phase_name().filter(|_| begins_phase));
         let (is_title, is_question) =
-            (view.title.is_some(), view.quiz.as_ref().is_some_and(|quiz| !quiz.is_answered));
+            (view.card.is_some(), view.quiz.as_ref().is_some_and(|quiz| !quiz.is_answered));
         Ok(Slide {
             words: crate::system::text::harmless(&scene.words),
             scene,
@@ -143,7 +147,7 @@ impl Slide {
             is_title,
             is_question,
             quiz: view.quiz.clone(),
-            notes: view.notes.clone(),
+            notes: view.notes.clone().filter(|_| view.notes_place == NotesPlace::Attached),
         })
     }
 

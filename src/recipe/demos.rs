@@ -98,6 +98,14 @@ pub const DEMOS: &[Demo] = &[
         "All five, with captions and quizzes: keep pressing →"
     ),
     demo!(
+        "copying",
+        "copying.lesson",
+        "",
+        true,
+        "A second lecture: copying, generations, three colours"
+    ),
+    demo!("leaks", "leaks.lesson", "", true, "A third lecture: finding a leak"),
+    demo!(
         "closures",
         "closures.gtr",
         "",
@@ -112,6 +120,13 @@ pub const DEMOS: &[Demo] = &[
         "A ring is garbage, though every pair in it is pointed to"
     ),
     demo!("leak", "leak.gtr", "", false, "A forgotten reference keeps a whole list alive"),
+    demo!(
+        "listeners",
+        "listeners.gtr",
+        "",
+        false,
+        "A list of closures grows until memory runs out"
+    ),
     demo!("mark-compact", "tree.gtr", "", false, "A tree slides down, and keeps its shared leaf"),
     demo!(
         "mark-sweep",
@@ -141,6 +156,7 @@ pub const DEMOS: &[Demo] = &[
         false,
         "Promotion, the write barrier, the remembered set"
     ),
+    demo!("queue", "queue.gtr", "", false, "A dead old pair keeps young ones alive"),
     demo!("immix", "immix.gtr", "", false, "Lines, holes, and a block evacuated"),
     demo!(
         "incremental",

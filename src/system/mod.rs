@@ -1,5 +1,6 @@
 //! What every part of the command needs: failures, files, and safe text.
 
+pub mod editor;
 pub mod failure;
 pub mod files;
 pub mod sources;

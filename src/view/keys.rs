@@ -60,6 +60,8 @@ pub const BINDINGS: &[Binding] = bindings! {
     "the heap: zoom in / out": [Char('z')] => Zoom(1), [Char('Z')] => Zoom(-1);
     "scroll the heap": [Char('<')] => ScrollHeap(-1), [Char('>')] => ScrollHeap(1);
     "ask the class: garbage? / live?": [Char('k')] => Run("quiz garbage"), [Char('K')] => Run("quiz live");
+    "return to the lesson / its notes": [Char('L')] => Run("lesson"), [Char('l')] => Run("notes");
+    "edit the source, and reload": [Char('E')] => Run("edit");
     "record the whole run to a file": [Char('R')] => Run("record");
     "reveal garbage, or keep it a question": [Char('r')] => Reveal;
     "assembly and registers / the program's output": [Char('a')] => Assembly, [Char('o')] => Output;

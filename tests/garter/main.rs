@@ -16,6 +16,7 @@ mod generator_of_edges;
 mod hosts;
 mod interpreter;
 mod lecture;
+mod lesson_slides;
 mod lessons;
 mod long_programs;
 mod manual;

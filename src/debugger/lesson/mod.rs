@@ -3,26 +3,25 @@
 //! A lesson names its places by line, function and phase, not by step number, so it still fits
 //! when the program is edited or recorded again.
 
+mod blocks;
+mod cards;
+mod follow;
 mod part;
 mod script;
+mod slide;
 
 pub use part::Part;
 pub use script::Script;
 
-use crate::debugger::command::Command;
 use crate::debugger::state::Debugger;
-use crate::engine::Move;
 use crate::recipe::Recipe;
 use crate::system::failure::{Result, refuse};
-use garter_runtime::abi::Phase;
-use garter_tracer::{Direction, Grain, Position, Status, Step};
+use garter_tracer::{Grain, Position, Step};
 use part::Place;
-use script::Instruction;
+use slide::{Looks, Slide};
 
 /// No lecture has more, and an endless program must stop somewhere.
 pub const MOST_SLIDES: usize = 5000;
-/// How many collections get questions of their own accord.
-const QUIZZED_COLLECTIONS: u64 = 3;
 
 #[derive(Default)]
 pub struct Tour {
@@ -34,6 +33,12 @@ pub struct Tour {
     pub current: usize,
     /// There were more than [`MOST_SLIDES`].
     pub is_cut_short: bool,
+    script: Option<Script>,
+    /// The program that the debugger was opened on, unless that was a recording, and where it was.
+    origin: (Option<Recipe>, Position),
+    /// What the next slide to be made starts from.
+    template: Slide,
+    looks: Looks,
 }
 
 /// How many slides are made on the way from one place to another.
@@ -43,20 +48,10 @@ pub struct Detail {
     pub with_quizzes: bool,
 }
 
-#[derive(Clone, Default)]
-struct Slide {
-    chapter: usize,
-    position: Position,
-    title: Option<String>,
-    caption: Option<String>,
-    /// A quiz's topic, and whether this is its answer.
-    quiz: Option<(String, bool)>,
-}
-
 impl Tour {
     /// From where `debugger` is up to step `last`.
     pub fn of_range(debugger: &mut Debugger, last: Step, detail: Detail) -> Result<Tour> {
-        let mut tour = Tour { chapters: vec![None], ..Tour::default() };
+        let mut tour = Tour::starting(debugger);
         tour.add_here(debugger, detail.with_quizzes)?;
         tour.walk(debugger, last, detail)?;
         Ok(tour)
@@ -88,13 +83,17 @@ impl Tour {
     ) -> Result<Tour> {
         let part = Part::at(debugger, script, place)?;
         let mut tour = Tour::following(debugger, script, part, detail)?;
-        let there = tour.slides.drain(..).filter(|slide| slide.place() == part.first);
-        let caption = there.filter_map(|slide| slide.caption).next();
+        let mut there: Vec<_> =
+            tour.slides.drain(..).filter(|it| it.place() == part.first).collect();
+        there.retain(|slide| slide.shows_the_run() && slide.quiz().is_none());
+        there.sort_by_key(|slide| slide.caption.is_none());
         let Place { chapter, position } = part.first;
         tour.turn_to(debugger, chapter)?;
         debugger.seek(position)?;
         tour.add_here(debugger, detail.with_quizzes)?;
-        tour.slides.last_mut().into_iter().for_each(|slide| slide.caption = caption.clone());
+        if let Some((last, own)) = tour.slides.last_mut().zip(there.first()) {
+            last.clone_from(own);
+        }
         Ok(tour)
     }
 
@@ -119,12 +118,55 @@ impl Tour {
         self.turn_to(debugger, self.slides[self.current].chapter)?;
         let slide = &self.slides[self.current];
         debugger.seek(slide.position)?;
-        if let Some((topic, is_answered)) = &slide.quiz {
-            debugger.perform(Command::Quiz(topic.clone()))?;
-            debugger.view.quiz.iter_mut().for_each(|quiz| quiz.is_answered = *is_answered);
-        }
-        (debugger.view.title, debugger.view.caption) = (slide.title.clone(), slide.caption.clone());
+        slide.show(&mut debugger.view, &mut self.looks);
         Ok(())
+    }
+
+    /// After the class has answered the question on show, the next click goes on from its answer.
+    pub fn note_answered(&mut self, debugger: &Debugger) {
+        let asked = self.slides[self.current].quiz().filter(|quiz| !quiz.is_answered);
+        let shown = debugger.view.quiz.as_ref();
+        if asked.zip(shown).is_some_and(|(asked, shown)| asked.question == shown.question) {
+            self.current = (self.current + 1).min(self.slides.len() - 1);
+        }
+    }
+
+    /// Comes back from another run. The lesson and its programs may have been edited, so it is followed anew.
+    pub fn resume(&mut self, debugger: &mut Debugger) -> Result<()> {
+        let Some(script) = &self.script else { refuse!("there is no lesson") };
+        let script = script.file.as_deref().map_or(Ok(script.clone()), Script::read)?;
+        debugger.view.is_off_lesson = true;
+        let (own, start) = &self.origin;
+        if let Some(recipe) = script.first_program().or(own.as_ref()) {
+            debugger.open(recipe.clone())?;
+        }
+        debugger.seek(*start)?;
+        let mut tour = Tour::of_script(debugger, &script, Part::WHOLE, Detail::EVERY_STEP)?;
+        // The same slide of the same line, as nearly as there still is one.
+        let line = self.slides[self.current].line;
+        let earlier = self.slides[..self.current].iter().filter(|it| it.line == line).count();
+        let same = (0..tour.slides.len()).filter(|&index| tour.slides[index].line == line);
+        let later = || tour.slides.iter().position(|slide| slide.line > line);
+        let index = same.take(earlier + 1).last().or_else(later).unwrap_or(usize::MAX);
+        tour.looks = std::mem::take(&mut self.looks);
+        *self = tour;
+        debugger.view.is_off_lesson = false;
+        self.show(debugger, index)
+    }
+
+    /// Opens the lesson in the user's editor, at the line of the slide on show.
+    pub fn edit(&self, debugger: &Debugger) -> Result<()> {
+        match self.script.as_ref().and_then(|script| script.file.as_deref()) {
+            Some(file) => debugger.run_editor(file, Some(self.slides[self.current].line as u32)),
+            None => {
+                refuse!("this lesson is built in: `garter debug FILE` opens one that you can edit")
+            }
+        }
+    }
+
+    fn starting(debugger: &Debugger) -> Tour {
+        let origin = (debugger.recipe().ok().cloned(), debugger.snapshot().position());
+        Tour { chapters: vec![None], origin, ..Tour::default() }
     }
 
     fn turn_to(&mut self, debugger: &mut Debugger, chapter: usize) -> Result<()> {
@@ -134,190 +176,8 @@ impl Tour {
         self.open = chapter;
         Ok(())
     }
-
-    /// Follows `script` as far as the end of `part`. Some slides may lie outside that.
-    fn following(
-        debugger: &mut Debugger,
-        script: &Script,
-        part: Part,
-        detail: Detail,
-    ) -> Result<Tour> {
-        let mut tour = Tour { chapters: vec![None], ..Tour::default() };
-        for (line, instruction) in &script.instructions {
-            if tour.is_cut_short || tour.slide(debugger).place() > part.last {
-                break;
-            }
-            match tour.follow(debugger, instruction, part, detail) {
-                Err(crate::system::failure::Failure::Usage(message)) => {
-                    refuse!("{}:{line}: {message}", script.path)
-                }
-                followed => followed?,
-            }
-        }
-        Ok(tour)
-    }
-
-    fn follow(
-        &mut self,
-        debugger: &mut Debugger,
-        instruction: &Instruction,
-        part: Part,
-        detail: Detail,
-    ) -> Result<()> {
-        let is_on_show = |slide: &Slide| {
-            slide.chapter == self.open
-                && slide.position == debugger.snapshot().position()
-                && slide.title.is_none()
-        };
-        let latest = self.slides.last().filter(|slide| is_on_show(slide)).cloned();
-        match instruction {
-            Instruction::Open(_)
-                if self.open == 0 && self.slides.iter().any(|slide| slide.title.is_none()) =>
-            {
-                refuse!(
-                    "a lesson that names its programs must name the first before its first slide"
-                )
-            }
-            Instruction::Open(recipe) => {
-                debugger.open(recipe.clone())?;
-                self.chapters.push(Some(recipe.clone()));
-                self.open = self.chapters.len() - 1;
-                // A title that came first belongs to the first program.
-                self.slides
-                    .iter_mut()
-                    .filter(|slide| slide.chapter == 0)
-                    .for_each(|slide| slide.chapter = 1);
-            }
-            Instruction::Title(text) => {
-                self.slides.push(Slide { title: Some(text.clone()), ..self.slide(debugger) })
-            }
-            Instruction::Say(text) => {
-                if latest.is_some_and(|slide| slide.caption.is_none() && slide.quiz.is_none()) {
-                    self.slides.pop();
-                }
-                self.slides.push(Slide { caption: Some(text.clone()), ..self.slide(debugger) });
-            }
-            Instruction::Ask(topic) => {
-                // This step's own sentence might give the answer away, so it comes afterwards.
-                let is_plain =
-                    latest.is_some_and(|slide| slide.caption.is_none() && slide.quiz.is_none());
-                let plain = self.slides.pop_if(|_| is_plain);
-                // It may have been asked here already, of the tour's own accord.
-                let here = self.slide(debugger).place();
-                let is_it = |slide: &mut Slide| {
-                    slide.place() == here
-                        && slide.quiz.as_ref().is_some_and(|(asked, _)| asked == topic)
-                };
-                while detail.with_quizzes && self.slides.pop_if(is_it).is_some() {}
-                self.ask(debugger, topic)?;
-                self.slides.extend(plain);
-            }
-            Instruction::Skip(place) => {
-                debugger.go_to_place(place)?;
-                self.add_here(debugger, detail.with_quizzes)?;
-            }
-            Instruction::Step(place) => {
-                if latest.is_none() {
-                    self.add_here(debugger, detail.with_quizzes)?;
-                }
-                let goal = debugger.step_of_place(place)?;
-                // Steps outside the part get no slides, so that they do not count towards the limit.
-                let (first, last) = part.steps_of(self.open);
-                if debugger.snapshot().position().step < first.min(goal) {
-                    debugger.seek(Position::at(first.min(goal)))?;
-                    self.add_here(debugger, detail.with_quizzes)?;
-                }
-                self.walk(debugger, last.min(goal), detail)?;
-                if last < goal {
-                    // Leaving the part ends the lesson, before it says anything meant for `goal`.
-                    debugger.engine.travel(Move::Steps(1), Direction::Forward)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn walk(&mut self, debugger: &mut Debugger, last: Step, detail: Detail) -> Result<()> {
-        let Detail { grain, with_quizzes } = detail;
-        let movement = match grain {
-            Grain::Step => Move::Steps(1),
-            Grain::Phase => Move::Phase(1),
-            Grain::Instruction => Move::Instructions(1),
-        };
-        let mut before = debugger.snapshot().position();
-        while before < Position::at(last) && debugger.snapshot().status() == Status::Stopped {
-            self.is_cut_short = self.slides.len() >= MOST_SLIDES;
-            if self.is_cut_short {
-                break;
-            }
-            debugger.engine.travel(movement.clone(), Direction::Forward)?;
-            if debugger.snapshot().position() > Position::at(last) {
-                debugger.seek(Position::at(last))?;
-            }
-            if std::mem::replace(&mut before, debugger.snapshot().position()) == before {
-                break;
-            }
-            self.add_here(debugger, with_quizzes)?;
-        }
-        Ok(())
-    }
-
-    fn add_here(&mut self, debugger: &mut Debugger, with_quizzes: bool) -> Result<()> {
-        let topic = if with_quizzes { natural_topic(debugger) } else { None };
-        // A heap too large for the question just goes without it.
-        if topic.is_some_and(|topic| self.ask(debugger, &topic).is_err())
-            && debugger.interrupt().is_raised()
-        {
-            return Err(garter_tracer::Error::Interrupted.into());
-        }
-        self.slides.push(self.slide(debugger));
-        Ok(())
-    }
-
-    fn ask(&mut self, debugger: &mut Debugger, topic: &str) -> Result<()> {
-        debugger.perform(Command::Quiz(topic.into()))?;
-        let asked = [false, true].map(|is_answered| Slide {
-            quiz: Some((topic.into(), is_answered)),
-            ..self.slide(debugger)
-        });
-        self.slides.extend(asked);
-        Ok(())
-    }
-
-    fn slide(&self, debugger: &Debugger) -> Slide {
-        Slide { chapter: self.open, position: debugger.snapshot().position(), ..Slide::default() }
-    }
 }
 
 impl Detail {
     pub const EVERY_STEP: Detail = Detail { grain: Grain::Step, with_quizzes: false };
-}
-
-impl Slide {
-    fn place(&self) -> Place {
-        Place { chapter: self.chapter, position: self.position }
-    }
-}
-
-/// What a lecturer would ask at this step, if anything.
-fn natural_topic(debugger: &Debugger) -> Option<String> {
-    let snapshot = debugger.snapshot();
-    if snapshot.position() != Position::at(snapshot.phase_step())
-        || !(1..=QUIZZED_COLLECTIONS).contains(&snapshot.collections())
-    {
-        return None;
-    }
-    let slots = snapshot.frames().take(2).flat_map(|frame| frame.slots(&snapshot.program));
-    let mut pointers = slots.filter(|slot| matches!(slot.holder, garter_tracer::Holder::Variable(variable) if variable.path.is_empty()));
-    let root = pointers.find(|slot| {
-        snapshot.value_at(slot.address).and_then(|value| snapshot.heap_target(value)).is_some()
-    });
-    match snapshot.phase()? {
-        _ if snapshot.phase_step() == snapshot.collection_step() => Some("garbage".into()),
-        Phase::Redirect => root.map(|slot| slot.holder.name(&snapshot.program)),
-        Phase::Done => {
-            root.map(|slot| crate::view::narrate::Names(&snapshot).word_at(slot.address))
-        }
-        _ => None,
-    }
 }

@@ -25,7 +25,7 @@ impl Input {
         };
         match demos::named(&path).filter(|_| !path.exists()) {
             Some(demo) => Input::demo(demo, flags),
-            None if has_extension("lesson") => Input::lesson(&Source::read(&path)?, &flags),
+            None if has_extension("lesson") => Input::lesson(Script::read(&path), &flags),
             None if has_extension("gtrace") || is_recording(&path) => {
                 flags.ensure_none("a recording was compiled when it was made")?;
                 Ok(Input::Recording(path))
@@ -36,7 +36,7 @@ impl Input {
 
     pub fn demo(demo: &'static Demo, flags: Flags) -> Result<Input> {
         if demo.is_lesson() {
-            Input::lesson(&Source::new(demo.file_name, demo.text), &flags)
+            Input::lesson(Script::parse(&Source::new(demo.file_name, demo.text)), &flags)
         } else {
             Ok(Input::Program(Recipe { origin: Origin::Demo(demo), flags }))
         }
@@ -63,7 +63,7 @@ impl Input {
         budget: Budget,
         mut view: View,
     ) -> Result<(Debugger, Option<Script>)> {
-        let mut script = lesson.map(|path| Script::parse(&Source::read(path)?)).transpose()?;
+        let mut script = lesson.map(Script::read).transpose()?;
         match (&self, &script) {
             (Input::Lesson(own), Some(_)) => {
                 refuse!(
@@ -100,9 +100,9 @@ impl Input {
         Ok((debugger, script))
     }
 
-    fn lesson(source: &Source, flags: &Flags) -> Result<Input> {
+    fn lesson(script: Result<Script>, flags: &Flags) -> Result<Input> {
         flags.ensure_none("a lesson gives each program its own")?;
-        Script::parse(source).map(Input::Lesson)
+        script.map(Input::Lesson)
     }
 }
 

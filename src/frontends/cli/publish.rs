@@ -7,7 +7,9 @@ use crate::export::{Format, Settings};
 use crate::recipe::one_of;
 use crate::system::failure::{Result, refuse};
 use crate::system::text::{counted, grouped, harmless};
-use crate::view::scene::{FEW_WORDS, PaneName, Size, ThemeName, View, pane_names};
+use crate::view::scene::{
+    FEW_WORDS, NOTES_ROWS, NotesPlace, PaneName, Size, ThemeName, View, pane_names,
+};
 use clap::{Args, ValueEnum};
 use garter_tracer::{Budget, Grain, Request, Step};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -41,6 +43,12 @@ enum By {
     Instruction,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Garbage {
+    Shown,
+    Hidden,
+}
+
 #[derive(Args)]
 pub struct RecordOptions {
     /// Where to write it
@@ -66,6 +74,12 @@ pub struct ExportOptions {
     /// Ask the class what is garbage, and more, in each of the first collections
     #[arg(long)]
     quiz: bool,
+    /// Whether garbage looks like anything else until the collector has found it [default: hidden in a lesson or with --quiz]
+    #[arg(long, value_enum, value_name = "HOW")]
+    garbage: Option<Garbage>,
+    /// Include the lesson's notes for the lecturer
+    #[arg(long)]
+    notes: bool,
     /// Only this one place [default for .svg and .png with no range: end]
     #[arg(long, visible_alias = "at", value_name = "PLACE", conflicts_with_all = ["from", "to", "by"])]
     step: Option<String>,
@@ -135,6 +149,12 @@ pub fn export(input: Input, options: ExportOptions) -> Result<ExitCode> {
     if matches!(options.range.by, Some(By::Step)) && debugger.grain() == Grain::Phase {
         refuse!("--by step needs every step, and this recording has only the phases");
     }
+    if options.notes && script.is_none() {
+        refuse!("--notes is for a lesson, whose `note` lines they are");
+    }
+    if let Some(garbage) = options.garbage {
+        debugger.view.conceal_garbage = garbage == Garbage::Hidden;
+    }
     let bar = watch(&mut debugger)?;
     let tour = match &script {
         Some(script) => options.tour_of_lesson(&mut debugger, script),
@@ -144,6 +164,12 @@ pub fn export(input: Input, options: ExportOptions) -> Result<ExitCode> {
     let mut tour = tour?;
     if options.size.is_none() && tour.largest_heap_words(&mut debugger)? > FEW_WORDS {
         debugger.view.size = ROOMY_SIZE;
+    }
+    if options.notes && ["html", "tex", "txt"].contains(&format.extension) {
+        debugger.view.notes_place = NotesPlace::Attached;
+    } else if options.notes {
+        debugger.view.notes_place = NotesPlace::Beneath;
+        debugger.view.size.rows += NOTES_ROWS;
     }
 
     let (title, slide_count) = (

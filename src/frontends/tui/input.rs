@@ -37,6 +37,17 @@ struct Shared {
     quit_keys: Option<fn(KeyEvent) -> bool>,
     /// When the end was first asked for, and the status to end with.
     ending: Option<(Instant, u8)>,
+    reader: Reader,
+}
+
+/// Who reads the terminal.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Reader {
+    #[default]
+    Us,
+    /// We do, but must stop.
+    Changing,
+    AnotherProgram,
 }
 
 impl Inputs {
@@ -45,16 +56,20 @@ impl Inputs {
         let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])
             .map_err(cannot("catch signals"))?;
         inputs.spawn(move |inputs| {
-            signals.forever().for_each(|signal| {
-                inputs.push(if signal == SIGTSTP {
-                    Input::Suspend
-                } else {
-                    Input::Terminate(status_after(signal))
-                })
-            })
+            for signal in signals.forever() {
+                let is_lent = inputs.lock().reader == Reader::AnotherProgram;
+                match signal {
+                    // These come from keys that were meant for the other program.
+                    SIGINT | SIGQUIT if is_lent => {}
+                    SIGTSTP if is_lent => _ = takeover::stop_job(),
+                    SIGTSTP => inputs.push(Input::Suspend),
+                    _ => inputs.push(Input::Terminate(status_after(signal))),
+                }
+            }
         })?;
         inputs.spawn(|inputs| {
             loop {
+                inputs.wait_while_lent();
                 match event::poll(POLL).and_then(|ready| ready.then(event::read).transpose()) {
                     // Not every process is sent `SIGHUP` when its terminal closes.
                     Ok(event) if !takeover::has_hung_up() => {
@@ -71,6 +86,17 @@ impl Inputs {
             }
         })?;
         Ok(inputs)
+    }
+
+    /// Reads no keys while `work` runs another program on the terminal.
+    pub fn while_lent<T>(&self, work: impl FnOnce() -> T) -> T {
+        let mut shared = self.lock();
+        shared.reader = Reader::Changing;
+        drop(self.0.1.wait_while(shared, |it| it.reader == Reader::Changing));
+        let result = work();
+        self.lock().reader = Reader::Us;
+        self.0.1.notify_all();
+        result
     }
 
     /// These keys end the screen at once, where other keys only interrupt a long move.
@@ -115,6 +141,15 @@ impl Inputs {
             .map(|index| queue.remove(index));
     }
 
+    fn wait_while_lent(&self) {
+        let mut shared = self.lock();
+        if shared.reader == Reader::Changing {
+            shared.reader = Reader::AnotherProgram;
+            self.0.1.notify_all();
+            drop(self.0.1.wait_while(shared, |it| it.reader == Reader::AnotherProgram));
+        }
+    }
+
     fn spawn(&self, listen: impl FnOnce(Inputs) + Send + 'static) -> Result<()> {
         let inputs = self.clone();
         let listener = move || {
@@ -140,7 +175,7 @@ impl Inputs {
         }
         shared.queue.push_back(input);
         shared.interrupt_if_wanted();
-        self.0.1.notify_one();
+        self.0.1.notify_all();
     }
 
     fn lock(&self) -> MutexGuard<'_, Shared> {
@@ -160,7 +195,9 @@ impl Shared {
     fn interrupt_if_wanted(&self) {
         let Some((since, interrupt)) = &self.busy else { return };
         let wants = |input: &Input| match input {
-            Input::Event(Event::Key(_)) => since.elapsed() >= LONG_MOVE,
+            Input::Event(Event::Key(_)) => {
+                self.reader == Reader::Us && since.elapsed() >= LONG_MOVE
+            }
             Input::Event(_) => false,
             Input::Suspend | Input::Terminate(_) => true,
         };

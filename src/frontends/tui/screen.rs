@@ -81,6 +81,16 @@ impl Screen {
         takeover::take().map_err(cannot("resume"))
     }
 
+    /// Hands the terminal to the program that `work` runs.
+    pub fn lend<T>(&mut self, inputs: &Inputs, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.forget_contents();
+        inputs.while_lent(|| {
+            takeover::give_back();
+            let result = work();
+            takeover::take().map_err(cannot("use the terminal")).and(result)
+        })
+    }
+
     /// Makes the next frame be drawn in full.
     pub fn forget_contents(&mut self) {
         self.shown = None;

@@ -4,8 +4,8 @@ use super::damage::{Citation, damage, missed};
 use super::names::capital;
 use crate::system::sources::Sources;
 use crate::system::text::{grouped, harmless};
-use garter_runtime::abi::Entry;
-use garter_tracer::{Blame, Damage, Fault, FoundFault, Snapshot, Step};
+use garter_runtime::abi::{Address, Entry};
+use garter_tracer::{Blame, Damage, Fault, FoundFault, Object, Snapshot, Step};
 
 pub struct FaultReport {
     /// What should be so, and what is.
@@ -14,6 +14,8 @@ pub struct FaultReport {
     pub step: Step,
     /// `file:line` of the line that is most to blame. A built-in collector has none.
     pub place: Option<String>,
+    /// If the headline says that this object was moved to there.
+    pub unfollowed_move: Option<(Object, Address)>,
     /// The quoted lines, with the headline over the first.
     body: Vec<String>,
     help: Vec<String>,
@@ -30,6 +32,7 @@ impl FaultReport {
                 _ => last.position().step,
             },
             place: None,
+            unfollowed_move: None,
             help: Vec::new(),
         }
     }
@@ -44,7 +47,14 @@ impl FaultReport {
             garter_compiler::quote(true, &headline, files.containing(heading), heading, "");
         let help = "`gc()` and --gc-stress call it, and it must do a whole collection".into();
         let place = Some(files.place(heading));
-        FaultReport { headline, step, place, body: vec![quoted], help: vec![help] }
+        FaultReport {
+            headline,
+            step,
+            place,
+            unfollowed_move: None,
+            body: vec![quoted],
+            help: vec![help],
+        }
     }
 
     /// `debug` is the command that opens the same run.
@@ -115,5 +125,5 @@ pub fn fault_report(blame: &Blame, failure: &Snapshot) -> FaultReport {
     }
     let frame = failure.frames().next().and_then(|frame| frame.call_span(program));
     body.extend(frame.map(|span| format!("note: the program was at {}", files.place(span))));
-    FaultReport { headline, step, place, body, help }
+    FaultReport { unfollowed_move: blame.unfollowed_move(), headline, step, place, body, help }
 }

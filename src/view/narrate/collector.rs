@@ -2,7 +2,7 @@
 
 use super::names::{Names, capital, holder};
 use crate::system::text::{counted, grouped};
-use garter_runtime::abi::{Address, Event, Phase};
+use garter_runtime::abi::{Address, Event, Phase, SpaceRole};
 use garter_tracer::Snapshot;
 
 /// For the steps of mark-compact, which the other collectors share in part.
@@ -18,9 +18,12 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> String {
             } else {
                 "Time to collect."
             };
+            let mut spaces = snapshot.program.collector.spaces.iter();
+            let space = spaces.find(|it| it.role == SpaceRole::Allocating);
+            let space = space.map_or("the heap", |it| &it.name);
             let free = match free_words {
-                0 => "the heap is full".into(),
-                _ => format!("the heap has only {} free", grouped(free_words)),
+                0 => format!("{space} is full"),
+                _ => format!("{space} has only {} free", grouped(free_words)),
             };
             format!(
                 "{} needs {}, but {free}. {remedy}",

@@ -17,6 +17,11 @@ pub fn verdict(names: Names, inspection: &Inspection) -> String {
     format!("Live: {}.", path(names, inspection))
 }
 
+/// The verdict, and what depends on the object.
+pub fn why(names: Names, inspection: &Inspection) -> String {
+    format!("{} {}", verdict(names, inspection), dependants(names, inspection).join(" "))
+}
+
 /// `l (in main) → F[1] → E[1] → D`
 pub(super) fn path(names: Names, inspection: &Inspection) -> String {
     let mut links: Vec<_> =

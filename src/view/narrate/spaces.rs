@@ -25,6 +25,16 @@ pub fn sentence(snapshot: &Snapshot, event: Event) -> Option<String> {
             counted(needed_words, "word"),
             grouped(free_words)
         ),
+        Event::Ignore { slot } if snapshot.queue_start().is_some() => format!(
+            "{} holds {}, which does not point into the {}.",
+            holder(names, slot),
+            names.word_at(slot),
+            if snapshot.is_minor() {
+                "nursery, so there is nothing to promote"
+            } else {
+                "heap, so there is nothing to copy"
+            }
+        ),
         Event::Mark { slot, object }
             if collector.is_conservative && is_false_root(snapshot, slot) =>
         {

@@ -25,7 +25,10 @@ pub fn header(pen: &mut Pen, stage: &Stage) {
     let has_total = stage.overview.complete && !stage.view.is_slide && area.width >= 70;
     let total =
         if has_total { format!(" of {}", grouped(stage.overview.frontier)) } else { String::new() };
+    let way_back =
+        format!("{} returns to the lesson · ", keys::key_for(keys::Action::Run("lesson")));
     let place = [
+        (if stage.view.is_off_lesson { &way_back[..] } else { "" }, Ink::Register.into()),
         (checking, dim),
         (&state, ink.bold()),
         (if state.is_empty() { "" } else { " · " }, dim),

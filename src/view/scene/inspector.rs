@@ -58,16 +58,9 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
         None => {}
     }
     if let Some(line) = snapshot.program.line_at(snapshot.program.site(object.allocated_at).pc()) {
-        y = pen.paragraph(
-            x,
-            y,
-            &format!(
-                "Allocated on line {}; {} shows its history.",
-                line.number,
-                keys::key_for(Action::Run("history"))
-            ),
-            Ink::Dim,
-        );
+        let hint = format!("; {} shows its history", keys::key_for(Action::Run("history")));
+        let hint = if stage.view.is_slide { "" } else { &hint };
+        y = pen.paragraph(x, y, &format!("Allocated on line {}{hint}.", line.number), Ink::Dim);
     }
     if let Some((index, value)) = object.field_index(word).zip(snapshot.value_at(word)) {
         pen.paragraph(

@@ -74,6 +74,11 @@ pub enum Role {
     /// A label that ends at the right of its area.
     RightLabel,
     Sentence,
+    /// One of a card's points, and the heading over them.
+    Point,
+    Heading,
+    /// In the face of the grid, but as large as fits. Its lines are not wrapped.
+    Code,
     /// Centred, at the bottom of its area.
     Title,
 }

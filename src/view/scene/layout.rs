@@ -57,11 +57,7 @@ impl Layout {
         (rest, layout.timeline) = rest.split_bottom(if has_timeline { 1 + 2 * air } else { 0 });
         let words = if is_slide || view.quiz.is_some() { QUIZ_ROWS } else { 2 }
             + i32::from(screen.width < 70);
-        let words = view
-            .quiz
-            .iter()
-            .map(|quiz| quiz.rows(rest.width).min(rest.height / 2))
-            .fold(words, i32::max);
+        let words = view.quiz.iter().map(|quiz| quiz.rows(rest.width)).fold(words, i32::max);
         (rest, layout.sentence) = rest.split_top(air).1.split_bottom(words);
         if air > 0 {
             (layout.sentence.y, rest.height) = (layout.sentence.y - 1, rest.height - 2);
@@ -111,7 +107,7 @@ impl Layout {
         if has_graph {
             let beside = if view.shows(PaneName::STACK) { STACK_BESIDE_GRAPH + GAP } else { 0 };
             let spare = top.width - beside - NARROWEST_GRAPH - GAP;
-            has_source &= spare >= 30 || view.panes.is_some() || view.selected.is_some();
+            has_source &= spare >= 30 || view.panes.is_some() || view.inspects();
             let source = if has_source { source_columns.min(spare.max(24)).max(30) } else { -GAP };
             (top, self.graph) = top.split_right(top.width - source - beside - GAP, GAP);
         }
@@ -143,7 +139,7 @@ impl Layout {
             rest = above.split_bottom(air).0;
             self.side.push((pane.name, area));
         }
-        match stage.view.selected {
+        match stage.view.selected.filter(|_| stage.view.inspects()) {
             Some(_) => self.inspector = rest,
             None if stage.view.shows(PaneName::ASSEMBLY) => self.assembly = rest,
             None => {}
@@ -153,7 +149,7 @@ impl Layout {
     /// With no sidebar, its panes take the source's place when they are asked for.
     fn share_left(&mut self, left: Area, stage: &Stage, wide: bool) {
         let between_steps = stage.snapshot.position().instruction > 0;
-        let other = match stage.view.selected {
+        let other = match stage.view.selected.filter(|_| stage.view.inspects()) {
             Some(_) => &mut self.inspector,
             None if between_steps || (stage.view.assembly_toggled && !wide) => &mut self.assembly,
             None => {

@@ -5,6 +5,7 @@
 
 mod assembly;
 mod caption;
+mod card;
 mod chooser;
 mod chrome;
 mod diagram;
@@ -25,6 +26,7 @@ mod timeline;
 mod view;
 mod worklist;
 
+pub use card::{Body, Bullet, Card};
 pub use chooser::chooser;
 pub use diagram::*;
 pub use figure::Behaviour;
@@ -39,6 +41,9 @@ use figure::Figure;
 use layout::Layout;
 use pen::Pen;
 
+/// For the lecturer's notes, when they are shown.
+pub const NOTES_ROWS: u16 = 5;
+
 pub fn compose(stage: &Stage) -> Scene {
     let mut scene = Scene::new(stage.view.size);
     let view = stage.view;
@@ -46,11 +51,24 @@ pub fn compose(stage: &Stage) -> Scene {
         || view.caption.iter().cloned().chain([stage.sentence()]).collect::<Vec<_>>().join("\n"),
         Quiz::text,
     );
-    scene.words = view.title.clone().unwrap_or(said);
-    match &view.title {
-        _ if view.is_blank => return scene,
-        Some(title) => caption::title_card(&mut scene, title),
-        None => draw_panes(&mut scene, stage),
+    scene.words = match (&view.card, &view.quiz) {
+        (Some(card), None) => card.words(),
+        (Some(card), Some(_)) => format!("{}\n{said}", card.words()),
+        (None, _) => said,
+    };
+    if view.is_blank {
+        return scene;
+    }
+    let mut size = view.size;
+    if view.notes_place == NotesPlace::Beneath {
+        size.rows = size.rows.saturating_sub(NOTES_ROWS).max(1);
+        let beneath = view.size.area().split_top(size.rows.into()).1;
+        caption::notes(&mut Pen::new(&mut scene, beneath.inset(1, 0)), view.notes.as_deref());
+    }
+    match &view.card {
+        Some(card) => card.draw(&mut Pen::new(&mut scene, size.area()), view.quiz.as_ref()),
+        None if size == view.size => draw_panes(&mut scene, stage),
+        None => draw_panes(&mut scene, &Stage { view: &View { size, ..view.clone() }, ..*stage }),
     }
     // Slides have no bottom line, except when there is something to say or to type.
     if !view.is_slide || view.footer != Footer::Hints {

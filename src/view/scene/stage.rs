@@ -145,13 +145,16 @@ impl Stage<'_> {
     }
 
     pub fn sentence(&self) -> String {
-        match self.view.frontier.zip(self.graph) {
-            Some((round, graph)) => narrate::frontier(graph, round),
-            None => self.fault_report.map_or_else(
-                || narrate::sentence(self.snapshot, self.revealed_graph()),
-                String::from,
-            ),
+        if let Some((round, graph)) = self.view.frontier.zip(self.graph) {
+            return narrate::frontier(graph, round);
         }
+        if let Some(inspection) = self.inspection.filter(|_| self.view.tells_why) {
+            return narrate::why(self.names(), inspection);
+        }
+        let before = self.outlook.map_or(&[][..], |it| &it.objects);
+        let special = || narrate::nepotism(self.snapshot, self.graph?, before);
+        let special = self.fault_report.map(String::from).or_else(special);
+        special.unwrap_or_else(|| narrate::sentence(self.snapshot, self.revealed_graph()))
     }
 
     /// The frame that waits for the runtime, unless the user has stepped into the runtime's own code.

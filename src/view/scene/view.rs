@@ -1,6 +1,6 @@
 //! Everything about the picture that the user chooses, as opposed to what the program did.
 
-use super::{Area, Quiz, Secret};
+use super::{Area, Card, Quiz, Secret};
 use garter_runtime::abi::Address;
 use garter_tracer::{HeapGraph, ObjectId, Snapshot, Step};
 use std::str::FromStr;
@@ -37,14 +37,31 @@ pub struct View {
     /// Just these. Otherwise, all that there is room for.
     pub panes: Option<Vec<PaneName>>,
     /// Fills the screen.
-    pub title: Option<String>,
+    pub card: Option<Card>,
+    /// The lecturer has picked these out.
+    pub highlighted: Vec<ObjectId>,
+    /// The sentence is about why the selected object is live, and the source stays in view.
+    pub tells_why: bool,
+    /// The user has left a lesson for a run of their own.
+    pub is_off_lesson: bool,
     pub caption: Option<String>,
     /// For the lecturer alone.
     pub notes: Option<String>,
+    pub notes_place: NotesPlace,
     pub quiz: Option<Quiz>,
     pub is_blank: bool,
     pub footer: Footer,
     pub panel: Option<Panel>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum NotesPlace {
+    #[default]
+    Nowhere,
+    /// In a strip under the slide.
+    Beneath,
+    /// Wherever the format that is exported keeps a speaker's notes.
+    Attached,
 }
 
 /// What one box of the heap stands for.
@@ -124,7 +141,10 @@ impl View {
     pub fn follow_the_action(&mut self) {
         (self.cursor_line, self.stack_scroll, self.heap_scroll) = (None, None, None);
         (self.shows_other_file, self.notes) = (false, None);
-        (self.frontier, self.title, self.caption, self.quiz) = (None, None, None, None);
+        if std::mem::take(&mut self.tells_why) {
+            self.selected = None;
+        }
+        (self.frontier, self.card, self.caption, self.quiz) = (None, None, None, None);
     }
 
     /// For a projector.
@@ -152,6 +172,11 @@ impl View {
 
     pub fn secret(&self) -> Option<Secret> {
         self.quiz.as_ref().filter(|quiz| !quiz.is_answered).map(|quiz| quiz.secret)
+    }
+
+    /// Whether the inspector takes another pane's place.
+    pub fn inspects(&self) -> bool {
+        self.selected.is_some() && !self.tells_why
     }
 
     pub fn selected_object(&self) -> Option<ObjectId> {
@@ -217,5 +242,24 @@ impl FromStr for Size {
             "give a size such as 80x24, with sides from 1 to {}",
             Size::LONGEST_SIDE
         ))
+    }
+}
+
+impl Zoom {
+    /// `Ok(None)` is `fit`.
+    pub fn named(name: &str) -> Result<Option<Zoom>, &'static str> {
+        Ok(Some(match (name, name.parse()) {
+            ("fit", _) => return Ok(None),
+            ("words" | "cells", _) => Zoom::Words,
+            ("objects", _) => Zoom::Objects,
+            ("tiles", _) => Zoom::Tiles,
+            ("map", _) => Zoom::Map(0),
+            (_, Ok(depth)) => Zoom::Map(depth),
+            _ => {
+                return Err(
+                    "zoom is fit, words, objects, tiles, map, or a level of the map from 0, the whole heap",
+                );
+            }
+        }))
     }
 }

@@ -7,7 +7,7 @@
 use super::action::{Action, BackwardSearch};
 use super::checker::{Fault, HeapState};
 use super::graph::Link;
-use super::missed_pointer::{self, MissedPointer};
+use super::missed_pointer::{self, Cause, MissedPointer};
 use crate::{Object, Result, Snapshot, Timeline};
 use garter_runtime::abi::{Address, Verdict};
 use std::ops::Range;
@@ -65,6 +65,14 @@ pub fn blame(timeline: &mut dyn Timeline) -> Result<Blame> {
         _ => search.as_reported(failure),
     };
     timeline.seek(end).and(blame)
+}
+
+impl Blame {
+    /// An object that was copied, and where to, if the pointers to it were left as they were.
+    pub fn unfollowed_move(&self) -> Option<(Object, Address)> {
+        let MissedPointer { target, cause, .. } = self.missed_pointer.as_ref()?;
+        if let Cause::NotRedirected { to } = cause { Some((*target, *to)) } else { None }
+    }
 }
 
 impl BackwardSearch<'_> {

@@ -1,8 +1,8 @@
 //! What the runtime has noted about a collector of the user's own.
 
-use super::Snapshot;
+use super::{Object, Snapshot};
 use crate::Step;
-use garter_runtime::abi::{Activity, Address, Value, Verdict};
+use garter_runtime::abi::{Activity, Address, Birth, Value, Verdict};
 
 /// Its latest call, and the runtime's check of it.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +43,21 @@ impl Snapshot {
 
     pub fn activity(&self) -> Activity {
         self.moment.state.activity
+    }
+
+    /// This state with `object` known to have moved to `to`, if its copy is still there.
+    ///
+    /// When a collection ends, the runtime takes an object to be wherever the pointers to it lead.
+    pub fn with_move(&self, object: Object, to: Address) -> Option<Snapshot> {
+        self.object_at(object.address).filter(|it| it.id == object.id && !it.has_moved)?;
+        let end = to.plus_words(object.shape.words());
+        if self.shape_at(to)? != object.shape || self.objects_between(to, end).next().is_some() {
+            return None;
+        }
+        let [old, new] = [object.address, to].map(|at| self.presence_word(at));
+        let birth: Birth = self.read(old)?;
+        let left = Birth { site: birth.site | Birth::HAS_MOVED, ..birth };
+        Some(self.with_word(new, bytemuck::cast(birth)).with_word(old, bytemuck::cast(left)))
     }
 
     /// Of the object at `object`.

@@ -29,6 +29,10 @@ impl App {
             self.session.debugger.view.panel = None;
             return self.perform(Ok(Command::Move(Move::To(step), Direction::Forward)));
         }
+        let digit = key.code.as_char().filter(|it| ('1'..='9').contains(it));
+        if let Some(digit) = digit.filter(|_| self.session.debugger.view.quiz.is_some()) {
+            return self.execute(&format!("answer {digit}"));
+        }
         let is_plain = !key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT);
         let action = keys::action_for(key.code).filter(|_| is_plain);
         let was_playing = !matches!(action, Some(Action::Pace(_))) && self.playing.take().is_some();

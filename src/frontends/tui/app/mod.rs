@@ -45,8 +45,8 @@ impl App {
                     "Running… step {}. Any key interrupts.",
                     grouped(step)
                 ));
-                // If the terminal has gone, the next whole frame will say so.
-                let _ = progress_screen.borrow_mut().repaint(Some(&footer));
+                // The terminal may be lent out. If it has gone, the next whole frame will say so.
+                let _ = progress_screen.try_borrow_mut().map(|mut it| it.repaint(Some(&footer)));
                 shown = Instant::now();
             }
         });
@@ -164,7 +164,13 @@ impl App {
         }
         let (interrupt, session) = (self.session.debugger.interrupt(), &mut self.session);
         let (reply, interrupted) = self.inputs.while_busy(interrupt.clone(), || {
-            (command.and_then(|command| session.perform(command)), interrupt.is_raised())
+            let reply = command.and_then(|command| match command {
+                Command::Edit(_) => {
+                    self.screen.borrow_mut().lend(&self.inputs, || session.perform(command))
+                }
+                _ => session.perform(command),
+            });
+            (reply, interrupt.is_raised())
         });
         if interrupted {
             self.inputs.drop_next_key();

@@ -31,6 +31,7 @@ impl App {
                         self.dragging = Some(mouse.row);
                         self.perform(seek(step));
                     }
+                    Target::Choice(choice) => self.perform(Ok(Command::Answer(choice))),
                     Target::Line(line) => self.toggle_breakpoint(line),
                     Target::Cell(cell) if self.session.debugger.selected_word() != Some(cell) => {
                         self.select(cell)

@@ -18,17 +18,20 @@ const AIR: f32 = 10.0;
 struct Letter {
     character: char,
     style: Style,
+    face: Face,
     width: f32,
 }
 
 impl Painter {
     pub(super) fn prose(&mut self, Prose { area, runs, role, .. }: &Prose) {
         let [left, top, right, bottom] = bounds(*area);
+        let set = if *role == Role::Code { set_code } else { set };
         let (size, lines) = set(runs, largest_size(*role), right - left, bottom - top);
         let below = bottom - top - depth(lines.len(), size);
         let mut y = match role {
             Role::Title => top + below + ASCENT * size,
             Role::Sentence => top + (below / 2.0).min(AIR) + ASCENT * size,
+            Role::Point | Role::Heading | Role::Code => top + ASCENT * size,
             Role::Label | Role::RightLabel => top + BASELINE,
         };
         for line in &lines {
@@ -68,7 +71,7 @@ impl Painter {
             None => {}
         }
         let text = run.iter().map(|letter| letter.character).collect();
-        let font = Font { face: Face::sans(style.bold), size };
+        let font = Font { face: run[0].face, size };
         self.add(Shape::Prose { x, y, text, font }, self.theme.foreground(style, self.theme.paper));
     }
 }
@@ -77,16 +80,16 @@ fn largest_size(role: Role) -> u8 {
     match role {
         Role::Label | Role::RightLabel => 21,
         Role::Sentence => 26,
+        Role::Code => 32,
+        Role::Point => 34,
+        Role::Heading => 44,
         Role::Title => 56,
     }
 }
 
 /// The size and the lines. What does not fit even at the least size ends in an ellipsis.
 fn set(runs: &[(String, Style)], largest: u8, across: f32, down: f32) -> (f32, Vec<Vec<Letter>>) {
-    let letters: Vec<_> = runs
-        .iter()
-        .flat_map(|(text, style)| text.chars().map(|character| Letter::new(character, *style)))
-        .collect();
+    let letters = letters(runs, Face::sans);
     let at = |size: u8| (f32::from(size), wrap(&letters, across / f32::from(size)));
     let fits = |count: usize, size: f32| depth(count, size) <= down;
     let whole = (SMALLEST..=largest).rev().map(at).find(|(size, lines)| fits(lines.len(), *size));
@@ -94,12 +97,33 @@ fn set(runs: &[(String, Style)], largest: u8, across: f32, down: f32) -> (f32, V
         let (size, mut lines) = at(SMALLEST);
         lines.truncate((1..).take_while(|&count| fits(count, size)).count());
         if let Some(last) = lines.last_mut() {
-            let ellipsis = Letter::new('…', last.last().unwrap_or(&letters[0]).style);
+            let ellipsis = Letter::new('…', last.last().unwrap_or(&letters[0]).style, Face::sans);
             last.truncate(fitting(last, across / size - ellipsis.width));
             last.push(ellipsis);
         }
         (size, lines)
     })
+}
+
+/// As `set`, for lines that must stay as they are.
+fn set_code(
+    runs: &[(String, Style)],
+    largest: u8,
+    across: f32,
+    down: f32,
+) -> (f32, Vec<Vec<Letter>>) {
+    let letters = letters(runs, |bold| Font::mono(bold).face);
+    let lines: Vec<_> = letters.split(|it| it.character == '\n').map(Vec::from).collect();
+    let widest = lines.iter().map(|line| width(line)).fold(1.0, f32::max);
+    let size = f32::from(largest).min(across / widest).min(down / depth(lines.len(), 1.0));
+    (size.floor().max(1.0), lines)
+}
+
+fn letters(runs: &[(String, Style)], face: fn(bool) -> Face) -> Vec<Letter> {
+    let run = |(text, style): &(String, Style)| {
+        text.chars().map(|character| Letter::new(character, *style, face)).collect::<Vec<_>>()
+    };
+    runs.iter().flat_map(run).collect()
 }
 
 /// Breaks at spaces, and inside a word only if it is longer than a line.
@@ -139,9 +163,9 @@ fn depth(count: usize, size: f32) -> f32 {
 }
 
 impl Letter {
-    fn new(character: char, style: Style) -> Letter {
-        let width = Font { face: Face::sans(style.bold), size: 1.0 }.advance(character);
-        Letter { character, style, width }
+    fn new(character: char, style: Style, face: fn(bool) -> Face) -> Letter {
+        let face = face(style.bold);
+        Letter { character, style, face, width: Font { face, size: 1.0 }.advance(character) }
     }
 }
 

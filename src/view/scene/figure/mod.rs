@@ -141,7 +141,8 @@ impl Reader<'_> {
         let is_moving = stage.snapshot.phase().is_some_and(|phase| phase != Phase::Done)
             && stage.behaviour != Some(&Behaviour::Sweeping);
         let destination = destination.filter(|_| is_moving || object.has_moved);
-        let is_selected = stage.view.selected_object() == Some(object.id);
+        let is_selected = stage.view.selected_object() == Some(object.id)
+            || stage.view.highlighted.contains(&object.id);
         let is_in_p = stage.frontier_sets(object).is_some_and(|[in_p, _]| in_p);
         let wash = focus.tagged.filter(|(at, _)| *at == object.address).map(|(_, wash)| wash);
         let wash =

@@ -106,13 +106,12 @@ impl Drawing<'_> {
             outer.height - 2,
         );
         let is_selected = self.selected == Some(word);
+        let is_highlighted = owner.is_some_and(|it| self.stage.view.highlighted.contains(&it.id));
         let is_filled = owner.is_some_and(|owner| self.focus.filled == Some(owner.address));
-        let wash = self
-            .focus
-            .wash_of(word)
-            .or(is_filled.then_some(Wash::Changed))
-            .or((is_selected || self.stage.is_on_path(word, owner) == Some(true))
-                .then_some(Wash::Selected));
+        let wash = self.focus.wash_of(word).or(is_filled.then_some(Wash::Changed)).or((is_selected
+            || is_highlighted
+            || self.stage.is_on_path(word, owner) == Some(true))
+        .then_some(Wash::Selected));
         if let Some(wash) = wash {
             pen.add(Item::Wash(inner, wash));
         }
