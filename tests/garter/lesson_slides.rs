@@ -155,7 +155,8 @@ fn no_alias_gives_away_the_pointer_that_a_quiz_asks_for() {
 fn a_single_picture_can_keep_garbage_a_question() {
     let scratch = Scratch::new();
     let says_garbage = |flags: &str| {
-        let picture = export(&scratch, "one.svg", &format!("demos/ex4.gtr --heap 12 --step 50{flags}"));
+        let picture =
+            export(&scratch, "one.svg", &format!("demos/ex4.gtr --heap 12 --step 50{flags}"));
         std::fs::read_to_string(picture).unwrap().contains("garbage")
     };
     assert_eq!([says_garbage(""), says_garbage(" --garbage hidden")], [true, false]);

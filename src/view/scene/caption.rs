@@ -1,12 +1,13 @@
 //! The words under the picture: the step's sentence, a lecturer's caption, a quiz, or notes.
 
 use super::pen::Pen;
+use super::quiz::Print;
 use super::{Ink, Role, Stage};
 use garter_tracer::Status;
 
 pub fn draw(pen: &mut Pen, stage: &Stage) {
     if let Some(quiz) = &stage.view.quiz {
-        return quiz.draw(pen);
+        return quiz.draw(pen, Print::Small);
     }
     let (area, caption, sentence) = (pen.area, stage.view.caption.as_deref(), stage.sentence());
     let style = match (stage.snapshot.status(), caption) {

@@ -1,6 +1,7 @@
 //! Slides that have no heap: a title, some points, or lines of code.
 
 use super::pen::{Pen, fit, width};
+use super::quiz::Print;
 use super::{Area, Ink, Item, Quiz, Role, Style, point};
 
 /// A picture's sizes for points, the largest first, each with the columns that ten letters take and
@@ -56,9 +57,11 @@ impl Card {
         let is_roomy = pen.area.height >= 30;
         let mut page = pen.area.inset((pen.area.width / 20).max(1), i32::from(is_roomy));
         if let Some(quiz) = quiz {
+            let has_room = is_roomy && quiz.rows(page.width, Print::Large) <= page.height / 3;
+            let print = if has_room { Print::Large } else { Print::Small };
             let beneath;
-            (page, beneath) = page.split_bottom(quiz.rows(page.width) + 1);
-            quiz.draw(&mut Pen::new(pen.scene, beneath));
+            (page, beneath) = page.split_bottom(quiz.rows(page.width, print) + 1);
+            quiz.draw(&mut Pen::new(pen.scene, beneath), print);
             pen.area.height = page.bottom() - pen.area.y;
         }
         let (top, body) = page.split_top(3);

@@ -57,7 +57,11 @@ impl Layout {
         (rest, layout.timeline) = rest.split_bottom(if has_timeline { 1 + 2 * air } else { 0 });
         let words = if is_slide || view.quiz.is_some() { QUIZ_ROWS } else { 2 }
             + i32::from(screen.width < 70);
-        let words = view.quiz.iter().map(|quiz| quiz.rows(rest.width)).fold(words, i32::max);
+        let words = view
+            .quiz
+            .iter()
+            .map(|quiz| quiz.rows(rest.width, super::quiz::Print::Small))
+            .fold(words, i32::max);
         (rest, layout.sentence) = rest.split_top(air).1.split_bottom(words);
         if air > 0 {
             (layout.sentence.y, rest.height) = (layout.sentence.y - 1, rest.height - 2);

@@ -39,6 +39,13 @@ pub enum Secret {
     Nothing,
 }
 
+/// Under a card there may be room for larger letters than under the picture.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Print {
+    Small,
+    Large,
+}
+
 impl Quiz {
     /// Numbers, since letters name objects.
     pub fn label(&self, choice: usize) -> String {
@@ -59,23 +66,28 @@ impl Quiz {
     }
 
     /// The rows that it takes, whether or not it is answered.
-    pub(super) fn rows(&self, columns: i32) -> i32 {
-        let reasons = self.choices.iter().map(|it| lines(&it.reason, columns - 8));
-        lines(&self.question, columns) + self.choice_rows(columns) + reasons.max().unwrap_or(1)
+    pub(super) fn rows(&self, columns: i32, print: Print) -> i32 {
+        let reasons = self.choices.iter().map(|it| print.rows(&it.reason, columns - 8));
+        let choices = self.choice_rows(columns, print);
+        print.rows(&self.question, columns) + choices + reasons.max().unwrap_or(1)
     }
 
-    pub(super) fn draw(&self, pen: &mut Pen) {
+    pub(super) fn draw(&self, pen: &mut Pen, print: Print) {
         let columns = pen.area.width;
-        let (top, rest) = pen.area.split_top(lines(&self.question, columns));
-        let (choices, below) = rest.split_top(self.choice_rows(columns));
-        pen.wrapped(top, Role::Sentence, &self.question, Ink::Title.bold());
-        let (across, mut y) = (self.abreast(columns), choices.y);
+        let (top, rest) = pen.area.split_top(print.rows(&self.question, columns));
+        let (choices, below) = rest.split_top(self.choice_rows(columns, print));
+        let [large, small] = match print {
+            Print::Small => [Role::Sentence, Role::Label],
+            Print::Large => [Role::Point; 2],
+        };
+        pen.wrapped(top, large, &self.question, Ink::Title.bold());
+        let (across, mut y) = (self.abreast(columns, print), choices.y);
         let pitch = if across == 1 { columns } else { (columns / across).min(WIDEST_PITCH) };
         for index in 0..self.choices.len() {
             let (x, label) = (choices.x + index as i32 % across * pitch, self.label(index));
             let room = pitch - MARK_COLUMNS - 1;
-            let area =
-                Area::new(x + MARK_COLUMNS, y, room, lines(&label, room).min(choices.bottom() - y));
+            let rows = print.rows(&label, room).min(choices.bottom() - y);
+            let area = Area::new(x + MARK_COLUMNS, y, room, rows);
             let (mark, style) = match (self.is_answered, index == self.correct) {
                 (false, _) => ("", Ink::Text.bold()),
                 (true, true) => ("✓", Ink::Good.bold().on(Wash::Changed)),
@@ -83,12 +95,12 @@ impl Quiz {
                 (true, false) => ("", Ink::Faint.into()),
             };
             pen.text(x, y, mark, style.ink.bold());
-            pen.wrapped(area, Role::Label, &label, style);
+            pen.wrapped(area, small, &label, style);
             pen.target(area, Target::Choice(index));
             y += if (index as i32 + 1) % across == 0 { area.height } else { 0 };
         }
         if self.is_answered {
-            pen.wrapped(below, Role::Label, &self.reason(), Ink::Text.into());
+            pen.wrapped(below, small, &self.reason(), Ink::Text.into());
         }
     }
 
@@ -103,20 +115,25 @@ impl Quiz {
     }
 
     /// Two choices stand side by side if each has room.
-    fn abreast(&self, columns: i32) -> i32 {
-        let room = (columns / 2).min(WIDEST_PITCH) - MARK_COLUMNS - 1;
+    fn abreast(&self, columns: i32, print: Print) -> i32 {
+        let room = print.letters((columns / 2).min(WIDEST_PITCH) - MARK_COLUMNS - 1);
         if (0..self.choices.len()).all(|it| width(&self.label(it)) <= room) { 2 } else { 1 }
     }
 
-    fn choice_rows(&self, columns: i32) -> i32 {
-        let labels = (0..self.choices.len()).map(|it| self.label(it));
-        match self.abreast(columns) {
-            1 => labels.map(|label| lines(&label, columns - MARK_COLUMNS - 1)).sum(),
-            _ => labels.len().div_ceil(2) as i32,
-        }
+    fn choice_rows(&self, columns: i32, print: Print) -> i32 {
+        let across = self.abreast(columns, print) as usize;
+        let labels = (0..self.choices.len()).step_by(across).map(|it| self.label(it));
+        labels.map(|label| print.rows(&label, columns - MARK_COLUMNS - 1)).sum()
     }
 }
 
-fn lines(text: &str, columns: i32) -> i32 {
-    textwrap::wrap(text, columns.max(1) as usize).len().max(1) as i32
+impl Print {
+    fn letters(self, columns: i32) -> i32 {
+        if self == Print::Large { columns * 3 / 5 } else { columns }
+    }
+
+    fn rows(self, text: &str, columns: i32) -> i32 {
+        let lines = textwrap::wrap(text, self.letters(columns).max(1) as usize).len().max(1) as i32;
+        if self == Print::Large { 2 * lines } else { lines }
+    }
 }

@@ -62,7 +62,8 @@ impl Painter {
                 self.fill(rounded(around, ROW / 2.0), self.theme.wash(Wash::Phase));
             }
             Some(wash) => {
-                let around = [x - 5.0, top, right + 5.0, top + ROW];
+                let (rise, drop) = (BASELINE.max(0.9 * size), (ROW - BASELINE).max(0.25 * size));
+                let around = [x - 5.0, y - rise, right + 5.0, y + drop];
                 self.fill(rounded(around, 6.0), self.theme.wash(wash));
             }
             None if self.is_on_a_line(Area::new(first.x, first.y, last.x - first.x + 1, 1)) => {

@@ -1,6 +1,7 @@
 //! Arranges a heap's objects as trees and lists. Any other pointer is drawn across those.
 
 use garter_tracer::{HeapGraph, Object, ObjectId};
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
 /// More nodes than this are a tangle on any screen.
@@ -37,7 +38,7 @@ impl GraphPlan {
         let mut others: Vec<_> = graph.objects().take(MOST_NODES + 1).collect();
         let is_crowded = others.len() > MOST_NODES;
         if !is_crowded {
-            others.sort_by_key(|object| std::cmp::Reverse(object.id));
+            others.sort_by_key(|object| Reverse(object.id));
             starts.extend(others);
         }
         // What nothing of its own kind points to is the top of a tree. Failing that, a root's object is.
@@ -46,7 +47,14 @@ impl GraphPlan {
             targets(graph, *owner).filter(move |it| graph.is_garbage(*it) == is_garbage)
         };
         let inner: HashSet<_> = starts.iter().flat_map(same_kind).map(|it| it.id).collect();
-        starts.sort_by_key(|it| (graph.is_garbage(*it), inner.contains(&it.id)));
+        // Of the roots' objects on one cycle, the one with most pointers is likeliest to be the top.
+        let branches = |it: &Object| match graph.round_of(*it) {
+            Some(1) if inner.contains(&it.id) => targets(graph, *it).count(),
+            _ => 0,
+        };
+        starts.sort_by_key(|it| {
+            (graph.is_garbage(*it), inner.contains(&it.id), Reverse(branches(it)))
+        });
         starts
             .splice(..0, in_play.iter().filter(|_| is_crowded).filter_map(|&it| graph.recall(it)));
         let mut plan = GraphPlan::default();
