@@ -2,12 +2,14 @@
 
 mod beamer;
 mod cast;
+mod compress;
 mod gif;
 mod html;
 pub mod passes;
 mod pdf;
 mod stills;
 mod transcript;
+mod worker;
 
 use crate::debugger::Debugger;
 use crate::debugger::lesson::Tour;

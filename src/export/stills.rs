@@ -1,19 +1,38 @@
 //! `.svg` and `.png`: one picture, or a numbered series.
 
+use super::compress::deflate::Compressor;
+use super::worker::Worker;
 use super::{Exporter, Settings, Slide};
 use crate::system::failure::{Result, cannot};
 use crate::system::files::{self, Kind, SERIES_MARK};
-use crate::view::paint::picture::{raster::Rasteriser, svg};
+use crate::view::paint::picture::raster::{Drawing, Rasteriser};
+use crate::view::paint::picture::{Picture, svg};
 use std::path::{Path, PathBuf};
 
 /// Makes the default picture 1920×1080.
 const PNG_SCALE: f32 = 5.0 / 3.0;
+/// Writing a file is mostly waiting for the disk, and several can wait together.
+const WRITERS: usize = 4;
 
 struct Stills {
     settings: Settings,
-    written: usize,
+    added: usize,
+    encoder: Worker<Encoder, Still>,
+}
+
+/// A picture on its way to a file.
+struct Still {
+    picture: Picture,
+    words: String,
+    path: PathBuf,
+    kind: Kind,
+}
+
+struct Encoder {
     /// `None` for SVG.
-    rasteriser: Option<Rasteriser>,
+    pixels: Option<(Rasteriser, Compressor)>,
+    /// They take turns.
+    writers: Vec<Worker<(), (PathBuf, Kind, Vec<u8>)>>,
 }
 
 /// The names of numbered pictures.
@@ -26,37 +45,61 @@ struct Series {
 }
 
 pub fn start_svg(settings: Settings) -> Box<dyn Exporter> {
-    Box::new(Stills { settings, written: 0, rasteriser: None })
+    start(settings, None)
 }
 
 pub fn start_png(settings: Settings) -> Box<dyn Exporter> {
-    Box::new(Stills { settings, written: 0, rasteriser: Some(Rasteriser::default()) })
+    start(settings, Some(Default::default()))
+}
+
+fn start(settings: Settings, pixels: Option<(Rasteriser, Compressor)>) -> Box<dyn Exporter> {
+    let writer = |_| {
+        Worker::start((), |(), (path, kind, bytes): (PathBuf, Kind, Vec<u8>)| {
+            files::write(&path, kind, &bytes)
+        })
+    };
+    let writers = (0..settings.slide_count.clamp(1, WRITERS)).map(writer).collect();
+    let encoder = Worker::start(Encoder { pixels, writers }, Encoder::encode);
+    Box::new(Stills { settings, added: 0, encoder })
 }
 
 impl Exporter for Stills {
     fn add(&mut self, slide: &Slide) -> Result<()> {
         let series = self.series();
-        if let Some(series) = series.as_ref().filter(|_| self.written == 0) {
+        if let Some(series) = series.as_ref().filter(|_| self.added == 0) {
             series.ensure_writable()?;
         }
-        let (picture, mark) = (slide.picture(&self.settings), series.as_ref().map(|_| SERIES_MARK));
-        let bytes = match &mut self.rasteriser {
-            Some(rasteriser) => png(&rasteriser.draw(&picture, PNG_SCALE), mark)
-                .map_err(cannot("encode the picture"))?,
-            None => {
-                let comment = mark.map_or(String::new(), |mark| format!("<!-- {mark} -->\n"));
-                (comment + &svg::document(&picture, &slide.words)).into()
-            }
+        self.added += 1;
+        let (path, kind) = match series {
+            Some(series) => (series.path(self.added), Kind::NumberedSlide),
+            None => (self.settings.output.clone(), Kind::Document),
         };
-        self.written += 1;
-        match series {
-            Some(series) => files::write(&series.path(self.written), Kind::NumberedSlide, &bytes),
-            None => self.settings.write(&bytes),
-        }
+        let (picture, words) = (slide.picture(&self.settings), slide.words.clone());
+        self.encoder.give(Still { picture, words, path, kind })
     }
 
     fn finish(self: Box<Self>) -> Result<()> {
-        self.series().map_or(Ok(()), |series| series.remove_leftovers())
+        let series = self.series();
+        self.encoder.finish()?.writers.into_iter().try_for_each(Worker::finish)?;
+        series.map_or(Ok(()), |series| series.remove_leftovers())
+    }
+}
+
+impl Encoder {
+    fn encode(&mut self, Still { picture, words, path, kind }: Still) -> Result<()> {
+        let mark = (kind == Kind::NumberedSlide).then_some(SERIES_MARK);
+        let bytes = match &mut self.pixels {
+            Some((rasteriser, compressor)) => {
+                next_png(&rasteriser.draw_next(&picture, PNG_SCALE), compressor, mark)
+                    .map_err(cannot("encode the picture"))?
+            }
+            None => {
+                let comment = mark.map_or(String::new(), |mark| format!("<!-- {mark} -->\n"));
+                (comment + &svg::document(&picture, &words)).into()
+            }
+        };
+        self.writers.rotate_left(1);
+        self.writers[0].give((path, kind, bytes))
     }
 }
 
@@ -83,7 +126,8 @@ impl Series {
 
     /// Before any is written, so that a refusal leaves no mixture of two series.
     fn ensure_writable(&self) -> Result<()> {
-        let mut taken = (1..=self.count).map(|number| self.path(number)).filter(|it| it.exists());
+        files::ensure_writable(&self.path(1), Kind::NumberedSlide)?;
+        let mut taken = (2..=self.count).map(|number| self.path(number)).filter(|it| it.exists());
         taken.try_for_each(|path| files::ensure_writable(&path, Kind::NumberedSlide))
     }
 
@@ -108,18 +152,26 @@ impl Series {
 }
 
 /// Every pixel is opaque, so the pixmap's premultiplied bytes are plain ones.
-fn png(
+pub fn png(
     pixmap: &tiny_skia::Pixmap,
     comment: Option<&str>,
 ) -> std::result::Result<Vec<u8>, png::EncodingError> {
+    let changes = vec![0..pixmap.width() as usize; pixmap.height() as usize];
+    next_png(&Drawing { pixmap, changes }, &mut Compressor::default(), comment)
+}
+
+fn next_png(
+    drawing: &Drawing,
+    compressor: &mut Compressor,
+    comment: Option<&str>,
+) -> std::result::Result<Vec<u8>, png::EncodingError> {
     let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, pixmap.width(), pixmap.height());
-    encoder.set_color(png::ColorType::Rgba);
-    encoder.set_compression(png::Compression::Fast);
-    encoder.set_filter(png::Filter::Up);
-    if let Some(comment) = comment {
-        encoder.add_text_chunk("Comment".into(), comment.into())?;
-    }
-    encoder.write_header()?.write_image_data(pixmap.data())?;
+    let mut encoder =
+        png::Encoder::new(&mut bytes, drawing.pixmap.width(), drawing.pixmap.height());
+    encoder.set_color(png::ColorType::Rgb);
+    // By this, a later export knows that it may replace the file.
+    let (keyword, text) = comment.map_or(("Software", "Garter"), |comment| ("Comment", comment));
+    encoder.add_text_chunk(keyword.into(), text.into())?;
+    encoder.write_header()?.write_chunk(png::chunk::IDAT, &compressor.compress(drawing))?;
     Ok(bytes)
 }

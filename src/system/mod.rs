@@ -2,5 +2,6 @@
 
 pub mod failure;
 pub mod files;
+pub mod slices;
 pub mod sources;
 pub mod text;

@@ -43,7 +43,7 @@ impl Kind {
         let start_bytes = if self == Kind::Document { 1 << 24 } else { 1 << 14 };
         let mut start = Vec::new();
         File::open(path)?.take(start_bytes).read_to_end(&mut start)?;
-        let text = String::from_utf8_lossy(&start);
+        let text = std::cell::LazyCell::new(|| String::from_utf8_lossy(&start));
         // Through a link, it is the name at the far end that says what the file is.
         let extension = extension_of(&path.canonicalize()?);
         Ok(match self {

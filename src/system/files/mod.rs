@@ -22,7 +22,7 @@ pub struct Draft {
 
 pub fn write(path: &Path, kind: Kind, bytes: &[u8]) -> Result<()> {
     let mut draft = Draft::new(path, kind)?;
-    draft.file.write_all(bytes).map_err(cannot(&draft.action))?;
+    draft.append(bytes)?;
     draft.finish()
 }
 
@@ -99,6 +99,10 @@ impl Draft {
 
     pub fn file(&mut self) -> &mut File {
         &mut self.file
+    }
+
+    pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        self.file.write_all(bytes).map_err(cannot(&self.action))
     }
 
     /// Gives it its real name. It can still be added to.

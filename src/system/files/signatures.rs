@@ -8,12 +8,12 @@ const FONT_STYLE: &str = "@font-face{font-family:Garter;";
 
 /// Whether `bytes` begin a file that `export` or `passes` wrote with this extension.
 pub fn is_export(extension: &str, bytes: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(bytes);
+    let text = std::cell::LazyCell::new(|| String::from_utf8_lossy(bytes));
     match extension {
         "html" | "htm" => is_page(&text),
         "pdf" => is_pdf(&text),
         "svg" => has_series_mark(bytes) || is_svg(&text),
-        "png" => has_series_mark(bytes) || is_png(bytes),
+        "png" => has_series_mark(bytes) || is_png(bytes) || is_first_png(bytes),
         "gif" => is_gif(bytes),
         "tex" => text.starts_with(TEX_START),
         "cast" => is_cast(&text),
@@ -69,9 +69,16 @@ fn is_pdf(text: &str) -> bool {
         && fonts.all(is_ours)
 }
 
-/// Eight-bit RGBA, with no chunk between the header and the pixels, and the fastest compression.
-/// Cameras and editors add chunks, but a script might write the same.
+/// It names Garter between the header and the pixels, and says nothing else there.
 fn is_png(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\x89PNG\r\n\x1a\n")
+        && bytes.get(37..56) == Some(b"tEXtSoftware\0Garter")
+        && bytes.get(64..70) == Some(b"IDAT\x78\x01")
+}
+
+/// Release 0.1.0 wrote eight-bit RGBA, with no chunk between the header and the pixels, and the fastest compression.
+/// Cameras and editors add chunks, but a script might write the same.
+fn is_first_png(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\x89PNG\r\n\x1a\n")
         && bytes.get(24..29) == Some(&[8, 6, 0, 0, 0])
         && bytes.get(37..43) == Some(b"IDAT\x78\x01")

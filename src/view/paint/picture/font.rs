@@ -1,13 +1,23 @@
 //! DejaVu Sans Mono for code and DejaVu Sans Condensed for prose, which every picture carries with it.
 
 use super::{COLUMN, FONT_SIZE};
+use skrifa::charmap::Charmap;
 use skrifa::instance::{LocationRef, Size};
+use skrifa::metrics::GlyphMetrics;
 use skrifa::outline::OutlinePen;
 use skrifa::{FontRef, GlyphId, MetadataProvider};
+use std::sync::LazyLock;
 use tiny_skia::{Path, PathBuilder};
 use unicode_width::UnicodeWidthChar;
 
 const UNITS_PER_EM: f32 = 2048.0;
+
+/// Each face's glyphs and their widths. Finding these tables takes longer than reading them.
+static METRICS: LazyLock<[(Charmap, GlyphMetrics); Face::ALL.len()]> = LazyLock::new(|| {
+    Face::ALL.map(Face::tables).map(|tables| {
+        (tables.charmap(), tables.glyph_metrics(Size::unscaled(), LocationRef::default()))
+    })
+});
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Face {
@@ -49,7 +59,7 @@ impl Face {
 
     /// The glyph for a character that the face lacks is 0, an empty box.
     pub fn glyph(self, character: char) -> GlyphId {
-        self.tables().charmap().map(character).unwrap_or_default()
+        METRICS[self as usize].0.map(character).unwrap_or_default()
     }
 
     fn tables(self) -> FontRef<'static> {
@@ -80,9 +90,8 @@ impl Font {
         if self.face.is_mono() {
             return on_grid;
         }
-        let tables = self.face.tables();
-        let metrics = tables.glyph_metrics(Size::unscaled(), LocationRef::default());
-        let units = tables.charmap().map(character).and_then(|it| metrics.advance_width(it));
+        let (glyphs, widths) = &METRICS[self.face as usize];
+        let units = glyphs.map(character).and_then(|it| widths.advance_width(it));
         units.map_or(on_grid, |units| units * self.size / UNITS_PER_EM)
     }
 

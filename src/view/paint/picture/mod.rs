@@ -4,6 +4,7 @@ mod backdrop;
 mod boxes;
 mod curves;
 mod font;
+mod masks;
 pub mod pdf;
 mod prose;
 pub mod raster;

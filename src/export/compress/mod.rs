@@ -1,0 +1,33 @@
+//! The compression inside PNG and GIF. The libraries' own compressors visit every pixel of every slide,
+//! and that was most of an export's time. These step over what is blank or unchanged.
+
+pub mod deflate;
+pub mod lzw;
+
+/// Both formats pack their codes into bytes from the lowest bit up.
+#[derive(Default)]
+struct Bits {
+    bytes: Vec<u8>,
+    waiting: u64,
+    waiting_count: u32,
+}
+
+impl Bits {
+    /// `value` fits in `count` bits, which is at most 32.
+    #[inline]
+    fn push(&mut self, value: u32, count: u32) {
+        self.waiting |= u64::from(value) << self.waiting_count;
+        self.waiting_count += count;
+        if self.waiting_count >= u32::BITS {
+            self.bytes.extend_from_slice(&(self.waiting as u32).to_le_bytes());
+            self.waiting >>= u32::BITS;
+            self.waiting_count -= u32::BITS;
+        }
+    }
+
+    /// Zeros fill the last byte.
+    fn into_bytes(mut self) -> Vec<u8> {
+        self.bytes.extend(&self.waiting.to_le_bytes()[..self.waiting_count.div_ceil(8) as usize]);
+        self.bytes
+    }
+}
