@@ -38,7 +38,7 @@ struct Animation {
 struct Screen {
     /// Fewer than 256, so that the next index can mean "unchanged".
     palette: Vec<Rgb>,
-    nearest: FxHashMap<Pixel, u8>,
+    nearest: FxHashMap<u32, u8>,
     shown: Vec<Pixel>,
     /// The latest frame, as indices into the palette.
     frame: Vec<u8>,
@@ -117,10 +117,12 @@ impl Screen {
                     at += common_prefix(&pixels[at..end], &self.shown[at..end]);
                     continue;
                 }
-                let index =
-                    self.nearest.entry(pixel).or_insert_with(|| nearest(&self.palette, pixel));
-                (self.frame[at], self.shown[at]) = (*index, pixel);
-                at += 1;
+                let known = self.nearest.entry(u32::from_le_bytes(pixel));
+                let index = *known.or_insert_with(|| nearest(&self.palette, pixel));
+                while at < end && pixels[at] == pixel && self.shown[at] != pixel {
+                    (self.frame[at], self.shown[at]) = (index, pixel);
+                    at += 1;
+                }
             }
         }
         &self.frame

@@ -1,7 +1,7 @@
 //! `.svg` and `.png`: one picture, or a numbered series.
 
 use super::compress::deflate::Compressor;
-use super::worker::Worker;
+use super::worker::{MOST_WAITING, Worker};
 use super::{Exporter, Settings, Slide};
 use crate::system::failure::{Result, cannot};
 use crate::system::files::{self, Kind, SERIES_MARK};
@@ -11,13 +11,15 @@ use std::path::{Path, PathBuf};
 
 /// Makes the default picture 1920×1080.
 const PNG_SCALE: f32 = 5.0 / 3.0;
-/// Writing a file is mostly waiting for the disk, and several can wait together.
-const WRITERS: usize = 4;
+/// They take runs of slides in turn. Each works from its last picture, so it needs neighbours.
+const ENCODERS: usize = 2;
+/// For each encoder. Writing a file is mostly waiting for the disk, and several can wait together.
+const WRITERS: usize = 2;
 
 struct Stills {
     settings: Settings,
     added: usize,
-    encoder: Worker<Encoder, Still>,
+    encoders: Vec<Worker<Encoder, Still>>,
 }
 
 /// A picture on its way to a file.
@@ -45,22 +47,29 @@ struct Series {
 }
 
 pub fn start_svg(settings: Settings) -> Box<dyn Exporter> {
-    start(settings, None)
+    start(settings, || None)
 }
 
 pub fn start_png(settings: Settings) -> Box<dyn Exporter> {
-    start(settings, Some(Default::default()))
+    start(settings, || Some(Default::default()))
 }
 
-fn start(settings: Settings, pixels: Option<(Rasteriser, Compressor)>) -> Box<dyn Exporter> {
+fn start(
+    settings: Settings,
+    pixels: fn() -> Option<(Rasteriser, Compressor)>,
+) -> Box<dyn Exporter> {
     let writer = |_| {
         Worker::start((), |(), (path, kind, bytes): (PathBuf, Kind, Vec<u8>)| {
             files::write(&path, kind, &bytes)
         })
     };
-    let writers = (0..settings.slide_count.clamp(1, WRITERS)).map(writer).collect();
-    let encoder = Worker::start(Encoder { pixels, writers }, Encoder::encode);
-    Box::new(Stills { settings, added: 0, encoder })
+    let encoder = |_| {
+        let writers = (0..WRITERS).map(writer).collect();
+        Worker::start(Encoder { pixels: pixels(), writers }, Encoder::encode)
+    };
+    let runs = settings.slide_count.div_ceil(MOST_WAITING);
+    let encoders = (0..runs.clamp(1, ENCODERS)).map(encoder).collect();
+    Box::new(Stills { settings, added: 0, encoders })
 }
 
 impl Exporter for Stills {
@@ -69,18 +78,21 @@ impl Exporter for Stills {
         if let Some(series) = series.as_ref().filter(|_| self.added == 0) {
             series.ensure_writable()?;
         }
+        let turn = self.added / MOST_WAITING % self.encoders.len();
         self.added += 1;
         let (path, kind) = match series {
             Some(series) => (series.path(self.added), Kind::NumberedSlide),
             None => (self.settings.output.clone(), Kind::Document),
         };
         let (picture, words) = (slide.picture(&self.settings), slide.words.clone());
-        self.encoder.give(Still { picture, words, path, kind })
+        self.encoders[turn].give(Still { picture, words, path, kind })
     }
 
     fn finish(self: Box<Self>) -> Result<()> {
         let series = self.series();
-        self.encoder.finish()?.writers.into_iter().try_for_each(Worker::finish)?;
+        for encoder in self.encoders {
+            encoder.finish()?.writers.into_iter().try_for_each(Worker::finish)?;
+        }
         series.map_or(Ok(()), |series| series.remove_leftovers())
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 /// Whoever is this far ahead of a worker waits, so that a long deck needs no more memory than a short one.
-const MOST_WAITING: usize = 8;
+pub const MOST_WAITING: usize = 16;
 const NO_PANIC: &str = "a worker's panic is passed on";
 
 /// Calls `work` with its state and each item, until that fails.

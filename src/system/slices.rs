@@ -5,7 +5,11 @@
 pub fn common_prefix<T: PartialEq>(first: &[T], second: &[T]) -> usize {
     const AT_ONCE: usize = 16;
     let chunks = first.as_chunks::<AT_ONCE>().0.iter().zip(second.as_chunks::<AT_ONCE>().0);
-    let known = AT_ONCE * chunks.take_while(|(a, b)| a == b).count();
+    // With no early exit, a chunk is compared by a few vector instructions.
+    let are_equal = |(a, b): &(&[T; AT_ONCE], &[T; AT_ONCE])| {
+        (0..AT_ONCE).fold(true, |all, at| all & (a[at] == b[at]))
+    };
+    let known = AT_ONCE * chunks.take_while(are_equal).count();
     known + first[known..].iter().zip(&second[known..]).take_while(|(a, b)| a == b).count()
 }
 

@@ -3,6 +3,7 @@
 
 mod collectors;
 mod everything;
+mod exports;
 #[path = "../garter/long_programs.rs"]
 mod long_programs;
 mod measure;
@@ -26,6 +27,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("pictures", time_travel::pictures),
     ("gdb", time_travel::against_gdb),
     ("recording", recording::recording),
+    ("exports", exports::exports),
     ("collectors", collectors::trade_off),
     ("scaling", collectors::scaling),
     ("own", collectors::own),

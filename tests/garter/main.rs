@@ -9,6 +9,7 @@ mod collectors;
 mod command_line;
 mod compiling;
 mod exports;
+mod frames;
 mod fuzz;
 mod generated;
 mod generator;

@@ -5,13 +5,13 @@ use std::process::Command;
 
 const AWKWARD: &str = "// </script><b> \\end{frame} & % $ ^^M ~ {\n// \x1b[2J λ é 漢 @@deck@@\nprint(\"</text>&amp;\")";
 
-fn tool(program: &str, arguments: &[&str]) -> String {
+pub fn tool(program: &str, arguments: &[&str]) -> String {
     let outcome = run(Command::new(program).args(arguments));
     assert_eq!(outcome.status, 0, "{program}: {}{}", outcome.stdout, outcome.stderr);
     outcome.stdout
 }
 
-fn pdflatex(scratch: &Scratch, source: &str) -> String {
+pub fn pdflatex(scratch: &Scratch, source: &str) -> String {
     tool(
         "pdflatex",
         &[

@@ -1,6 +1,7 @@
 //! The tests that need other programs, such as gdb, Chromium and TeX. `.ci/run` installs those, and
 //! `cargo test --test outside` runs these. One whose program is missing fails.
 
+mod beamer;
 mod documents;
 mod dwarf;
 mod exports;

@@ -19,12 +19,15 @@ const NOTHING_STORED: [u8; 4] = [0, 0, 0xff, 0xff];
 const END_OF_BLOCK: usize = 256;
 const SHORTEST_COPY: usize = 3;
 const LONGEST_COPY: usize = 258;
-/// The codes of the distances 1 and 3, in the order that their five bits are written.
-const FROM_LAST_BYTE: u32 = 0b00000;
-const FROM_LAST_PIXEL: u32 = 0b01000;
+/// The codes of the distances 1 and 3, in the order that their bits are written.
+const FROM_LAST_BYTE: Code = (0b00000, 5);
+const FROM_LAST_PIXEL: Code = (0b01000, 5);
 /// PNG's name for the difference from the row above.
 const UP_FILTER: u8 = 2;
 const ADLER_MODULUS: u64 = 65521;
+
+/// Some bits, and how many there are.
+type Code = (u32, u32);
 
 /// Keeps the strips of the last picture.
 #[derive(Default)]
@@ -91,67 +94,71 @@ impl StripWriter {
 
     fn row(&mut self, row: &[Pixel], above: &[Pixel]) {
         self.symbol(UP_FILTER.into());
-        self.add_to_checksum(UP_FILTER);
-        let difference = |x: usize| [0, 1, 2].map(|at| row[x][at].wrapping_sub(above[x][at]));
+        self.strip.sum += u64::from(UP_FILTER);
+        self.strip.weighted_sum += u64::from(UP_FILTER) * self.bytes_left;
+        self.bytes_left -= 1;
         let mut x = 0;
         while x < row.len() {
-            let (first, mut count) = (difference(x), 1);
-            if first == [0; 3] {
-                count += common_prefix(&row[x + 1..], &above[x + 1..]);
-                self.bytes_left -= 3 * count as u64;
+            let (first, start) = (difference(row[x], above[x]), x);
+            x += 1;
+            if first == 0 {
+                x += common_prefix(&row[x..], &above[x..]);
             } else {
-                count += (x + 1..row.len()).take_while(|&x| difference(x) == first).count();
-                (0..count).for_each(|_| first.into_iter().for_each(|it| self.add_to_checksum(it)));
+                while x < row.len() && difference(row[x], above[x]) == first {
+                    x += 1;
+                }
             }
-            self.run(first, count);
-            x += count;
+            let [red, green, blue, _] = first.to_le_bytes();
+            self.run([red, green, blue], x - start);
+            self.add_to_checksum([red, green, blue], (x - start) as u64);
         }
     }
 
     /// Writes the first byte or pixel, and copies the rest from that.
+    #[inline(always)]
     fn run(&mut self, pixel: [u8; 3], count: usize) {
-        let mut left = 3 * count;
-        if count > 1 && pixel == [pixel[0]; 3] {
-            self.symbol(pixel[0].into());
-            left = self.copy(left - 1, FROM_LAST_BYTE);
-            (0..left).for_each(|_| self.symbol(pixel[0].into()));
+        if pixel == [0; 3] && count > 1 {
+            self.symbol(0);
+            let left = self.copy(3 * count - 1, FROM_LAST_BYTE);
+            (0..left).for_each(|_| self.symbol(0));
         } else {
-            pixel.into_iter().for_each(|byte| self.symbol(byte.into()));
+            let code = |at: usize| FIXED_CODES[usize::from(pixel[at])];
+            self.write(followed_by(followed_by(code(0), code(1)), code(2)));
             // The longest copy is a whole number of pixels, so nothing is left over.
-            self.copy(left - 3, FROM_LAST_PIXEL);
+            self.copy(3 * count - 3, FROM_LAST_PIXEL);
         }
     }
 
     /// Returns how many bytes were left over, being too few to copy.
-    #[inline]
-    fn copy(&mut self, mut bytes: usize, distance_code: u32) -> usize {
+    #[inline(always)]
+    fn copy(&mut self, mut bytes: usize, distance: Code) -> usize {
         while bytes >= SHORTEST_COPY {
             let length = bytes.min(LONGEST_COPY);
-            // The table of lengths in section 3.2.5.
-            if length == LONGEST_COPY {
-                self.symbol(285);
-            } else {
-                let excess = (length - SHORTEST_COPY) as u32;
-                let extra_bits = (excess | 4).ilog2() - 2;
-                self.symbol((257 + 4 * extra_bits + (excess >> extra_bits)) as usize);
-                self.bits.push(excess & ((1 << extra_bits) - 1), extra_bits);
-            }
-            self.bits.push(distance_code, 5);
+            self.write(followed_by(length_code(length), distance));
             bytes -= length;
         }
         bytes
     }
 
-    #[inline]
+    #[inline(always)]
     fn symbol(&mut self, symbol: usize) {
-        let (code, bits) = FIXED_CODES[symbol];
+        self.write(FIXED_CODES[symbol]);
+    }
+
+    #[inline(always)]
+    fn write(&mut self, (code, bits): Code) {
         self.bits.push(code, bits);
     }
 
-    fn add_to_checksum(&mut self, byte: u8) {
-        self.strip.sum += u64::from(byte);
-        self.strip.weighted_sum += u64::from(byte) * self.bytes_left;
-        self.bytes_left -= 1;
+    /// Each byte weighs one less than the byte before, so each pixel weighs three less.
+    #[inline(always)]
+    fn add_to_checksum(&mut self, pixel: [u8; 3], count: u64) {
+        let [red, green, blue] = [pixel[0] as u64, pixel[1] as u64, pixel[2] as u64];
+        let sum = red + green + blue;
+        let of_first = sum * self.bytes_left - green - 2 * blue;
+        self.strip.sum += count * sum;
+        self.strip.weighted_sum += count * of_first - 3 * sum * (count * (count - 1) / 2);
+        self.bytes_left -= 3 * count;
     }
 
     fn finish(mut self) -> Strip {
@@ -164,8 +171,31 @@ impl StripWriter {
     }
 }
 
-/// Each symbol's code and its length, from section 3.2.6. A code is written from its highest bit.
-static FIXED_CODES: [(u32, u32); 288] = {
+/// Channel by channel, wrapping round. The result's lowest byte is red, and it has no alpha.
+fn difference(pixel: Pixel, above: Pixel) -> u32 {
+    let of =
+        |channel: usize| u32::from(pixel[channel].wrapping_sub(above[channel])) << (8 * channel);
+    of(0) | of(1) | of(2)
+}
+
+fn followed_by((first, first_bits): Code, (second, second_bits): Code) -> Code {
+    (first | second << first_bits, first_bits + second_bits)
+}
+
+/// The table of lengths in section 3.2.5.
+#[inline(always)]
+fn length_code(length: usize) -> Code {
+    if length == LONGEST_COPY {
+        return FIXED_CODES[285];
+    }
+    let excess = (length - SHORTEST_COPY) as u32;
+    let extra_bits = (excess | 4).ilog2() - 2;
+    let symbol = 257 + 4 * extra_bits + (excess >> extra_bits);
+    followed_by(FIXED_CODES[symbol as usize], (excess & ((1 << extra_bits) - 1), extra_bits))
+}
+
+/// Each symbol's code, from section 3.2.6. A code is written from its highest bit.
+static FIXED_CODES: [Code; 288] = {
     let (mut codes, mut symbol) = ([(0, 0); 288], 0u32);
     while symbol < 288 {
         let (code, bits) = match symbol {
@@ -188,12 +218,11 @@ mod tests {
     fn runs_of_every_length_are_read_back() {
         let (mut random, side) = (fastrand::Rng::with_seed(1), 301);
         let mut pixmap = tiny_skia::Pixmap::new(side as u32, side as u32).unwrap();
-        for is_grey in [true, false] {
-            for (length, row) in pixmap.data_mut().as_chunks_mut().0.chunks_mut(side).enumerate() {
-                for run in row.chunks_mut(if length % 2 == 0 { side } else { length / 2 + 1 }) {
-                    let [red, green, blue, _] = random.u32(..).to_le_bytes();
-                    run.fill(if is_grey { [red, red, red, 255] } else { [red, green, blue, 255] });
-                }
+        for is_blank in [true, false] {
+            for (y, row) in pixmap.data_mut().as_chunks_mut().0.chunks_mut(side).enumerate() {
+                let [red, green, blue, _] = random.u32(..).to_le_bytes();
+                row.fill(if is_blank { [7, 8, 9, 255] } else { [red, green, blue, 255] });
+                row[y] = [green, blue, red, 255];
             }
             let mut decoder = png::Decoder::new(std::io::Cursor::new(png(&pixmap, None).unwrap()));
             decoder.ignore_checksums(false);

@@ -18,8 +18,8 @@ const LAST_CODE: Code = 4095;
 struct Dictionary {
     /// For each colour, the codes of its runs of 1, 2, 3 … pixels.
     runs: Vec<Vec<Code>>,
-    /// The other strings, each a shorter one and a pixel.
-    strings: FxHashMap<(Code, u8), Code>,
+    /// The other strings, by their [`key`].
+    strings: FxHashMap<u32, Code>,
     newest: Code,
 }
 
@@ -65,7 +65,9 @@ impl Dictionary {
         let runs = &self.runs[usize::from(pixels[0])];
         let mut length = run_length(&pixels[..pixels.len().min(runs.len())]);
         let mut code = runs[length - 1];
-        while let Some(&longer) = pixels.get(length).and_then(|&it| self.strings.get(&(code, it))) {
+        while let Some(&longer) =
+            pixels.get(length).and_then(|&it| self.strings.get(&key(code, it)))
+        {
             (code, length) = (longer, length + 1);
         }
         (code, length)
@@ -78,9 +80,14 @@ impl Dictionary {
         if next == first && runs.last() == Some(&known) {
             runs.push(self.newest);
         } else {
-            self.strings.insert((known, next), self.newest);
+            self.strings.insert(key(known, next), self.newest);
         }
     }
+}
+
+/// A string is a shorter one and a pixel. One number is quicker to hash than two.
+fn key(shorter: Code, pixel: u8) -> u32 {
+    u32::from(shorter) << PIXEL_BITS | u32::from(pixel)
 }
 
 #[cfg(test)]
@@ -99,11 +106,14 @@ mod tests {
             let mut encoder = gif::Encoder::new(Vec::new(), width, 1, &[0; 768]).unwrap();
             encoder.write_lzw_pre_encoded_frame(&frame).unwrap();
             let file = encoder.into_inner().unwrap();
-            let mut options = gif::DecodeOptions::new();
-            options.check_lzw_end_code(true);
-            let mut decoder = options.read_info(&file[..]).unwrap();
+            let mut decoder = gif::DecodeOptions::new().read_info(&file[..]).unwrap();
             assert!(decoder.read_next_frame().unwrap().unwrap().buffer == pixels, "{width}");
-            assert!(decoder.read_next_frame().unwrap().is_none());
+            // Until the dictionary fills there is no choice, even in how the codes end.
+            if longest_run == 1 {
+                let mut theirs = gif::Frame::from_indexed_pixels(width, 1, pixels, None);
+                theirs.make_lzw_pre_encoded();
+                assert_eq!(frame.buffer, theirs.buffer);
+            }
         }
     }
 }

@@ -14,20 +14,21 @@ struct Bits {
 
 impl Bits {
     /// `value` fits in `count` bits, which is at most 32.
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, value: u32, count: u32) {
         self.waiting |= u64::from(value) << self.waiting_count;
         self.waiting_count += count;
-        if self.waiting_count >= u32::BITS {
-            self.bytes.extend_from_slice(&(self.waiting as u32).to_le_bytes());
-            self.waiting >>= u32::BITS;
-            self.waiting_count -= u32::BITS;
-        }
+        // Writing too much and taking some back is quicker than a branch that cannot be predicted.
+        let (length, whole_bytes) = (self.bytes.len(), self.waiting_count / 8);
+        self.bytes.extend_from_slice(&self.waiting.to_le_bytes());
+        self.bytes.truncate(length + whole_bytes as usize);
+        self.waiting >>= 8 * whole_bytes;
+        self.waiting_count %= 8;
     }
 
     /// Zeros fill the last byte.
     fn into_bytes(mut self) -> Vec<u8> {
-        self.bytes.extend(&self.waiting.to_le_bytes()[..self.waiting_count.div_ceil(8) as usize]);
+        self.push(0, 7);
         self.bytes
     }
 }

@@ -199,3 +199,17 @@ fn operators(path: &Path, unit: f32) -> String {
     };
     path.segments().map(segment).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::running_text;
+
+    #[test]
+    fn running_text_has_no_commands_of_the_users() {
+        assert_eq!(
+            running_text("Café: 5% --\n\\bye}"),
+            "Café: 5{\\char37} -{}-{}\\endgraf\n\\texttt{\\char92}bye\\texttt{\\char125}"
+        );
+        assert!(running_text("→").starts_with("\\tikz"));
+    }
+}
