@@ -32,7 +32,8 @@ pub fn exports() {
         let [short, long] = [500, 5000].map(|slides| {
             let (scratch, program) = (Scratch::new(), workload("suite/queue.gtr"));
             let (last, output) = (slides - 1, scratch.path(&format!("x.{format}")));
-            let line = format!("export {program} --input 100 --by step --to {last} -o {output}");
+            let part = format!("--input 100 --by step --to {last} --size 94x26");
+            let line = format!("export {program} {part} -o {output}");
             let Cost { seconds, mebibytes } = Job::garter(&line).cost();
             format!("{:.1} / {mebibytes:.0}", seconds * 1e3 / f64::from(slides))
         });
