@@ -3,5 +3,6 @@
 pub mod editor;
 pub mod failure;
 pub mod files;
+pub mod slices;
 pub mod sources;
 pub mod text;
