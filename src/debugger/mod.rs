@@ -11,6 +11,7 @@ mod drawing;
 mod foresight;
 mod launch;
 pub mod lesson;
+mod live_words;
 mod memory;
 mod mistakes;
 mod movement;

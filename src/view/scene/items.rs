@@ -1,6 +1,6 @@
 //! The parts of a scene. Coordinates are character cells, and lines run through their centres.
 
-use super::{Chip, Edge, Link, Node, Size, Tile, Zoom};
+use super::{Chip, Edge, Link, Node, Plot, Size, Tile, Zoom};
 use garter_runtime::abi::Address;
 use garter_tracer::{ObjectId, Step};
 
@@ -49,6 +49,7 @@ pub enum Item {
     Link(Link),
     Node(Node),
     Edge(Edge),
+    Plot(Plot),
     /// A column of a chart, filled from the bottom by this many eighths of a row.
     Bar {
         area: Area,
@@ -240,7 +241,7 @@ impl Item {
                 [from, to, within].into_iter().for_each(|area| area.x += columns);
                 route.iter_mut().for_each(|point| point.x += columns)
             }
-            Item::Text { at, .. } => at.x += columns,
+            Item::Text { at, .. } | Item::Plot(Plot { origin: at, .. }) => at.x += columns,
             Item::Prose(Prose { area, on_grid, .. }) => {
                 area.x += columns;
                 *on_grid = on_grid.drain(..).map(|item| item.moved_right(columns)).collect();

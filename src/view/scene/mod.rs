@@ -5,6 +5,7 @@
 
 mod assembly;
 mod caption;
+mod chart;
 mod chooser;
 mod chrome;
 mod diagram;
@@ -25,6 +26,8 @@ mod timeline;
 mod view;
 mod worklist;
 
+pub use chart::{Axis, Chart, Form, Reading, Series, Unit, sheet};
+pub use chart::{Curve, KEY_COLUMNS, Marker, Plot, Spot};
 pub use chooser::chooser;
 pub use diagram::*;
 pub use figure::Behaviour;

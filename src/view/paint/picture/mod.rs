@@ -5,6 +5,7 @@ mod boxes;
 mod curves;
 mod font;
 pub mod pdf;
+mod plot;
 mod prose;
 pub mod raster;
 pub mod svg;
@@ -166,6 +167,7 @@ impl Painter {
             Item::Link(link) => self.link(link),
             Item::Node(node) => self.node(node),
             Item::Edge(edge) => self.edge(edge),
+            Item::Plot(plot) => self.plot(plot),
             Item::Bar { area, eighths, ink } => {
                 let [left, _, right, bottom] = bounds(*area);
                 self.fill(

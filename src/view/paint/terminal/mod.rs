@@ -1,6 +1,7 @@
 //! Paints a scene in character cells.
 
 mod diagram;
+mod plot;
 
 use super::glyphs::{self, Arms, Stroke, Weight};
 use super::{Colours, theme::Theme};
@@ -127,6 +128,7 @@ impl Canvas<'_> {
             Item::Link(_) => {}
             Item::Node(node) => self.node(node),
             Item::Edge(edge) => self.edge(edge),
+            Item::Plot(plot) => self.plot(plot),
             Item::Bar { area, eighths, ink } => {
                 for at in area.points() {
                     let glyph = glyphs::bar(eighths - 8 * (area.bottom() - 1 - at.y));
