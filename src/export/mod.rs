@@ -2,6 +2,7 @@
 
 mod beamer;
 mod cast;
+pub mod charts;
 mod gif;
 mod html;
 pub mod passes;

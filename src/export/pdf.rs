@@ -26,14 +26,17 @@ struct Pdf {
 }
 
 pub fn start(settings: Settings) -> Box<dyn Exporter> {
-    Box::new(Pdf {
-        settings,
-        document: Document::new(),
-        fonts: Fonts::new(),
-        outline: Outline::new(),
-        pages: 0,
-        waiting: Vec::new(),
-    })
+    Box::new(Pdf::new(settings))
+}
+
+/// Pictures that are not slides of a run, one to a page.
+pub(super) fn write_pages(settings: Settings, pictures: Vec<Picture>) -> Result<()> {
+    let mut pdf = Box::new(Pdf::new(settings));
+    for picture in pictures {
+        pdf.waiting.push(picture);
+        pdf.finish_page();
+    }
+    pdf.finish()
 }
 
 impl Exporter for Pdf {
@@ -67,6 +70,17 @@ impl Exporter for Pdf {
 }
 
 impl Pdf {
+    fn new(settings: Settings) -> Pdf {
+        Pdf {
+            settings,
+            document: Document::new(),
+            fonts: Fonts::new(),
+            outline: Outline::new(),
+            pages: 0,
+            waiting: Vec::new(),
+        }
+    }
+
     fn finish_page(&mut self) {
         let is_handout = self.settings.is_handout;
         let ((page_width, page_height), (width, height)) =

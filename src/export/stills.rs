@@ -7,7 +7,7 @@ use crate::view::paint::picture::{raster::Rasteriser, svg};
 use std::path::{Path, PathBuf};
 
 /// Makes the default picture 1920×1080.
-const PNG_SCALE: f32 = 5.0 / 3.0;
+pub(super) const PNG_SCALE: f32 = 5.0 / 3.0;
 
 struct Stills {
     settings: Settings,
@@ -108,7 +108,7 @@ impl Series {
 }
 
 /// Every pixel is opaque, so the pixmap's premultiplied bytes are plain ones.
-fn png(
+pub(super) fn png(
     pixmap: &tiny_skia::Pixmap,
     comment: Option<&str>,
 ) -> std::result::Result<Vec<u8>, png::EncodingError> {

@@ -54,6 +54,13 @@ impl Recipe {
         }
     }
 
+    /// With `None`, the heap grows.
+    pub fn with_heap(mut self, words: Option<u64>, layout: Layout) -> Recipe {
+        self.flags.heap = Some(words.map_or(flags::HeapSize::Growing, flags::HeapSize::Words));
+        self.flags.layout = Some(layout);
+        self
+    }
+
     pub fn read(&self) -> Result<Source> {
         Ok(match &self.origin {
             Origin::File(path) => Source::read(path)?,

@@ -1,9 +1,11 @@
 //! Runs one program natively under several collectors, and measures what each costs.
 
+mod charts;
 mod report;
 mod side_by_side;
+mod times;
 
-pub use report::{json, text};
+pub use report::{json, table, text};
 pub use side_by_side::SideBySide;
 
 use crate::course::examine::is_too_small;
@@ -14,6 +16,7 @@ use garter_runtime::abi::memory_map::MAX_HEAP_WORDS;
 use garter_runtime::abi::{Layout, Shortage, Status, Tally};
 use serde::Serialize;
 use std::time::{Duration, Instant};
+use times::Times;
 
 /// The heaps that are plotted, as multiples of the smallest in which any collector works.
 pub const MULTIPLES: [f64; 6] = [1.25, 1.5, 2.0, 3.0, 4.0, 6.0];
@@ -21,6 +24,18 @@ pub const MULTIPLES: [f64; 6] = [1.25, 1.5, 2.0, 3.0, 4.0, 6.0];
 const PRECISION: u64 = 32;
 /// A heap in which the program is this many times slower, and takes over a second, does not work.
 const THRASHING: u32 = 10;
+/// A shorter run is mostly the starting of a process, so its time says nothing of its collector.
+const SHORTEST_TIMED_SECONDS: f64 = 0.02;
+
+pub struct Comparison {
+    /// Its file's name.
+    program: String,
+    rows: Vec<Row>,
+    /// In which any of the collectors works.
+    smallest_heap_words: u64,
+    /// In each heap. `None` if the program is too quick to time.
+    runs: Option<u32>,
+}
 
 #[derive(Serialize)]
 pub struct Row {
@@ -28,8 +43,16 @@ pub struct Row {
     /// With the heap that the flags ask for, or else one in which it collects. `None` if that is too small.
     #[serde(flatten)]
     pub cost: Option<Cost>,
+    /// The cost has the median of these, and of the pauses.
+    #[serde(rename = "runs_seconds")]
+    times: Times,
+    #[serde(skip)]
+    pauses: Times,
     pub smallest_heap_words: Option<u64>,
     pub curve: Vec<Point>,
+    /// For the run that has this cost.
+    #[serde(skip)]
+    recipe: Recipe,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -45,8 +68,10 @@ pub struct Cost {
 #[derive(Serialize)]
 pub struct Point {
     pub heap_words: u64,
-    /// `None` where the heap is too small.
+    /// The median. `None` where the heap is too small.
     pub total_seconds: Option<f64>,
+    #[serde(rename = "runs_seconds")]
+    times: Times,
     pub collections: Option<u64>,
     /// Marked and moved. Unlike the time, it is the same in every run.
     pub work_words: Option<u64>,
@@ -59,13 +84,15 @@ struct Trial<'a> {
     patience: Option<Duration>,
 }
 
-pub fn compare(recipe: &Recipe, collectors: &[Choice]) -> Result<Vec<Row>> {
+/// A program that is slow enough to time is run `runs` times in each heap.
+pub fn compare(recipe: &Recipe, collectors: &[Choice], runs: u32) -> Result<Comparison> {
     let source = recipe.read()?;
     let (mut rows, mut trials) = (Vec::new(), Vec::new());
     // Sizes can be compared only in one layout, and a collector from a file has only one.
     let has_users = collectors.iter().any(|it| matches!(it, Choice::File(_)));
     for collector in collectors {
-        let asked = recipe.with_collector(collector.clone()).options(&source, Purpose::Run)?;
+        let recipe = recipe.with_collector(collector.clone());
+        let asked = recipe.options(&source, Purpose::Run)?;
         let layout = if has_users { Layout::Headed } else { asked.layout };
         let options = Options { layout, keeps_tally: true, ..asked.clone() };
         let mut trial = Trial { source: &source, name: collector.name(), options, patience: None };
@@ -74,6 +101,8 @@ pub fn compare(recipe: &Recipe, collectors: &[Choice]) -> Result<Vec<Row>> {
         rows.push(Row {
             collector: collector.name().rsplit('/').next().unwrap_or_default().into(),
             cost: if asked.heap_words.is_some() { trial.run(asked.heap_words)? } else { roomy },
+            times: Times::default(),
+            pauses: Times::default(),
             // A collector from a file may have been given too small a heap to start from.
             smallest_heap_words: roomy
                 .map(|cost| cost.heap_words)
@@ -82,6 +111,7 @@ pub fn compare(recipe: &Recipe, collectors: &[Choice]) -> Result<Vec<Row>> {
                 .transpose()?
                 .flatten(),
             curve: Vec::new(),
+            recipe: recipe.with_heap(asked.heap_words, layout),
         });
         trials.push(trial);
     }
@@ -93,25 +123,77 @@ pub fn compare(recipe: &Recipe, collectors: &[Choice]) -> Result<Vec<Row>> {
         if let Some(smallest) = row.smallest_heap_words
             && !is_heap_given
             && row.cost.is_none_or(|cost| cost.collections == 0)
+            && let Some((words, cost)) = trial.cost_with_collections(smallest)?
         {
-            row.cost = trial.cost_with_collections(smallest)?.or(row.cost);
+            row.cost = Some(cost);
+            row.recipe = row.recipe.clone().with_heap(Some(words), trial.options.layout);
         }
+        row.add_run(row.cost);
         for multiple in MULTIPLES {
             let heap_words = ((least as f64 * multiple) as u64).min(MAX_HEAP_WORDS);
-            let cost = if row.smallest_heap_words <= Some(heap_words) {
-                trial.run(Some(heap_words))?
-            } else {
-                None
-            };
-            row.curve.push(Point {
-                heap_words,
-                total_seconds: cost.map(|cost| cost.total_seconds),
-                collections: cost.map(|cost| cost.collections),
-                work_words: cost.map(|cost| cost.marked_words + cost.moved_words),
-            });
+            let fits = row.smallest_heap_words <= Some(heap_words);
+            let cost = if fits { trial.run(Some(heap_words))? } else { None };
+            row.curve.push(Point::of(heap_words, cost));
         }
     }
-    Ok(rows)
+    let times = rows.iter().flat_map(|row| &row.curve).filter_map(|point| point.total_seconds);
+    let runs = times.reduce(f64::min).filter(|&best| best >= SHORTEST_TIMED_SECONDS).map(|_| runs);
+    // Each round runs everything once, so that a busy spell does not count against one collector.
+    for _ in 1..runs.unwrap_or(1) {
+        rows.iter_mut().zip(&trials).try_for_each(|(row, trial)| row.run_again(trial))?;
+    }
+    let program = recipe.path().file_name().unwrap_or_default().to_string_lossy().into();
+    Ok(Comparison { program, rows, smallest_heap_words: least, runs })
+}
+
+impl Comparison {
+    fn points(&self) -> impl Iterator<Item = &Point> {
+        self.rows.iter().flat_map(|row| &row.curve)
+    }
+
+    fn ever_collects(&self) -> bool {
+        self.points().any(|point| point.collections > Some(0))
+    }
+}
+
+impl Row {
+    /// In each heap that was large enough the first time.
+    fn run_again(&mut self, trial: &Trial) -> Result<()> {
+        if self.cost.is_some() {
+            self.add_run(trial.run(self.recipe.flags.fixed_heap())?);
+        }
+        for point in self.curve.iter_mut().filter(|point| point.total_seconds.is_some()) {
+            point.add_run(trial.run(Some(point.heap_words))?);
+        }
+        Ok(())
+    }
+
+    fn add_run(&mut self, run: Option<Cost>) {
+        if let (Some(run), Some(cost)) = (run, &mut self.cost) {
+            cost.total_seconds = self.times.median_with(run.total_seconds);
+            cost.longest_pause_seconds = self.pauses.median_with(run.longest_pause_seconds);
+        }
+    }
+}
+
+impl Point {
+    fn of(heap_words: u64, cost: Option<Cost>) -> Point {
+        let mut point = Point {
+            heap_words,
+            total_seconds: None,
+            times: Times::default(),
+            collections: cost.map(|cost| cost.collections),
+            work_words: cost.map(|cost| cost.marked_words + cost.moved_words),
+        };
+        point.add_run(cost);
+        point
+    }
+
+    fn add_run(&mut self, run: Option<Cost>) {
+        if let Some(run) = run {
+            self.total_seconds = Some(self.times.median_with(run.total_seconds));
+        }
+    }
 }
 
 impl Trial<'_> {
@@ -161,12 +243,12 @@ impl Trial<'_> {
         }
     }
 
-    /// In the roomiest of a few heaps, from `smallest` up, in which the program collects.
-    fn cost_with_collections(&self, smallest: u64) -> Result<Option<Cost>> {
+    /// The roomiest of a few heaps, from `smallest` up, in which the program collects, and the cost there.
+    fn cost_with_collections(&self, smallest: u64) -> Result<Option<(u64, Cost)>> {
         for words in [smallest * 2, smallest * 3 / 2, smallest * 5 / 4, smallest] {
-            let cost = self.run(Some(words.min(MAX_HEAP_WORDS)))?;
-            if cost.is_some_and(|cost| cost.collections > 0) {
-                return Ok(cost);
+            let words = words.min(MAX_HEAP_WORDS);
+            if let Some(cost) = self.run(Some(words))?.filter(|cost| cost.collections > 0) {
+                return Ok(Some((words, cost)));
             }
         }
         Ok(None)

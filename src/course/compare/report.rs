@@ -1,41 +1,42 @@
 //! A comparison as a table and a plot, or as JSON.
 
-use super::{Cost, MULTIPLES, Point, Row};
+use super::{Comparison, Cost, MULTIPLES, Point, Row};
 use crate::system::text::grouped;
 
 const PLOT_ROWS: usize = 12;
 const COLUMNS_A_POINT: usize = 11;
-/// A shorter run is mostly the starting of a process, so its time says nothing of its collector.
-const SHORTEST_TIMED_SECONDS: f64 = 0.02;
 
 /// Its two lines of heading, its width, and what it shows.
-type Column = ([&'static str; 2], usize, fn(&Cost) -> String);
+type Column = ([&'static str; 2], usize, fn(&Cost, &Row) -> String);
 
 const COUNTS: [Column; 4] = [
-    (["", "heap"], 11, |cost| grouped(cost.heap_words)),
-    (["", "collections"], 11, |cost| grouped(cost.collections)),
-    (["words", "marked"], 11, |cost| grouped(cost.marked_words)),
-    (["words", "moved"], 11, |cost| grouped(cost.moved_words)),
+    (["", "heap"], 11, |cost, _| grouped(cost.heap_words)),
+    (["", "collections"], 11, |cost, _| grouped(cost.collections)),
+    (["words", "marked"], 11, |cost, _| grouped(cost.marked_words)),
+    (["words", "moved"], 11, |cost, _| grouped(cost.moved_words)),
 ];
 const TIMES: [Column; 2] = [
-    (["longest", "pause"], 9, |cost| milliseconds(cost.longest_pause_seconds)),
-    (["total", "time"], 9, |cost| milliseconds(cost.total_seconds)),
+    (["longest", "pause"], 9, |cost, _| milliseconds(cost.longest_pause_seconds)),
+    (["total", "time"], 9, |cost, _| milliseconds(cost.total_seconds)),
 ];
+const SPREAD: Column = (["", "spread"], 7, |cost, row| match row.times.spread() {
+    Some([fastest, slowest]) => format!("{:.0}%", 100.0 * (slowest - fastest) / cost.total_seconds),
+    None => "-".into(),
+});
 
-pub fn json(rows: &[Row]) -> String {
-    format!("{}\n", serde_json::json!({ "collectors": rows }))
+pub fn json(Comparison { rows, runs, .. }: &Comparison) -> String {
+    format!("{}\n", serde_json::json!({ "collectors": rows, "is_timed": runs.is_some() }))
 }
 
-pub fn text(rows: &[Row]) -> String {
-    let points = || rows.iter().flat_map(|row| &row.curve);
+pub fn text(comparison: &Comparison) -> String {
+    let (rows, points) = (&comparison.rows, || comparison.points());
     let times = || points().filter_map(|point| point.total_seconds);
     let best = times().fold(f64::INFINITY, f64::min);
-    let is_timed = best >= SHORTEST_TIMED_SECONDS;
     let most_words = points().filter_map(|point| point.work_words).max().unwrap_or(0);
 
-    let plot = if points().all(|point| point.collections.unwrap_or(0) == 0) {
+    let plot = if !comparison.ever_collects() {
         "There is nothing to plot: with a little more than its smallest heap, the program never collects.\n".into()
-    } else if is_timed {
+    } else if comparison.runs.is_some() {
         let span = (times().fold(0.0, f64::max) / best).max(1.5).ln();
         plot(
             rows,
@@ -52,11 +53,21 @@ pub fn text(rows: &[Row]) -> String {
             |height| grouped((top * height).round() as u64),
         )
     };
-    let columns = [&COUNTS[..], if is_timed { &TIMES } else { &[] }].concat();
-    format!("{}\n{plot}", table(rows, &columns))
+    format!("{}\n{plot}", table(comparison))
 }
 
-fn table(rows: &[Row], columns: &[Column]) -> String {
+pub fn table(Comparison { rows, runs, .. }: &Comparison) -> String {
+    match runs {
+        None => tabulate(rows, &COUNTS),
+        Some(1) => tabulate(rows, &[&COUNTS[..], &TIMES].concat()),
+        Some(runs) => format!(
+            "{}Times are medians of {runs} runs. The spread is the slowest less the fastest, as a part of the median.\n",
+            tabulate(rows, &[&COUNTS[..], &TIMES, &[SPREAD]].concat())
+        ),
+    }
+}
+
+fn tabulate(rows: &[Row], columns: &[Column]) -> String {
     let name_width = rows.iter().map(|row| row.collector.chars().count() + 2).fold(14, usize::max);
     let line = |name: &str, cell: &dyn Fn(&Column) -> String, smallest: &str| {
         let cells = columns.iter().map(|column| format!(" {:>1$}", cell(column), column.1));
@@ -66,7 +77,7 @@ fn table(rows: &[Row], columns: &[Column]) -> String {
     table += &line("  collector", &|(heading, ..)| heading[1].into(), "heap");
     for (index, row) in rows.iter().enumerate() {
         let cell = |(heading, _, show): &Column| match &row.cost {
-            Some(cost) => show(cost),
+            Some(cost) => show(cost, row),
             None => if heading[1] == "collections" { "no memory" } else { "-" }.into(),
         };
         let smallest = row.smallest_heap_words.map_or("none".into(), grouped);

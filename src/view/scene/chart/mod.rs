@@ -9,7 +9,7 @@ pub use plot::*;
 
 use super::pen::Pen;
 use super::{Scene, Size};
-use crate::system::text::{counted, grouped};
+use crate::system::text::{counted, grouped, harmless};
 
 #[derive(Clone, Debug)]
 pub struct Chart {
@@ -68,7 +68,7 @@ impl Chart {
     /// What it shows, for those who cannot see it.
     pub fn words(&self) -> String {
         let series: Vec<_> = self.series.iter().map(|series| self.course_of(series)).collect();
-        format!("{}: {}. {}", self.title, series.join("; "), self.note).trim_end().into()
+        harmless(format!("{}. {}. {}", self.title, series.join("; "), self.note).trim_end())
     }
 
     /// Where it starts and ends, and its peak if that lies between.
