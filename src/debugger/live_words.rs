@@ -126,7 +126,10 @@ fn chart(extent: &Extent, overview: &Overview, measured: &BTreeMap<Step, Words>)
         true => "The run has".to_string(),
         false => format!("Up to step {}, the run has", grouped(extent.last)),
     };
-    note += &format!(" {}", counted(extent.collections, "collection"));
+    note += &match extent.collections {
+        0 => " no collections".into(),
+        count => format!(" {}", counted(count, "collection")),
+    };
     if extent.collections > MOST_MARKED {
         note += ", too many to mark, so words in use are shown at their peaks";
         used = peaks(overview, extent.last);

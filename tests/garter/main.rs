@@ -4,6 +4,7 @@
 mod adversity;
 mod answers;
 mod architecture;
+mod charts;
 mod checker;
 mod collectors;
 mod command_line;

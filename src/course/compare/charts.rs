@@ -1,9 +1,9 @@
 //! A comparison as charts: its cost against the heap's size, and live words over time.
 
-use super::{Comparison, Point, Row};
+use super::{Comparison, MULTIPLES, Point, Row};
 use crate::debugger::Debugger;
 use crate::system::failure::Result;
-use crate::system::text::{counted, grouped};
+use crate::system::text::counted;
 use crate::view::scene::{Axis, Chart, Form, Reading, Series, Unit, View};
 use garter_tracer::Budget;
 
@@ -46,11 +46,11 @@ impl Comparison {
         }
     }
 
-    /// Of the run in the table's row for `collector`, or else in the first row that has a run.
-    pub fn live_words_chart(&self, collector: Option<usize>) -> Result<Chart> {
+    /// Of the run in the table's row for the program's own collector, or else the first that works.
+    pub fn live_words_chart(&self) -> Result<Chart> {
         let works = |row: &&Row| row.cost.is_some();
-        let asked = collector.map(|index| &self.rows[index]).filter(works);
-        let row = asked.or(self.rows.iter().find(works)).unwrap_or(&self.rows[0]);
+        let own = self.rows.iter().filter(works).find(|row| row.is_programs_own);
+        let row = own.or(self.rows.iter().find(works)).unwrap_or(&self.rows[0]);
         let mut debugger =
             Debugger::launch(row.recipe.clone(), Budget::default(), View::default())?;
         let chart = debugger.live_words_chart()?;
@@ -67,15 +67,19 @@ impl Comparison {
 
     fn series(&self, row: &Row) -> Series {
         let milliseconds = |seconds| seconds * 1e3;
-        let reading = |point: &Point| Reading {
-            x: point.heap_words as f64 / self.smallest_heap_words.max(1) as f64,
+        let reading = |(point, multiple): (&Point, f64)| Reading {
+            // A heap is a whole number of words, so a small one is not quite the multiple that was asked for.
+            x: match self.smallest_heap_words {
+                0 => multiple,
+                smallest => point.heap_words as f64 / smallest as f64,
+            },
             y: match self.runs {
                 Some(_) => point.total_seconds.map(milliseconds),
                 None => point.work_words.map(|words| words as f64),
             },
             spread: point.times.spread().map(|ends| ends.map(milliseconds)),
         };
-        let readings = row.curve.iter().map(reading).collect();
+        let readings = row.curve.iter().zip(MULTIPLES).map(reading).collect();
         Series { name: row.collector.clone(), form: Form::Points, readings }
     }
 
@@ -83,13 +87,13 @@ impl Comparison {
     fn absences(&self) -> String {
         let lacks_points = |row: &&Row| row.curve.iter().any(|it| it.total_seconds.is_none());
         let need = |row: &Row| match row.smallest_heap_words {
-            Some(words) => format!("{} needs {}", row.collector, grouped(words)),
+            Some(words) => format!("{} needs {}", row.collector, counted(words, "word")),
             None => format!("{} works in none", row.collector),
         };
         let needs: Vec<_> = self.rows.iter().filter(lacks_points).map(need).collect();
         match needs.is_empty() {
             true => String::new(),
-            false => format!(" A heap with too few words has no point: {}.", needs.join(", ")),
+            false => format!(" Heaps that are too small are left out: {}.", needs.join(", ")),
         }
     }
 }

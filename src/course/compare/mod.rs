@@ -53,6 +53,9 @@ pub struct Row {
     /// For the run that has this cost.
     #[serde(skip)]
     recipe: Recipe,
+    /// Whether this is the collector that `run` would use.
+    #[serde(skip)]
+    is_programs_own: bool,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -90,6 +93,7 @@ pub fn compare(recipe: &Recipe, collectors: &[Choice], runs: u32) -> Result<Comp
     let (mut rows, mut trials) = (Vec::new(), Vec::new());
     // Sizes can be compared only in one layout, and a collector from a file has only one.
     let has_users = collectors.iter().any(|it| matches!(it, Choice::File(_)));
+    let own = recipe.options(&source, Purpose::Run)?;
     for collector in collectors {
         let recipe = recipe.with_collector(collector.clone());
         let asked = recipe.options(&source, Purpose::Run)?;
@@ -112,6 +116,11 @@ pub fn compare(recipe: &Recipe, collectors: &[Choice], runs: u32) -> Result<Comp
                 .flatten(),
             curve: Vec::new(),
             recipe: recipe.with_heap(asked.heap_words, layout),
+            is_programs_own: match (collector, &own.user_collector) {
+                (Choice::BuiltIn(collector), None) => *collector == own.collector,
+                (Choice::File(path), Some(user)) => path.as_os_str() == user.source().path(),
+                _ => false,
+            },
         });
         trials.push(trial);
     }

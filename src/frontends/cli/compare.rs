@@ -70,8 +70,7 @@ pub fn compare(recipe: &Recipe, options: &CompareOptions) -> Result<ExitCode> {
         (false, None) => compare::text(&comparison),
     })?;
     if let (Some(file), Some(path)) = (file, &options.output) {
-        let named = collectors.iter().position(|it| Some(it) == recipe.flags.collector());
-        let charts = charts(&comparison, options.chart, named)?;
+        let charts = charts(&comparison, options.chart)?;
         file.write(&charts, &compare::table(&comparison))?;
         let count = counted(charts.len() as u64, "chart");
         files::print_error(&harmless(&format!("Wrote {count} to {}.", path.display())));
@@ -79,15 +78,11 @@ pub fn compare(recipe: &Recipe, options: &CompareOptions) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn charts(
-    comparison: &Comparison,
-    only: Option<Which>,
-    named: Option<usize>,
-) -> Result<Vec<Chart>> {
+fn charts(comparison: &Comparison, only: Option<Which>) -> Result<Vec<Chart>> {
     Ok(match only {
         Some(Which::Cost) => vec![comparison.cost_chart()],
-        Some(Which::Live) => vec![comparison.live_words_chart(named)?],
-        None => match comparison.live_words_chart(named) {
+        Some(Which::Live) => vec![comparison.live_words_chart()?],
+        None => match comparison.live_words_chart() {
             Ok(live) => vec![comparison.cost_chart(), live],
             // Only live words need the tracer, and the times may have taken minutes.
             Err(failure @ Failure::Tracer(_)) => {

@@ -40,9 +40,21 @@ impl Painter {
 
     fn filling(&mut self, plot: &Plot, curve: &Curve) {
         let colour = self.theme.paper.towards(self.theme.ink(curve.ink), 0.22);
+        let under = |spots: &[Spot]| {
+            let feet = [*spots.last()?, spots[0]].map(|end| Spot { y: 0.0, ..end });
+            polygon(spots.iter().chain(&feet).map(|&it| place(plot, it)))
+        };
         for piece in &curve.pieces {
-            let feet = [piece[piece.len() - 1], piece[0]].map(|end| Spot { y: 0.0, ..end });
-            self.fill(polygon(piece.iter().chain(&feet).map(|&it| place(plot, it))), colour);
+            self.fill(under(piece), colour);
+            // A picture has no transparency, so the bands are drawn again where this hides them.
+            for &[from, to] in &plot.collections {
+                let within =
+                    piece.partition_point(|it| it.x < from)..piece.partition_point(|it| it.x <= to);
+                self.fill(
+                    under(&piece[within]),
+                    colour.towards(self.theme.ink(Ink::Collector), 0.1),
+                );
+            }
         }
         if let Some([left, _, right]) = curve.sample() {
             let [(left, y), (right, _)] = [left, right].map(|end| place(plot, end));

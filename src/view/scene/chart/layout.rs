@@ -100,10 +100,10 @@ fn curve(index: usize, series: &Series, spot: impl Fn(f64, f64) -> Spot) -> Curv
     }
 }
 
-/// Beside the end of its line. A line that swings is named by the highest part of its last stretch.
+/// Beside the end of its line. A plain line may swing, so it is named by its last peak.
 fn height_of_name(curve: &Curve) -> f32 {
     let spots = curve.pieces.last().map_or(&[][..], |piece| piece);
-    let stretch = if curve.form == Form::Points { 1 } else { spots.len().div_ceil(10) };
+    let stretch = if curve.form == Form::Line { spots.len().div_ceil(10) } else { 1 };
     spots.iter().rev().take(stretch).map(|spot| spot.y).fold(0.0, f32::max)
 }
 
