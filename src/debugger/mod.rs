@@ -12,6 +12,7 @@ mod editing;
 mod foresight;
 mod launch;
 pub mod lesson;
+mod live_words;
 mod memory;
 mod mistakes;
 mod movement;

@@ -3,6 +3,7 @@
 mod beamer;
 mod cast;
 mod compress;
+pub mod charts;
 mod gif;
 mod html;
 pub mod passes;

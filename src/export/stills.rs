@@ -10,7 +10,7 @@ use crate::view::paint::picture::{Picture, svg};
 use std::path::{Path, PathBuf};
 
 /// Makes the default picture 1920×1080.
-const PNG_SCALE: f32 = 5.0 / 3.0;
+pub(super) const PNG_SCALE: f32 = 5.0 / 3.0;
 /// They take runs of slides in turn. Each works from its last picture, so it needs neighbours.
 const ENCODERS: usize = 2;
 /// For each encoder. Writing a file is mostly waiting for the disk, and several can wait together.
@@ -164,7 +164,7 @@ impl Series {
 }
 
 /// Every pixel is opaque, so the pixmap's premultiplied bytes are plain ones.
-pub fn png(
+pub(super) fn png(
     pixmap: &tiny_skia::Pixmap,
     comment: Option<&str>,
 ) -> std::result::Result<Vec<u8>, png::EncodingError> {

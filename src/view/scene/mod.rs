@@ -6,6 +6,7 @@
 mod assembly;
 mod caption;
 mod card;
+mod chart;
 mod chooser;
 mod chrome;
 mod diagram;
@@ -27,6 +28,8 @@ mod view;
 mod worklist;
 
 pub use card::{Body, Bullet, Card};
+pub use chart::{Axis, Chart, Form, Reading, Series, Unit, sheet};
+pub use chart::{Curve, KEY_COLUMNS, Marker, Plot, Spot};
 pub use chooser::chooser;
 pub use diagram::*;
 pub use figure::Behaviour;
