@@ -6,6 +6,7 @@ mod gif;
 mod html;
 pub mod passes;
 mod pdf;
+pub(crate) mod sheets;
 mod stills;
 mod transcript;
 

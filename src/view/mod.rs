@@ -4,3 +4,4 @@ pub(crate) mod keys;
 pub mod narrate;
 pub mod paint;
 pub mod scene;
+pub(crate) mod sheet;

@@ -24,6 +24,8 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("grade --gc collectors/semispace.gtr --json", "the built-in suite"),
     ("compare prog.gtr --with immix,semispace", "time against space"),
     ("passes prog.gtr -o passes.html", "a column for each pass"),
+    ("exam --gc semispace --variants 4 --seed 7 -o exam.pdf", "the answers go in exam-key.pdf"),
+    ("exam --gc generational -o question.tex", "to paste into your own exam"),
     ("doctor", "if the debugger will not start"),
     ("completions bash > garter.bash", "then `source garter.bash`"),
     ("man > garter.1", "then `man ./garter.1`"),

@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod debug;
+mod exam;
 mod examples;
 mod fuzz;
 mod grade;
@@ -113,6 +114,8 @@ enum Command {
         #[command(flatten)]
         program: ProgramFile,
     },
+    /// Write variants of the exam question "draw the heap after the collection", and their key
+    Exam(exam::ExamOptions),
     /// Say whether this machine can trace programs, and if not, why
     Doctor,
     /// Print a script that makes a shell complete garter's commands and flags
@@ -171,6 +174,7 @@ fn dispatch(command: Command) -> Result<ExitCode> {
         Command::NewCollector { file } => native::new_collector(&file),
         Command::Fuzz { options, flags } => fuzz::fuzz(flags, options),
         Command::Grade { options, flags } => grade::grade(flags, options),
+        Command::Exam(options) => exam::exam(options),
         Command::Doctor => native::doctor(),
         Command::Completions { shell } => reference::completions(shell, definition()),
         Command::Man => reference::man_page(definition()),

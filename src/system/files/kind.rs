@@ -8,6 +8,13 @@ use std::path::Path;
 
 /// The second line of a program that `fuzz` saves.
 pub const FOUND_BY_FUZZ: &str = "// Found by `garter fuzz`.";
+/// The start of an exam, and of its key, as TeX.
+pub const SHEETS_TEX_START: &str = "% Written by `garter exam`, which may replace this file.
+\\documentclass[a4paper]{article}
+\\usepackage[margin=15mm]{geometry}
+\\usepackage{graphicx, tikz}
+\\pagestyle{empty}
+";
 /// Near the start of each numbered picture.
 pub const SERIES_MARK: &str = "One of a series of Garter slides";
 /// The start of every deck that is exported as TeX.

@@ -3,7 +3,7 @@
 mod kind;
 mod signatures;
 
-pub use kind::{FOUND_BY_FUZZ, Kind, SERIES_MARK, TEX_START};
+pub use kind::{FOUND_BY_FUZZ, Kind, SERIES_MARK, SHEETS_TEX_START, TEX_START};
 
 use crate::system::failure::{Result, cannot, refuse};
 use std::fs::{self, File, Permissions};

@@ -2,7 +2,7 @@
 //!
 //! Release 0.1.0 put no mark of its own in them, so each is known by what its exporter always writes.
 
-use super::{SERIES_MARK, TEX_START};
+use super::{SERIES_MARK, SHEETS_TEX_START, TEX_START};
 
 const FONT_STYLE: &str = "@font-face{font-family:Garter;";
 
@@ -15,6 +15,7 @@ pub fn is_export(extension: &str, bytes: &[u8]) -> bool {
         "svg" => has_series_mark(bytes) || is_svg(&text),
         "png" => has_series_mark(bytes) || is_png(bytes),
         "gif" => is_gif(bytes),
+        "tex" if text.starts_with(SHEETS_TEX_START) => true,
         "tex" => text.starts_with(TEX_START),
         "cast" => is_cast(&text),
         "txt" => is_transcript(&text) || is_list_of_passes(&text),

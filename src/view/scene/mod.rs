@@ -23,6 +23,7 @@ mod stack;
 mod stage;
 mod timeline;
 mod view;
+pub(crate) mod word_grid;
 mod worklist;
 
 pub use chooser::chooser;

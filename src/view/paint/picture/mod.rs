@@ -7,6 +7,7 @@ mod font;
 pub mod pdf;
 mod prose;
 pub mod raster;
+pub mod sheet;
 pub mod svg;
 pub mod tikz;
 
