@@ -9,7 +9,7 @@ use std::path::Path;
 
 /// In points.
 const A4: (f32, f32) = (595.0, 842.0);
-const MARGIN: f32 = 36.0;
+const MARGIN: f32 = 40.0;
 /// The width at which a figure's type is 10 points, a size that every TeX document has.
 const TEX_FIGURE_WIDTH: f32 = 519.75;
 
@@ -60,10 +60,12 @@ fn pdf(sheets: &[Sheet]) -> Result<Vec<u8>> {
 
 fn tex(sheets: &[Sheet]) -> String {
     let mut out = format!("{SHEETS_TEX_START}\\begin{{document}}\n");
-    for Sheet { title, blocks } in sheets {
+    for Sheet { title, asks_name, blocks } in sheets {
+        let name =
+            if *asks_name { "\\hfill\\normalsize\\mdseries Name \\rule{55mm}{0.4pt}" } else { "" };
         let body: String = blocks.iter().map(tex_block).collect();
         out += &format!(
-            "\n\\section*{{{title}}}\n% Copy from here: {title}\n{body}% Copy to here.\n\\clearpage\n"
+            "\n\\section*{{{title}{name}}}\n% Copy from here: {title}\n{body}% Copy to here.\n\\clearpage\n"
         );
     }
     out + "\n\\end{document}\n"
@@ -81,8 +83,8 @@ fn tex_block(block: &Block) -> String {
             let items: String = items.collect();
             format!("\\begin{{itemize}}\\setlength{{\\itemsep}}{{0pt}}\n{items}\\end{{itemize}}\n")
         }
-        Block::Figure(scene) => {
-            let picture = tikz::environment(&sheet::figure(scene), (TEX_FIGURE_WIDTH, f32::MAX));
+        Block::Figure(_) => {
+            let picture = tikz::environment(&sheet::picture(block), (TEX_FIGURE_WIDTH, f32::MAX));
             let picture = picture.trim_end();
             format!("\\noindent\\resizebox{{\\linewidth}}{{!}}{{%\n{picture}}}\\par\n")
         }

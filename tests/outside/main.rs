@@ -3,6 +3,9 @@
 
 mod documents;
 mod dwarf;
+mod exam_pages;
+mod exam_solver;
+mod exams;
 mod exports;
 mod machines;
 

@@ -3,7 +3,7 @@
 use super::collection::Collection;
 use super::question::{PAIRS_IN_ROW, Question};
 use crate::view::narrate::Names;
-use crate::view::scene::word_grid::{Group, Row, WordGrid};
+use crate::view::sheet::{Group, Row, WordGrid};
 use garter_runtime::abi::{Address, BlockUse, Value};
 use garter_tracer::{Holder, Object, Snapshot, ZoneKind};
 use std::collections::BTreeMap;
@@ -68,13 +68,15 @@ fn space(snapshot: &Snapshot, name: &str) -> Part {
     (name.into(), found.expect("the collector declares this space").1)
 }
 
-fn blocks(snapshot: &Snapshot, with_headroom: bool) -> Vec<Part> {
+fn blocks(snapshot: &Snapshot, is_for_answer: bool) -> Vec<Part> {
     let zones = snapshot.zones(snapshot.heap()).into_iter().enumerate();
     let parts = zones.filter_map(|(number, zone)| {
         let purpose = match zone.kind {
-            ZoneKind::Block { purpose: BlockUse::Candidate, .. } => ", to be evacuated",
-            ZoneKind::Block { purpose: BlockUse::Headroom, .. } if with_headroom => ", headroom",
+            ZoneKind::Block { purpose: BlockUse::Headroom, .. } if is_for_answer => ", headroom",
+            // It is empty, and the page has no room to show that.
             ZoneKind::Block { purpose: BlockUse::Headroom, .. } => return None,
+            _ if is_for_answer => "",
+            ZoneKind::Block { purpose: BlockUse::Candidate, .. } => ", to be evacuated",
             _ => "",
         };
         Some((format!("block {number}{purpose}"), zone.words))
@@ -112,7 +114,8 @@ fn rows(
     notes: &BTreeMap<Address, String>,
 ) -> Vec<Row> {
     let mut rows = Vec::new();
-    for (mut caption, Range { start, end }) in parts {
+    for (caption, Range { start, end }) in parts {
+        let mut caption = Some(caption);
         let words = (0..end.words_from(start)).map(|index| start.plus_words(index));
         let words: Vec<_> = words.map(|it| (it, snapshot.object_around(it))).collect();
         for row in words.chunks(PAIRS_IN_ROW * pair_words(snapshot) as usize) {
@@ -125,7 +128,7 @@ fn rows(
                 words: words.iter().map(text).collect(),
             });
             rows.push(Row {
-                caption: std::mem::take(&mut caption),
+                caption: caption.take(),
                 addresses: row.iter().map(|&(it, _)| snapshot.encoding().offset(it)).collect(),
                 groups: groups.collect(),
             });

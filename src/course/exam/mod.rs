@@ -13,8 +13,7 @@ mod wording;
 pub use question::Question;
 
 use crate::system::failure::Result;
-use crate::view::scene::word_grid::WordGrid;
-use crate::view::sheet::{Block, Sheet};
+use crate::view::sheet::{Block, Sheet, WordGrid};
 use collection::Collection;
 use garter_runtime::abi::Layout;
 use sketch::Store;
@@ -60,10 +59,10 @@ impl Exam {
             Block::Paragraph(wording::notation(collection)),
             Block::List(wording::rules(collection, store)),
             heading("Before"),
-            Block::Figure(before.scene()),
+            Block::Figure(before.clone()),
             heading("After"),
             Block::Paragraph(wording::task(self.question)),
-            Block::Figure(after.blank().scene()),
+            Block::Figure(after.blank()),
         ];
         let mut key = vec![Block::Paragraph(format!(
             "Made by `garter exam --gc {} --layout {} --seed {}`.",
@@ -71,13 +70,13 @@ impl Exam {
             self.layout.name(),
             self.seed
         ))];
-        key.extend([heading("Before"), Block::Figure(before.scene())]);
+        key.extend([heading("Before"), Block::Figure(before)]);
         key.extend(store.map(|it| Block::Paragraph(format!("The program then runs `{it}`."))));
-        key.extend([heading("After"), Block::Figure(after.scene())]);
+        key.extend([heading("After"), Block::Figure(after)]);
         key.push(Block::List(wording::outcome(collection)));
         Variant {
-            key: Sheet { title: format!("Key: {title}"), blocks: key },
-            paper: Sheet { title, blocks: paper },
+            key: Sheet { title: format!("Key: {title}"), asks_name: false, blocks: key },
+            paper: Sheet { title, asks_name: true, blocks: paper },
         }
     }
 }

@@ -90,7 +90,7 @@ pub fn rules(collection: &Collection, store: Option<Store>) -> Vec<String> {
              its fields."
                 .into(),
             "An object in a block that is to be evacuated moves as soon as it is first reached, to \
-             the first free word of the headroom, which starts empty. Every pointer to it is \
+             the first free word of the headroom, which is an empty block. Every pointer to it is \
              updated. Other objects do not move."
                 .into(),
             format!(
@@ -105,15 +105,15 @@ pub fn rules(collection: &Collection, store: Option<Store>) -> Vec<String> {
             let field = ["left", "right"][store.field_index];
             vec![
                 format!(
-                    "The collector shades what the roots point to. Then the program runs \
-                     `{store}`, which makes a new pair at `{}` and stores a pointer to it in the \
-                     {field} field of that root's object. Name the new pair {}.",
+                    "The collector begins by marking only the objects that the roots point to. Then \
+                     the program runs `{store}`. That makes a new pair at `{}`, with the letter {}, \
+                     and stores a pointer to it in the {field} field of that root's object.",
                     Names(before).address(before.top()),
                     list(collection.after.objects().last().map(|it| collection.letter(it))),
                 ),
-                "The write barrier shades the object whose pointer is overwritten, and a new \
-                 object is black. Then the collector finishes marking, and frees what is still \
-                 white. Nothing moves."
+                "A new object is born marked. The write barrier marks the object that the field \
+                 pointed to before the store. Then the collector marks everything that a marked \
+                 object reaches, and frees the rest. Nothing moves."
                     .into(),
                 FREE_LIST.into(),
             ]

@@ -23,7 +23,6 @@ mod stack;
 mod stage;
 mod timeline;
 mod view;
-pub(crate) mod word_grid;
 mod worklist;
 
 pub use chooser::chooser;
