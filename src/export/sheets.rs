@@ -10,7 +10,7 @@ use std::path::Path;
 /// In points.
 const A4: (f32, f32) = (595.0, 842.0);
 const MARGIN: f32 = 40.0;
-/// The width at which a figure's type is 10 points, a size that every TeX document has.
+/// The width at which a figure's words are set in 10 points, a size that every TeX document has.
 const TEX_FIGURE_WIDTH: f32 = 519.75;
 
 #[derive(Clone, Copy)]

@@ -22,7 +22,7 @@ pub struct Grid {
 
 /// In points.
 struct Word {
-    middle: f32,
+    left: f32,
     top: f32,
     text: String,
 }
@@ -40,7 +40,7 @@ fn page(listing: &str) -> Page {
     let mut words: Vec<_> = listing.lines().filter_map(word).collect();
     words.sort_by(|a, b| a.top.total_cmp(&b.top));
     let mut lines: Vec<_> = words.chunk_by_mut(|a, b| b.top - a.top < 3.0).collect();
-    lines.iter_mut().for_each(|line| line.sort_by(|a, b| a.middle.total_cmp(&b.middle)));
+    lines.iter_mut().for_each(|line| line.sort_by(|a, b| a.left.total_cmp(&b.left)));
     let lines: Vec<&[Word]> = lines.into_iter().map(|line| &*line).collect();
     let heading = |text: &str| lines.iter().position(|line| spelled(line) == text).unwrap();
     let (before, after) = (heading("Before the collection"), heading("After the collection"));
@@ -53,9 +53,9 @@ fn page(listing: &str) -> Page {
 
 fn word(line: &str) -> Option<Word> {
     let parts: Vec<_> = line.trim().strip_prefix("<word ")?.split('"').collect();
-    let [left, top, right] = [1, 3, 5].map(|index| parts[index].parse::<f32>().unwrap());
+    let [left, top] = [1, 3].map(|index| parts[index].parse::<f32>().unwrap());
     let text = parts[8].strip_prefix('>')?.strip_suffix("</word>")?.into();
-    Some(Word { middle: left.midpoint(right), top, text })
+    Some(Word { left, top, text })
 }
 
 fn spelled(line: &[Word]) -> String {
@@ -69,8 +69,8 @@ fn grid(lines: &[&[Word]]) -> Grid {
     for &line in lines {
         if row.first().is_some_and(|first| line[0].top - first.top < ROW_POINTS) {
             for word in line {
-                let distance = |label: &&Word| (label.middle - word.middle).abs() as u32;
-                let address = hex(&row.iter().min_by_key(distance).unwrap().text).unwrap();
+                let label = row.iter().rfind(|label| label.left < word.left + 2.0).unwrap();
+                let address = hex(&label.text).unwrap();
                 let is_letter = word.text.chars().all(|it| it.is_ascii_uppercase());
                 let place = if is_letter { &mut grid.letters } else { &mut grid.words };
                 place.insert(address, word.text.clone());

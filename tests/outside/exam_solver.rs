@@ -55,7 +55,7 @@ impl Heap<'_> {
     pub fn on(page: &Page) -> Heap<'_> {
         assert!(page.text.contains("address plus the tag 1"));
         assert!(page.text.contains("Fields are visited from left to right"));
-        let object_bytes = 8 * between(page, "a pair of ", " words")[0].parse::<u64>().unwrap();
+        let object_bytes = 8 * between(page, "which takes ", " words")[0].parse::<u64>().unwrap();
         let roots = between(page, "The roots are ", "are visited in that order");
         Heap { page, grid: page.before.clone(), object_bytes, roots }
     }
@@ -171,7 +171,7 @@ fn write_free_lines(answer: &mut Grid, line_bytes: u64) {
 }
 
 /// The names and numbers that the page has between two phrases.
-fn between(page: &Page, start: &str, end: &str) -> Vec<String> {
+pub fn between(page: &Page, start: &str, end: &str) -> Vec<String> {
     let text = page.text.split_once(start).unwrap().1.split_once(end).unwrap().0;
     let words = text.split(|it: char| !it.is_ascii_alphanumeric());
     words.filter(|word| !["", "and"].contains(word)).map(String::from).collect()

@@ -1,7 +1,7 @@
 //! Exams, as they are printed: their keys are right, their variants are fair, and their TeX compiles.
 
 use crate::exam_pages::{Grid, Page, hex, pages};
-use crate::exam_solver::{Heap, Places, solve, target};
+use crate::exam_solver::{Heap, Places, between, solve, target};
 use crate::support::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
@@ -23,6 +23,8 @@ fn ten_keys_agree_with_answers_worked_out_from_the_page() {
             let (answer, places) = solve(paper, collector);
             assert_eq!(key.before, paper.before, "{flags}");
             assert_eq!(key.after, answer, "{flags}: {}", paper.text);
+            let freed = paper.before.letters.iter().filter(|(it, _)| !places.contains_key(it));
+            assert!(freed.map(|(_, letter)| letter).eq(&between(key, "Freed: ", ".")), "{flags}");
             difficulties.insert(difficulty(paper, &answer, &places));
         }
         assert_eq!(difficulties.len(), 1, "{flags}: {difficulties:#?}");

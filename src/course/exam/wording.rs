@@ -32,9 +32,10 @@ pub fn notation(collection: &Collection) -> String {
         false => "its two fields",
     };
     format!(
-        "A word is 8 bytes, and has its address above it. Every object is a pair of {words} words: \
-         {parts}. A root or a field holds a decimal number, `nil`, or a pointer. A pointer is its \
-         object's address plus the tag 1, so `0x41` points to the object at `0x40`."
+        "A word is 8 bytes, and has its address above it. A blank word is not in use. Every object \
+         is a pair, which takes {words} words: {parts}. A root or a field holds a decimal number, \
+         `nil`, or a pointer. A pointer is its object's address plus the tag 1, so `0x41` points to \
+         the object at `0x40`."
     )
 }
 

@@ -15,6 +15,8 @@ const TITLE: Font = Font { face: Face::SansBold, size: 34.0 };
 const HEADING: Font = Font { face: Face::SansBold, size: 26.0 };
 const BODY: Font = Font { face: Face::Sans, size: 23.0 };
 const CAPTION: Font = Font { face: Face::SansBold, size: 20.0 };
+/// Not the face of the words, so that an address is not taken for a pointer.
+const ADDRESS: Font = Font { face: Face::Sans, size: 18.0 };
 /// From one baseline to the next, and the size of code, as parts of the font's size.
 const LEADING: f32 = 1.3;
 const CODE_SCALE: f32 = 0.93;
@@ -26,7 +28,7 @@ const WORD_HEIGHT: f32 = 56.0;
 const ROOT_SIZE: (f32, f32) = (148.0, 46.0);
 const ROOT_PITCH: f32 = 296.0;
 const THIN: f32 = 1.0;
-const THICK: f32 = 3.0;
+const THICK: f32 = 4.0;
 
 /// A picture that grows downwards as it is drawn.
 struct Strip(Picture);
@@ -88,14 +90,14 @@ impl Strip {
     }
 
     fn row(&mut self, row: &Row) {
-        self.grow(14.0);
+        self.grow(20.0);
         if let Some(caption) = &row.caption {
             let baseline = self.grow(24.0) + 18.0;
             self.prose(0.0, baseline, caption, CAPTION);
         }
-        let (pitch, baseline) = (WIDTH / row.addresses.len() as f32, self.grow(26.0) + 18.0);
+        let (pitch, baseline) = (WIDTH / row.addresses.len() as f32, self.grow(25.0) + 18.0);
         for (index, address) in (0u8..).zip(&row.addresses) {
-            self.code((f32::from(index) + 0.5) * pitch, baseline, &address.to_string(), false);
+            self.prose(f32::from(index) * pitch + 3.0, baseline, &address.to_string(), ADDRESS);
         }
         let (mut left, top) = (0.0, self.grow(WORD_HEIGHT));
         for group in &row.groups {
@@ -113,10 +115,10 @@ impl Strip {
             if index > 0 {
                 self.line((x, top), (x, bottom));
             }
-            self.code(x + pitch / 2.0, top + 42.0, word, false);
+            self.code(x + pitch / 2.0, top + 43.0, word, false);
         }
         if let Some(letter) = letter {
-            self.code(left + 14.0, top + 21.0, letter, true);
+            self.code(left + 15.0, top + 22.0, letter, true);
         }
     }
 
