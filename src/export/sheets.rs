@@ -77,7 +77,9 @@ fn tex_block(block: &Block) -> String {
         Block::Heading(text) => {
             format!("\\par\\medskip\\noindent\\textbf{{{}}}\\par\\nopagebreak\n", tex_text(text))
         }
-        Block::Paragraph(text) => format!("\\noindent {}\\par\\nopagebreak\n", tex_text(text)),
+        Block::Paragraph(text) => {
+            format!("{{\\samepage\\noindent {}\\par}}\\nopagebreak\n", tex_text(text))
+        }
         Block::List(items) => {
             let items = items.iter().map(|item| format!("\\item {}\n", tex_text(item)));
             let items: String = items.collect();
