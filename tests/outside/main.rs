@@ -4,6 +4,9 @@
 mod beamer;
 mod documents;
 mod dwarf;
+mod exam_pages;
+mod exam_solver;
+mod exams;
 mod exports;
 mod machines;
 

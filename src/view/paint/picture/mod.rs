@@ -9,6 +9,7 @@ pub mod pdf;
 mod plot;
 mod prose;
 pub mod raster;
+pub mod sheet;
 pub mod svg;
 pub mod tikz;
 
