@@ -26,6 +26,11 @@ impl Debugger {
 
     /// What can be drawn at once. Slow analysis is left to [`Debugger::idle`].
     pub fn scene(&mut self) -> Scene {
+        self.with_stage(scene::compose)
+    }
+
+    /// Gives `make` all that the current scene is made from.
+    pub fn with_stage<T>(&mut self, make: impl FnOnce(&Stage) -> T) -> T {
         // A process that was killed from outside comes back here; any other failure can wait for a move.
         let here = self.snapshot().position();
         let _ = self.engine.timeline_mut().seek(here);
@@ -36,7 +41,7 @@ impl Debugger {
         let outlook =
             shown.and_then(|it| self.foresight.outlook(self.engine.timeline_mut(), &it.graph));
         let behaviour = self.foresight.behaviour(self.engine.timeline_mut());
-        scene::compose(&Stage {
+        make(&Stage {
             behaviour: behaviour.as_ref(),
             births_before_marking: self.foresight.births_before_marking(self.engine.timeline_mut()),
             outlook: outlook.as_deref(),

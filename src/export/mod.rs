@@ -14,7 +14,7 @@ use crate::debugger::lesson::Tour;
 use crate::system::failure::{Result, refuse};
 use crate::system::files::{self, Kind};
 use crate::view::paint::picture::Picture;
-use crate::view::scene::{Quiz, Scene, ThemeName};
+use crate::view::scene::{Quiz, Scene, ThemeName, describe_memory};
 use garter_tracer::{Position, Snapshot};
 use std::path::{Path, PathBuf};
 
@@ -49,6 +49,10 @@ pub struct Settings {
 
 pub struct Slide {
     pub scene: Scene,
+    /// The same for a phone, if the format has a use for that.
+    pub upright: Option<Scene>,
+    /// The stack and the heap in sentences, if the format has a use for those.
+    pub memory: Vec<String>,
     pub snapshot: Snapshot,
     /// Everything that it says in words.
     pub words: String,
@@ -98,7 +102,7 @@ impl Format {
                 return Err(garter_tracer::Error::Interrupted.into());
             }
             tour.show(debugger, index)?;
-            let mut slide = Slide::of(debugger)?;
+            let mut slide = Slide::of(debugger, self)?;
             // Several slides of one step share one marker.
             let place = Some((slide.snapshot.position(), slide.marker.clone()));
             slide.marker.take_if(|_| marked == place);
@@ -122,15 +126,19 @@ impl Format {
             slide_count: 1,
             milliseconds: 1000,
         });
-        exporter.add(&Slide::of(debugger)?)?;
+        exporter.add(&Slide::of(debugger, self)?)?;
         exporter.finish()
     }
 }
 
 impl Slide {
-    fn of(debugger: &mut Debugger) -> Result<Slide> {
-        let (scene, snapshot, view) =
-            (debugger.finished_scene()?, debugger.snapshot(), &debugger.view);
+    fn of(debugger: &mut Debugger, format: &Format) -> Result<Slide> {
+        let scene = debugger.finished_scene()?;
+        let is_described = ["html", "txt"].contains(&format.extension);
+        let memory = if is_described { debugger.with_stage(describe_memory) } else { Vec::new() };
+        let upright =
+            (format.extension == "html").then(|| debugger.with_stage(html::upright_scene));
+        let (snapshot, view) = (debugger.snapshot(), &debugger.view);
         let begins_phase = snapshot.position() == Position::at(snapshot.phase_step());
         let marker = view.title.clone().or(snapshot.phase_name().filter(|_| begins_phase));
         let (is_title, is_question) =
@@ -138,6 +146,8 @@ impl Slide {
         Ok(Slide {
             words: crate::system::text::harmless(&scene.words),
             scene,
+            upright,
+            memory,
             snapshot,
             marker,
             is_title,

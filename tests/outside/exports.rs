@@ -28,7 +28,7 @@ fn pdflatex(scratch: &Scratch, source: &str) -> String {
 /// Runs `script` in Chromium after `page` has loaded, and returns what it passes to `report`.
 fn in_chromium(scratch: &Scratch, page: &str, fragment: &str, script: &str) -> String {
     let driver = format!(
-        "<script>const said = [], report = (text) => said.push(text), byId2 = (id) => document.getElementById(id);
+        "<script type=module>const said = [], report = (text) => said.push(text), byId2 = (id) => document.getElementById(id);
          const press = (key) => document.body.dispatchEvent(new KeyboardEvent('keydown', {{ key, bubbles: true }}));
          (async () => {{ {script} }})().catch(report).then(() => (document.body.textContent = 'REPORT' + said.join('|') + 'END'));</script>"
     );

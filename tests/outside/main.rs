@@ -5,6 +5,7 @@ mod documents;
 mod dwarf;
 mod exports;
 mod machines;
+mod page;
 
 #[path = "../support/pty.rs"]
 pub mod pty;

@@ -28,7 +28,7 @@ pub fn draw(pen: &mut Pen, stage: &Stage, with_registers: bool) {
     let call = stage.waiting_call().map(|frame| frame.pc.plus_bytes(1 - CALL_BYTES));
     let rip = call.unwrap_or(stage.snapshot.registers().rip);
     let (symbol, start) = program.symbol_at(rip).unwrap_or_default();
-    let hint = call.map_or(String::new(), |_| {
+    let hint = call.filter(|_| !stage.view.is_slide).map_or(String::new(), |_| {
         format!(" · {} enters the runtime", keys::key_for(Action::Run("stepi")))
     });
     pen.title("assembly", &format!("{symbol}{hint}"));

@@ -3,6 +3,8 @@
 //! The result depends on the screen, the view and the heap's size, so panes stay where they are from
 //! one click to the next. Only the source gives way: to output, and to assembly between steps.
 
+mod upright;
+
 use super::figure::Figure;
 use super::heap::{Level, Room};
 use super::{Area, FEW_WORDS, PaneName, Stage, side, source};
@@ -46,7 +48,8 @@ pub struct Layout {
 impl Layout {
     pub fn new(stage: &Stage, figure: &Figure) -> Layout {
         let (view, screen) = (stage.view, stage.view.size.area());
-        let (air, is_slide) = (i32::from(screen.height >= TALL_FROM_ROWS), view.is_slide);
+        let (is_slide, is_upright) = (view.is_slide, upright::suits(view));
+        let air = i32::from(screen.height >= TALL_FROM_ROWS && !is_upright);
         let mut layout = Layout::default();
         let mut rest;
         (layout.header, rest) =
@@ -62,9 +65,15 @@ impl Layout {
             .iter()
             .map(|quiz| quiz.rows(rest.width).min(rest.height / 2))
             .fold(words, i32::max);
+        let words = if view.has_words_apart { 0 } else { words };
         (rest, layout.sentence) = rest.split_top(air).1.split_bottom(words);
         if air > 0 {
             (layout.sentence.y, rest.height) = (layout.sentence.y - 1, rest.height - 2);
+        }
+
+        if is_upright {
+            layout.stack_panes(rest, stage, figure);
+            return layout;
         }
 
         let has_graph = view.shows_graph(stage.snapshot);
@@ -208,6 +217,10 @@ mod tests {
     use garter_tracer::{Interrupt, Replay, Timeline};
 
     fn lay_out(columns: u16, rows: u16) -> Layout {
+        lay_out_view(&View { size: Size { columns, rows }, ..View::default() })
+    }
+
+    fn lay_out_view(view: &View) -> Layout {
         let file = include_bytes!("../../../tests/recordings/format-1/ex4.gtrace").into();
         let mut replay = Replay::open(file, Interrupt::default(), Box::new(|_| {})).unwrap();
         let snapshot = replay.snapshot_at(60).unwrap();
@@ -224,7 +237,7 @@ mod tests {
             overview: replay.overview(),
             breakpoint_lines: &[],
             bookmarks: &Default::default(),
-            view: &View { size: Size { columns, rows }, ..View::default() },
+            view,
         };
         Layout::new(&stage, &Figure::of(&stage, &stage.focus()))
     }
@@ -242,6 +255,17 @@ mod tests {
                 assert!(taken.insert((point.x, point.y)), "{columns}x{rows}");
             }
             assert!(!it.heap.is_empty(), "{columns}x{rows}");
+        }
+    }
+
+    #[test]
+    fn an_upright_slide_has_one_pane_above_another() {
+        let mut view = View { size: Size { columns: 46, rows: 40 }, ..View::default() };
+        view.present();
+        let it = lay_out_view(&view);
+        for pair in [it.header, it.source, it.stack, it.heap, it.sentence].windows(2) {
+            assert!(!pair[1].is_empty() && pair[0].bottom() <= pair[1].y, "{pair:?}");
+            assert_eq!(pair[0].width, pair[1].width);
         }
     }
 

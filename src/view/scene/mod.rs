@@ -7,6 +7,7 @@ mod assembly;
 mod caption;
 mod chooser;
 mod chrome;
+mod description;
 mod diagram;
 mod figure;
 mod focus;
@@ -26,6 +27,7 @@ mod view;
 mod worklist;
 
 pub use chooser::chooser;
+pub use description::describe_memory;
 pub use diagram::*;
 pub use figure::Behaviour;
 pub use graph::{GraphPlan, MOST_NODES};

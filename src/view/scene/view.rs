@@ -24,6 +24,8 @@ pub struct View {
     pub graph: Option<bool>,
     /// It is for an audience, and has no hints.
     pub is_slide: bool,
+    /// The sentence or the quiz is shown by other means, and takes no room.
+    pub has_words_apart: bool,
     /// The search for what is reachable, after this many rounds.
     pub frontier: Option<u32>,
     /// The source line that the user has moved to.

@@ -118,7 +118,6 @@ struct Painter {
 impl Painter {
     fn item(&mut self, item: &Item) {
         self.owner = match item {
-            Item::Node(node) => Some((node.object, node.area.middle())),
             Item::Cells(Cells { area, object, .. })
             | Item::Chip(Chip { area, object, .. })
             | Item::Tile(Tile { area, object, .. }) => {

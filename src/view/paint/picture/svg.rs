@@ -1,7 +1,8 @@
 //! A picture as SVG: a file by itself, or elements for a web page.
 
 use super::font::Font;
-use super::{COLUMN, Figure, Picture, ROW, Shape};
+use super::{COLUMN, Figure, Picture, ROW, Shape, bounds};
+use crate::view::scene::Area;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tiny_skia::{Path, PathSegment};
 
@@ -16,9 +17,16 @@ pub fn document(picture: &Picture, description: &str) -> String {
     )
 }
 
-/// One that belongs to an object says which in `data-o`, and where that object is.
+/// One that belongs to an object in the heap says which in `data-o`, and where that is drawn.
+/// The `<svg>` around them must have `xml:space="preserve"`.
 pub fn elements(picture: &Picture) -> impl Iterator<Item = String> {
     elements_with(picture, false)
+}
+
+/// The left, top, width and height of `area`, in a picture's units.
+pub fn rectangle(area: Area) -> [f32; 4] {
+    let [left, top, right, bottom] = bounds(area);
+    [left, top, right - left, bottom - top]
 }
 
 /// CSS, with the fonts in it.
@@ -42,21 +50,22 @@ pub fn style() -> String {
     )
 }
 
-fn elements_with(picture: &Picture, has_plain_fonts: bool) -> impl Iterator<Item = String> {
+fn elements_with(picture: &Picture, is_document: bool) -> impl Iterator<Item = String> {
     let Picture { width, height, paper, figures } = picture;
     let paper = format!(r#"<rect width="{width}" height="{height}" fill="{paper}"/>"#);
-    [paper].into_iter().chain(figures.iter().map(move |figure| element(figure, has_plain_fonts)))
+    [paper].into_iter().chain(figures.iter().map(move |figure| element(figure, is_document)))
 }
 
-fn element(Figure { shape, colour, owner }: &Figure, has_plain_fonts: bool) -> String {
-    let owner = owner.map_or(String::new(), |(id, at)| {
+fn element(Figure { shape, colour, owner }: &Figure, is_document: bool) -> String {
+    let spaces = if is_document { r#" xml:space="preserve""# } else { "" };
+    let owner = owner.filter(|_| !is_document).map_or(String::new(), |(id, at)| {
         format!(r#" data-o="{id} {} {}""#, at.x as f32 * COLUMN, at.y as f32 * ROW)
     });
     let lettering = |x: f32, y: f32, text: &str, font: Font| {
         let (length, text) = (font.width(text), html_escape::encode_text(text));
-        let font = font_attributes(font, has_plain_fonts);
+        let font = font_attributes(font, is_document);
         format!(
-            r#"<text x="{x:.1}" y="{y:.1}" textLength="{length:.1}" fill="{colour}"{font}{owner} xml:space="preserve">{text}</text>"#
+            r#"<text x="{x:.1}" y="{y:.1}" textLength="{length:.1}" fill="{colour}"{font}{owner}{spaces}>{text}</text>"#
         )
     };
     match shape {

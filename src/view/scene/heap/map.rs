@@ -46,11 +46,12 @@ pub fn draw(pen: &mut Pen, stage: &Stage, level: u32, interest: Address) {
         );
     }
     let keys =
-        format!("{} {} zoom", keys::key_for(Action::Zoom(1)), keys::key_for(Action::Zoom(-1)));
+        format!("{} {} zoom · ", keys::key_for(Action::Zoom(1)), keys::key_for(Action::Zoom(-1)));
+    let keys = if stage.view.is_slide { "" } else { &keys };
     let mut x = pen.text(
         legend.x,
         legend.y,
-        &format!("each is {} · {keys} · ", counted(scale, "word")),
+        &format!("each is {} · {keys}", counted(scale, "word")),
         Ink::Dim,
     );
     for (glyph, ink, meaning) in [

@@ -122,7 +122,7 @@ fn usage(stage: &Stage) -> String {
         {
             String::new()
         }
-        _ if stage.view.conceal_garbage => {
+        _ if stage.view.conceal_garbage && !stage.view.is_slide => {
             format!("· {} reveals garbage ", keys::key_for(Action::Reveal))
         }
         Some(graph) => {

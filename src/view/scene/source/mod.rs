@@ -55,9 +55,9 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
     let (cursor_line, breakpoints) = (stage.view.cursor_line, stage.breakpoint_lines);
 
     match (listing.source.start(), &program.user) {
-        (0, None) => pen.title("source", ""),
-        (0, Some(_)) => pen
+        (0, Some(_)) if !stage.view.is_slide => pen
             .title("source", &format!("{} shows the collector", keys::key_for(Action::OtherFile))),
+        (0, _) => pen.title("source", ""),
         _ => pen.title("collector", program.collector_name()),
     };
     let wanted = cursor_line.or(current_line).unwrap_or(1);
