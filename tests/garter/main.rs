@@ -8,6 +8,7 @@ mod checker;
 mod collectors;
 mod command_line;
 mod compiling;
+mod descriptions;
 mod exports;
 mod fuzz;
 mod generated;

@@ -21,7 +21,9 @@ export function attachControls(player) {
   scrubber.oninput = () => player.go(scrubber.valueAsNumber);
   byId("blank").onclick = () => dialog("blank").close();
   // A click outside its form is on the backdrop.
-  byId("contents").onclick = ({ target }) => target === byId("contents") && dialog("contents").close();
+  byId("contents").onclick = ({ target }) => {
+    if (target === byId("contents")) dialog("contents").close();
+  };
 }
 
 /**

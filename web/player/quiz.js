@@ -34,7 +34,7 @@ export function choose(quiz, index) {
 function choiceButton(quiz, index) {
   const { label, place } = quiz.choices[index];
   const button = make("button", make("span", label));
-  button.classList.toggle("right", quiz.isAnswered && index === quiz.correct);
+  button.classList.toggle("answer", quiz.isAnswered && index === quiz.correct);
   button.onclick = () => choose(quiz, index);
   if (place) setNumbers(button, { x: place[0], y: place[1], across: place[2], down: place[3] });
   return button;

@@ -4,12 +4,14 @@ import assert from "node:assert/strict";
 import { exported, onEachScreen, slideNumber, tabTo } from "./browser.js";
 
 const ex4 = exported("ex4.html", "ex4", "--quiz", "--by", "phase");
-const cramped = exported("cramped.html", "ex4", "--quiz", "--at", "mark", "--size", "30x8");
+// This picture has no room for the choices, so the page must set them itself.
+const cramped = exported("cramped.html", "ex4", "--quiz", "--at", "mark", "--size", "20x6");
 const GARBAGE = `${ex4}#step=51`, REDIRECT = `${ex4}#step=64`;
 
 onEachScreen("a tap on a choice says right or wrong and why, and the slide stays", async ({ page, tap, isPhone }) => {
   for (const address of [GARBAGE, cramped]) {
     await page.goto(address);
+    assert.equal(await page.locator(".apart").count(), Number(isPhone || address === cramped));
     const [question, verdicts] = [await slideNumber(page), new Map()];
     for (const button of await page.locator("#choices button").all()) {
       const label = String(await button.textContent()), isDrawn = !isPhone && address === GARBAGE;
