@@ -120,13 +120,7 @@ pub const DEMOS: &[Demo] = &[
         "A ring is garbage, though every pair in it is pointed to"
     ),
     demo!("leak", "leak.gtr", "", false, "A forgotten reference keeps a whole list alive"),
-    demo!(
-        "listeners",
-        "listeners.gtr",
-        "",
-        false,
-        "A list of closures grows until memory runs out"
-    ),
+    demo!("listeners", "listeners.gtr", "", false, "A list of closures that nobody empties"),
     demo!("mark-compact", "tree.gtr", "", false, "A tree slides down, and keeps its shared leaf"),
     demo!(
         "mark-sweep",

@@ -9,6 +9,7 @@ mod checker;
 mod collectors;
 mod command_line;
 mod compiling;
+mod descriptions;
 mod exams;
 mod exports;
 mod frames;

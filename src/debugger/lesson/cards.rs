@@ -46,7 +46,8 @@ pub fn profile(debugger: &mut Debugger, heading: &str) -> Result<Card> {
 }
 
 pub fn chart(debugger: &mut Debugger, heading: &str) -> Result<Card> {
-    profile(debugger, heading)
+    let body = Body::Chart(debugger.live_words_chart()?);
+    Ok(Card { heading: or(heading, "The heap over the whole run"), body })
 }
 
 fn or(heading: &str, usual: &str) -> String {

@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 /// A move that has taken this long is a long one: it shows progress, and a key interrupts it.
 pub const LONG_MOVE: Duration = Duration::from_millis(200);
 const POLL: Duration = Duration::from_millis(50);
+const LATE_SIGNAL: Duration = Duration::from_secs(1);
 /// How long work that cannot be interrupted may hold up the end.
 const LAST_CHANCE: Duration = Duration::from_secs(3);
 
@@ -38,6 +39,8 @@ struct Shared {
     /// When the end was first asked for, and the status to end with.
     ending: Option<(Instant, u8)>,
     reader: Reader,
+    /// When another program last gave the terminal back.
+    returned: Option<Instant>,
 }
 
 /// Who reads the terminal.
@@ -57,10 +60,13 @@ impl Inputs {
             .map_err(cannot("catch signals"))?;
         inputs.spawn(move |inputs| {
             for signal in signals.forever() {
-                let is_lent = inputs.lock().reader == Reader::AnotherProgram;
+                let Shared { reader, returned, .. } = *inputs.lock();
+                let is_lent = reader == Reader::AnotherProgram;
+                // The other program may die of a signal before this thread hears of it.
+                let was_lent = is_lent || returned.is_some_and(|it| it.elapsed() < LATE_SIGNAL);
                 match signal {
                     // These come from keys that were meant for the other program.
-                    SIGINT | SIGQUIT if is_lent => {}
+                    SIGINT | SIGQUIT if was_lent => {}
                     SIGTSTP if is_lent => _ = takeover::stop_job(),
                     SIGTSTP => inputs.push(Input::Suspend),
                     _ => inputs.push(Input::Terminate(status_after(signal))),
@@ -94,7 +100,8 @@ impl Inputs {
         shared.reader = Reader::Changing;
         drop(self.0.1.wait_while(shared, |it| it.reader == Reader::Changing));
         let result = work();
-        self.lock().reader = Reader::Us;
+        let mut shared = self.lock();
+        (shared.reader, shared.returned) = (Reader::Us, Some(Instant::now()));
         self.0.1.notify_all();
         result
     }

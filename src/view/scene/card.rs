@@ -1,8 +1,8 @@
-//! Slides that have no heap: a title, some points, or lines of code.
+//! Slides that have no heap: a title, some points, lines of code, or a chart.
 
 use super::pen::{Pen, fit, width};
 use super::quiz::Print;
-use super::{Area, Ink, Item, Quiz, Role, Style, point};
+use super::{Area, Chart, Ink, Item, Quiz, Role, Style, chart, point};
 
 /// A picture's sizes for points, the largest first, each with the columns that ten letters take and
 /// the rows that ten lines take.
@@ -23,6 +23,7 @@ pub enum Body {
     Points(Vec<Bullet>),
     /// Each line is some pieces of text.
     Code(Vec<Vec<(String, Style)>>),
+    Chart(Chart),
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +50,7 @@ impl Card {
                 })
                 .collect(),
             Body::Code(lines) => lines.iter().map(|line| plain(line)).collect(),
+            Body::Chart(chart) => vec![chart.words()],
         };
         lines.iter().fold(self.heading.clone(), |text, line| format!("{text}\n{line}"))
     }
@@ -70,6 +72,7 @@ impl Card {
             Body::Nothing => return title(pen, &self.heading),
             Body::Points(all) => points(&mut Pen::new(pen.scene, body), all),
             Body::Code(lines) => code(&mut Pen::new(pen.scene, body), lines),
+            Body::Chart(chart) => chart::draw(&mut Pen::new(pen.scene, body), chart),
         }
         pen.wrapped(top.split_top(1).1, Role::Heading, &self.heading, Ink::Title.bold());
         let rule = vec![point(page.x, top.bottom()), point(page.right() - 1, top.bottom())];

@@ -126,7 +126,13 @@ impl Drawing {
 /// Prose is stretched to the width that it has in our own font, by which its lines were broken.
 fn typeset(text: &str, font: Font, unit: f32) -> String {
     if font.face.is_mono() {
-        return format!("\\mono {}", text.chars().map(escaped).collect::<String>());
+        let spelled = format!("\\mono {}", text.chars().map(escaped).collect::<String>());
+        let scale = font.size / Font::mono(false).size;
+        return if scale == 1.0 {
+            spelled
+        } else {
+            format!("\\scalebox{{{scale:.3}}}{{{spelled}}}")
+        };
     }
     let size = font.size * unit * SANS_SCALE;
     let spelled = |character: char| match character {
