@@ -1,11 +1,13 @@
 //! The choices that shape an executable.
 
 use crate::{Dialect, UserCollector};
-use garter_runtime::abi::{Collector, Geometry, Layout, Value};
+use garter_runtime::abi::{Collector, Geometry, Layout, Machine, Value};
 
 #[derive(Clone, Debug)]
 pub struct Options {
     pub purpose: Purpose,
+    /// What is to execute it, which makes no difference to the executable.
+    pub machine: Machine,
     pub dialect: Dialect,
     pub layout: Layout,
     pub collector: Collector,
@@ -35,6 +37,7 @@ impl Options {
             (dialect.default_layout(), Collector::MarkCompact, Geometry::default());
         Options {
             purpose,
+            machine: Machine::Auto,
             dialect,
             layout,
             collector,

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, FromArgMatches};
 use garter_compiler::{ALLOCATOR_NAME, Dialect, optional_passes};
 use garter_runtime::abi::memory_map::MAX_HEAP_WORDS;
-use garter_runtime::abi::{Collector, Geometry, Layout, Value};
+use garter_runtime::abi::{Collector, Geometry, Layout, Machine, Value};
 use std::path::{Path, PathBuf};
 
 /// A comment such as `// garter: --heap 12` at the top of a program gives defaults for these.
@@ -47,6 +47,9 @@ pub struct Flags {
     /// The program's syntax [default: by the file's extension]
     #[arg(long, value_name = "NAME", value_parser = one_of(Dialect::ALL.iter().copied(), Dialect::name))]
     pub(super) dialect: Option<Dialect>,
+    /// What executes the program [default: auto, which is the processor and ptrace wherever they work]
+    #[arg(long, value_name = "NAME", value_parser = one_of(Machine::ALL.into_iter(), |machine| Some(machine.name())))]
+    pub(super) machine: Option<Machine>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -145,6 +148,11 @@ impl Flags {
         Ok(())
     }
 
+    /// Just `--machine`, which applies to any program, and the rest.
+    pub fn split_machine(self) -> (Flags, Flags) {
+        (Flags { machine: self.machine, ..Flags::default() }, Flags { machine: None, ..self })
+    }
+
     /// These, with `defaults` for whatever they leave open.
     pub fn or(self, defaults: Flags) -> Flags {
         Flags {
@@ -159,6 +167,7 @@ impl Flags {
             gc_log: self.gc_log || defaults.gc_log,
             input: if self.input.is_empty() { defaults.input } else { self.input },
             dialect: self.dialect.or(defaults.dialect),
+            machine: self.machine.or(defaults.machine),
         }
     }
 }

@@ -9,9 +9,10 @@ use crate::system::failure::{Failure, Result, refuse};
 use crate::system::files;
 use demos::Demo;
 use garter_compiler::{Dialect, Options, Purpose, Source, UserCollector};
-use garter_runtime::abi::{Collector, Layout, Word};
-use garter_tracer::{Budget, Interrupt, Live, Progress};
+use garter_runtime::abi::{Collector, Layout, Machine, Word};
+use garter_tracer::{Budget, Ended, Interrupt, Live, Progress};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 /// The heap of a collector from a file, which cannot grow: when it runs, and when it is watched.
 const USER_HEAP_WORDS: u64 = 1 << 20;
@@ -37,7 +38,7 @@ pub struct Job {
 
 /// An executable that counts its steps, so that it can be run under the tracer.
 #[derive(Clone)]
-pub struct Traceable(Vec<u8>);
+pub struct Traceable(Vec<u8>, Machine);
 
 impl Recipe {
     pub fn path(&self) -> &Path {
@@ -98,6 +99,7 @@ impl Recipe {
         }
         let usual = Options::new(purpose, flags.dialect.unwrap_or(Dialect::of_path(self.path())));
         let options = Options {
+            machine: flags.machine.unwrap_or_default(),
             layout: flags.layout.unwrap_or(usual.layout),
             collector: if flags.optimise { Collector::FASTEST } else { usual.collector },
             heap_words: flags.fixed_heap(),
@@ -195,6 +197,7 @@ impl Job {
             (!options.left_out.is_empty())
                 .then(|| format!("--without {}", options.left_out.join(","))),
         );
+        words.extend((options.machine == Machine::Software).then(|| "--machine software".into()));
         words.extend(options.gc_stress.then(|| "--gc-stress".into()));
         words.extend(options.inputs.iter().map(|&input| format!("--input {}", Word(input))));
         words.join(" ")
@@ -203,7 +206,8 @@ impl Job {
 
 impl Traceable {
     pub fn compile(source: &Source, options: Options) -> Result<Traceable> {
-        compile(source, &Options { purpose: Purpose::Trace, ..options }).map(Traceable)
+        let machine = options.machine;
+        Ok(Traceable(compile(source, &Options { purpose: Purpose::Trace, ..options })?, machine))
     }
 
     /// Every traced run begins here, so this is the one place that knows what runs a program.
@@ -213,12 +217,21 @@ impl Traceable {
         interrupt: Interrupt,
         progress: Progress,
     ) -> garter_tracer::Result<Live> {
-        Live::launch(self.0, budget, interrupt, progress)
+        Live::launch(self.0, self.1, budget, interrupt, progress)
     }
 }
 
 pub fn compile(source: &Source, options: &Options) -> Result<Vec<u8>> {
     garter_compiler::compile(source, options).map_err(|errors| Failure::rejected(errors, source))
+}
+
+/// Compiles it and runs it with no debugger, as [`garter_tracer::run_untraced`] does.
+pub fn run_untraced(
+    source: &Source,
+    options: &Options,
+    patience: Option<Duration>,
+) -> Result<Ended> {
+    Ok(garter_tracer::run_untraced(&compile(source, options)?, options.machine, patience)?)
 }
 
 /// As one word of a shell's command.

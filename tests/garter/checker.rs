@@ -179,8 +179,14 @@ fn words_that_are_handed_out_twice_between_collections_are_caught() {
     let by_32 = [&ADD_TO_R15[..], &32u32.to_le_bytes()].concat();
     let at = executable.windows(by_32.len()).rposition(|bytes| bytes == by_32).unwrap();
     executable[at + ADD_TO_R15.len()] = 16;
-    let mut live =
-        Live::launch(executable, Default::default(), Default::default(), Box::new(|_| {})).unwrap();
+    let mut live = Live::launch(
+        executable,
+        Default::default(),
+        Default::default(),
+        Default::default(),
+        Box::new(|_| {}),
+    )
+    .unwrap();
     let found_fault = garter_tracer::RunChecker::default()
         .run(&mut live, u64::MAX)
         .unwrap()

@@ -24,7 +24,10 @@ fn smallest_heap(case: &Case, layout: Layout) -> u64 {
         let options = options(Purpose::Run, layout, Collector::MarkCompact, words);
         let executable =
             garter_compiler::compile(&Source::new("generated.gtr", &case.text), &options).unwrap();
-        garter_tracer::run_untraced(&executable, None).unwrap().status.code()
+        garter_tracer::run_untraced(&executable, Default::default(), None)
+            .unwrap()
+            .status
+            .map(i32::from)
             != Some(Status::OutOfMemory as i32)
     };
     let enough = (4..).map(|power| 1 << power).find(|&words| fits(words)).unwrap();

@@ -29,7 +29,14 @@ pub fn launch(text: &str, layout: Layout, collector: Collector) -> Live {
 pub fn launch_with(text: &str, options: &Options) -> Live {
     let executable =
         garter_compiler::compile(&Source::new("generated.gtr", text), options).unwrap();
-    Live::launch(executable, Budget::default(), Interrupt::default(), Box::new(|_| {})).unwrap()
+    Live::launch(
+        executable,
+        Default::default(),
+        Budget::default(),
+        Interrupt::default(),
+        Box::new(|_| {}),
+    )
+    .unwrap()
 }
 
 /// Every register, every word of the heap and of the stack in use, and both streams.

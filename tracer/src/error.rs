@@ -18,17 +18,21 @@ pub enum Error {
     Killed,
     #[error("{0}")]
     Recording(String),
+    #[error("the software machine does not have {0}")]
+    Unsupported(String),
+    #[error("only the software machine can run programs here: ptrace needs Linux on x86-64")]
+    NoPtrace,
     #[error("interrupted")]
     Interrupted,
 }
 
 impl Error {
-    /// For `map_err` on a system call about a traced process, which may have been killed.
-    pub(crate) fn during<E: Into<io::Error>>(action: &'static str) -> impl Fn(E) -> Error {
-        move |cause| match cause.into() {
-            gone if gone.raw_os_error() == Some(nix::libc::ESRCH) => Error::Killed,
-            cause => Error::System { action, cause },
-        }
+    /// Likely causes on this machine, each with its cure.
+    pub fn advice(&self) -> Vec<String> {
+        let mut advice = crate::process::advice(self);
+        let has_other_way = matches!(self, Error::Refused(_) | Error::NoPtrace);
+        advice.extend(has_other_way.then(|| "`--machine software` needs no ptrace".into()));
+        advice
     }
 }
 

@@ -1,13 +1,11 @@
 //! Lets another thread stop a long run.
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
 use std::{thread, time::Duration};
 
 /// Runs go in slices of a few milliseconds. One that outlasts this is stuck inside a single step.
-const PATIENCE: Duration = Duration::from_millis(100);
+pub(crate) const PATIENCE: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Default)]
 pub struct Interrupt(Arc<Shared>);
@@ -39,8 +37,10 @@ impl Interrupt {
         self.0.raised.load(SeqCst)
     }
 
-    pub(crate) fn while_running<T>(&self, pid: Pid, wait: impl FnOnce() -> T) -> T {
-        self.0.running.store(pid.as_raw(), SeqCst);
+    /// For a real process, which has to be stopped from outside.
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    pub(crate) fn while_running<T>(&self, pid: i32, wait: impl FnOnce() -> T) -> T {
+        self.0.running.store(pid, SeqCst);
         let result = wait();
         self.0.running.store(0, SeqCst);
         result
@@ -55,8 +55,7 @@ impl Shared {
             thread::sleep(PATIENCE);
             let (raised, pid) = (self.raised.load(SeqCst), self.running.load(SeqCst));
             if was_raised && raised && pid != 0 {
-                // It may have stopped by itself meanwhile, which is as good.
-                let _ = kill(Pid::from_raw(pid), Signal::SIGURG);
+                crate::process::stop_from_outside(pid);
             }
             was_raised = raised;
         }

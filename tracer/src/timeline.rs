@@ -3,7 +3,7 @@
 use crate::{
     Direction, Grain, Overview, Position, Program, Result, SiteId, SiteKind, Snapshot, Step, Stream,
 };
-use garter_runtime::abi::Address;
+use garter_runtime::abi::{Address, Machine};
 use rustc_hash::FxHashMap;
 use std::{ops::Range, sync::Arc};
 
@@ -74,8 +74,11 @@ pub trait Timeline {
     /// Anything that the user should hear about the timeline itself, once.
     fn take_notice(&mut self) -> Option<String>;
 
+    /// What executes the program. A recording has nothing that does.
+    fn machine(&self) -> Option<Machine>;
+
     /// A second run from `step`, to be recorded. This one does not move.
-    fn runner(&mut self, step: Step) -> Result<Box<dyn Runner + '_>>;
+    fn runner(&mut self, step: Step, grain: Grain) -> Result<Box<dyn Runner + '_>>;
 }
 
 /// Goes through a run one state at a time.
@@ -84,14 +87,10 @@ pub trait Runner {
 
     fn overview(&self) -> &Overview;
 
-    fn advance(&mut self, grain: Grain, limit: Step) -> Result<()>;
+    fn advance(&mut self, limit: Step) -> Result<()>;
 
-    /// Reads each range of words, with as few system calls as it can.
-    fn read_each(
-        &self,
-        ranges: &mut dyn Iterator<Item = (Address, u64)>,
-        take: &mut dyn FnMut(Address, &[u64]),
-    );
+    /// Gives `take` each word that has been written since the last call. False if those are not known.
+    fn take_writes(&mut self, take: &mut dyn FnMut(Address, u64)) -> bool;
 }
 
 /// What [`Triggers`] mean. Every timeline asks this, so a recording stops where its process would.

@@ -68,6 +68,7 @@ macro_rules! coded {
 mod collector;
 mod description;
 mod event;
+mod machine;
 pub mod memory_map;
 mod object;
 mod service;
@@ -80,6 +81,7 @@ mod value;
 pub use collector::*;
 pub use description::{Coded, Description, Fields};
 pub use event::*;
+pub use machine::Machine;
 pub use object::*;
 pub use service::*;
 pub use state::*;

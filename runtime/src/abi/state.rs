@@ -4,7 +4,6 @@ use super::{Address, Spaces, Tally, memory_map};
 use core::mem::offset_of;
 
 pub const MAX_WATCHES: usize = 16;
-pub const WRITES_NOTED: u64 = 8;
 
 record! {
     pub struct State {
@@ -30,9 +29,6 @@ record! {
         pub control: Control,
         pub spaces: Spaces,
         pub tally: Tally,
-        /// Traced only: how many writes have been noted for a recorder, and a ring of the latest.
-        pub writes_noted: u64,
-        pub written_ranges: [Written; WRITES_NOTED as usize],
         /// The program's, by their DWARF numbers, during a service that preserves them.
         pub registers: [u64; 16],
         pub user: super::User,
@@ -80,13 +76,6 @@ record! {
 }
 
 record! {
-    pub struct Written {
-        pub start: Address,
-        pub words: u64,
-    }
-}
-
-record! {
     pub struct Watch {
         pub address: Address,
         pub word: u64,
@@ -129,7 +118,6 @@ impl State {
     pub const LIMIT: Address = State::field(offset_of!(State, limit));
     pub const STACK_LIMIT: Address = State::field(offset_of!(State, stack_limit));
     pub const BARRIER_FLOOR: Address = State::field(offset_of!(State, spaces.barrier_floor));
-    pub const WRITES_NOTED: Address = State::field(offset_of!(State, writes_noted));
     pub const REGISTERS: Address = State::field(offset_of!(State, registers));
     pub const WRITTEN: Address = State::field(offset_of!(State, written));
     pub const CONTROL: Address = State::field(offset_of!(State, control));

@@ -8,7 +8,7 @@
 use super::plan::Room;
 use crate::abi::memory_map::HEAP;
 use crate::abi::{Address, Event, Filler, MIN_OBJECT_WORDS};
-use crate::heap::{Heap, note_written};
+use crate::heap::Heap;
 use crate::machine::memory::{Variable, state};
 use crate::machine::step::announce;
 use core::ops::Range;
@@ -125,5 +125,4 @@ fn read(address: Address) -> Address {
 #[inline(always)]
 fn write(address: Address, word: Address) {
     Variable::at(address).set(word);
-    note_written(address, 1);
 }

@@ -18,7 +18,7 @@ use super::plan::{Extent, Plan, Request, Room};
 use super::sizing::nursery::{self, NurseryPolicy};
 use crate::abi::memory_map::{HEAP, REMEMBERED};
 use crate::abi::{Address, Event, Phase, Value};
-use crate::heap::{Heap, WordFlags, note_written};
+use crate::heap::{Heap, WordFlags};
 use crate::machine::memory::{Refused, WordStack, slot, state};
 use crate::machine::step::announce;
 
@@ -86,7 +86,6 @@ impl Plan for Generational {
         let is_young =
             slot(address).get().heap_target().is_some_and(|target| target >= nursery_start());
         if is_young && address < nursery_start() && !self.is_remembered.replace(address, true) {
-            note_written(REMEMBERED.plus_words(self.remembered.length()), 1);
             self.remembered.push(address.0)?;
             state!(spaces.remembered_count).set(self.remembered.length());
             announce(Event::Remember { slot: address });

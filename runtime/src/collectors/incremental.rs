@@ -12,7 +12,7 @@ use super::phases::Collection;
 use super::plan::{Extent, Plan, Request, Room};
 use super::sizing::pacing::{self, Pacing};
 use crate::abi::{Address, Event, Phase, Value};
-use crate::heap::{Heap, Object, note_marked, roots};
+use crate::heap::{Heap, Object, roots};
 use crate::machine::memory::{Refused, state};
 use crate::machine::step::announce;
 
@@ -143,7 +143,6 @@ impl Cycle {
         while self.fresh < heap.top() {
             let object = Object::at(self.fresh);
             object.mark();
-            note_marked(object);
             self.fresh = object.end();
         }
     }

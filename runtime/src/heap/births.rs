@@ -25,10 +25,6 @@ pub fn transfer(from: Address, to: Address, words: u64) {
 pub fn release(words: Range<Address>) {
     if !words.is_empty() {
         erase(words.start, words.end);
-        super::note_written(
-            entry_for(BIRTHS, words.start),
-            words.end.words_from(words.start).div_ceil(2),
-        );
     }
 }
 

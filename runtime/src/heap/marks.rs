@@ -1,7 +1,7 @@
 //! Mark bits and forwarding addresses: side tables in the bare layout, the GC word in the headed.
 //! The table of marks is kept in both, since it finds the marked objects without reading the garbage.
 
-use super::{Heap, Object, note_written};
+use super::{Heap, Object};
 use crate::abi::memory_map::{FLAGS, HEAP, MARKS, forward_entry, mark_bit};
 use crate::abi::{Address, Layout};
 use crate::machine::LAYOUT;
@@ -75,19 +75,6 @@ impl Object {
     fn forward_entry(self) -> Variable<u32> {
         Variable::at(forward_entry(self.address()))
     }
-}
-
-/// Tells a recorder of a change to a mark that no event names.
-#[inline(always)]
-pub fn note_marked(object: Object) {
-    note_written(
-        if LAYOUT == Layout::Bare {
-            mark_bit(object.address()).0
-        } else {
-            object.gc_word().address()
-        },
-        1,
-    );
 }
 
 /// A table word speaks for 64 heap words, so garbage is passed without being read.

@@ -7,11 +7,11 @@ mod object;
 pub mod roots;
 pub mod scratch;
 
-pub use marks::{WordFlags, note_marked};
+pub use marks::WordFlags;
 pub use object::Object;
 
 use crate::abi::memory_map::{BIRTHS, FORWARDS, HEAP, MARKS, WORKLIST};
-use crate::abi::{Address, Layout, WORD_BYTES, WRITES_NOTED, Written};
+use crate::abi::{Address, Layout, WORD_BYTES};
 use crate::machine::memory::{Refused, Region, Variable, WordStack, config, state};
 use crate::machine::{LAYOUT, TRACED};
 use core::ops::Range;
@@ -27,17 +27,6 @@ pub struct Heap {
 
 /// Objects that are marked but whose fields are not yet visited: the grey ones.
 pub struct Worklist(WordStack);
-
-/// Tells a recorder of a write that no event names.
-#[inline(always)]
-pub fn note_written(start: Address, words: u64) {
-    if TRACED {
-        let count = state!(writes_noted).get();
-        let entry = state!(written_ranges).address().plus_words(count % WRITES_NOTED * 2);
-        Variable::at(entry).set(Written { start, words });
-        state!(writes_noted).set(count + 1);
-    }
-}
 
 impl Heap {
     pub const fn new() -> Heap {

@@ -10,10 +10,11 @@ pub use side_by_side::SideBySide;
 
 use crate::course::examine::is_too_small;
 use crate::recipe::{self, Choice, Recipe};
-use crate::system::failure::{Result, cannot, refuse};
+use crate::system::failure::{Result, refuse};
 use garter_compiler::{Options, Purpose, Source};
 use garter_runtime::abi::memory_map::MAX_HEAP_WORDS;
 use garter_runtime::abi::{Layout, Shortage, Status, Tally};
+use garter_tracer::Ended;
 use serde::Serialize;
 use std::time::{Duration, Instant};
 use times::Times;
@@ -211,14 +212,13 @@ impl Trial<'_> {
         let executable =
             recipe::compile(self.source, &Options { heap_words, ..self.options.clone() })?;
         let began = Instant::now();
-        let output = garter_tracer::run_untraced(&executable, self.patience)
-            .map_err(cannot("run the program"))?;
-        let (total_seconds, errors) =
-            (began.elapsed().as_secs_f64(), String::from_utf8_lossy(&output.stderr));
+        let Ended { status, errors } =
+            garter_tracer::run_untraced(&executable, self.options.machine, self.patience)?;
+        let total_seconds = began.elapsed().as_secs_f64();
         let tally = errors.lines().rev().find_map(|line| line.strip_prefix(Tally::LABEL));
         let counts: Vec<u64> =
             tally.unwrap_or_default().split(' ').filter_map(|count| count.parse().ok()).collect();
-        match (output.status.code(), &counts[..]) {
+        match (status, &counts[..]) {
             (Some(_), &[collections, marked_words, moved_words, pause, heap_words]) => {
                 Ok(Some(Cost {
                     collections,
@@ -235,7 +235,7 @@ impl Trial<'_> {
                     "cannot compare: the operating system refused memory\nhelp: raise `ulimit -v`"
                 )
             }
-            (Some(status), _) if status == Status::OutOfMemory as i32 => Ok(None),
+            (Some(status), _) if status == Status::OutOfMemory as u8 => Ok(None),
             _ if self.options.user_collector.is_some()
                 && is_too_small(&self.options, heap_words.unwrap_or_default())? =>
             {

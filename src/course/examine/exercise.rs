@@ -6,7 +6,7 @@
 use super::{Ending, Examination, Limits, Work, discard, examine};
 use crate::recipe::demos::PROBE;
 use crate::recipe::{self, Job};
-use crate::system::failure::{Result, cannot};
+use crate::system::failure::Result;
 use crate::view::narrate::FaultReport;
 use garter_compiler::{Dialect, Options, Purpose, Source};
 use garter_runtime::abi::{Shortage, Value};
@@ -116,10 +116,7 @@ pub fn probe(options: &Options) -> Result<Option<Box<(Job, Examination)>>> {
 pub fn is_too_small(options: &Options, words: u64) -> Result<bool> {
     let works_in = |words| -> Result<bool> {
         let source = Source::new("least.gtr", "(0, 0); gc(); 0");
-        let executable = recipe::compile(&source, &plain(options, words))?;
-        let ended =
-            garter_tracer::run_untraced(&executable, None).map_err(cannot("run a program"))?;
-        Ok(ended.status.success())
+        Ok(recipe::run_untraced(&source, &plain(options, words), None)?.status == Some(0))
     };
     Ok(!works_in(words)? && works_in(options.heap_words.unwrap_or(SMALLEST_FAIR_HEAP_WORDS))?)
 }
@@ -127,6 +124,7 @@ pub fn is_too_small(options: &Options, words: u64) -> Result<bool> {
 /// The same collector, for a program of ours in a heap of `words`.
 fn plain(options: &Options, words: u64) -> Options {
     Options {
+        machine: options.machine,
         collector: options.collector,
         user_collector: options.user_collector.clone(),
         layout: options.layout,

@@ -7,7 +7,7 @@ pub(crate) use shrink::shrink;
 
 use crate::course::examine::{Limits, SMALLEST_FAIR_HEAP_WORDS, discard, examine};
 use crate::recipe::{self, Job};
-use crate::system::failure::{Result, cannot, refuse};
+use crate::system::failure::{Result, refuse};
 use crate::system::files::FOUND_BY_FUZZ;
 use fastrand::Rng;
 use garter_compiler::{Dialect, Options, Purpose, Source};
@@ -167,10 +167,8 @@ impl Fuzzer {
     fn try_case(&self, case: &Case) -> Result<Outcome> {
         let job = self.job(case, "fuzz.gtr");
         let (status, report) = if job.options.user_collector.is_some() {
-            let executable = recipe::compile(&job.source, &job.options)?;
-            let output = garter_tracer::run_untraced(&executable, Some(PATIENCE))
-                .map_err(cannot("run a program"))?;
-            (output.status.code(), String::from_utf8_lossy(&output.stderr).into_owned())
+            let ended = recipe::run_untraced(&job.source, &job.options, Some(PATIENCE))?;
+            (ended.status.map(i32::from), ended.errors)
         } else {
             let run = examine(&job, Limits::NONE, &mut discard)?;
             (Some(run.status().into()), run.report(&job))

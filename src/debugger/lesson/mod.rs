@@ -134,7 +134,11 @@ impl Tour {
     /// Comes back from another run. The lesson and its programs may have been edited, so it is followed anew.
     pub fn resume(&mut self, debugger: &mut Debugger) -> Result<()> {
         let Some(script) = &self.script else { refuse!("there is no lesson") };
-        let script = script.file.as_deref().map_or(Ok(script.clone()), Script::read)?;
+        let script = script
+            .file
+            .as_deref()
+            .map_or(Ok(script.clone()), Script::read)?
+            .with_flags(script.flags.clone());
         debugger.view.is_off_lesson = true;
         let (own, start) = &self.origin;
         if let Some(recipe) = script.first_program().or(own.as_ref()) {

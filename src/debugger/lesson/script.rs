@@ -29,6 +29,8 @@ pub struct Script {
     pub path: String,
     /// `None` if it is built in.
     pub file: Option<PathBuf>,
+    /// From the command line.
+    pub flags: Flags,
     /// Each with its line number.
     pub instructions: Vec<(usize, Instruction)>,
 }
@@ -90,7 +92,17 @@ impl Script {
                 Err(failure) => refuse!("{}:{}: {}", source.path(), line.number, failure.message()),
             }
         }
-        Ok(Script { path: source.path().into(), file: None, instructions })
+        Ok(Script { path: source.path().into(), file: None, flags: Flags::default(), instructions })
+    }
+
+    /// Gives `flags` to each of its programs, in place of their own.
+    pub fn with_flags(mut self, flags: Flags) -> Script {
+        for (_, instruction) in &mut self.instructions {
+            if let Instruction::Open(recipe) = instruction {
+                recipe.flags = flags.clone().or(recipe.flags.clone());
+            }
+        }
+        Script { flags, ..self }
     }
 
     /// The program that it starts with, if it names one before it needs one.

@@ -25,9 +25,9 @@ impl Input {
         };
         match demos::named(&path).filter(|_| !path.exists()) {
             Some(demo) => Input::demo(demo, flags),
-            None if has_extension("lesson") => Input::lesson(Script::read(&path), &flags),
+            None if has_extension("lesson") => Input::lesson(Script::read(&path), flags),
             None if has_extension("gtrace") || is_recording(&path) => {
-                flags.ensure_none("a recording was compiled when it was made")?;
+                flags.split_machine().1.ensure_none("a recording was compiled when it was made")?;
                 Ok(Input::Recording(path))
             }
             None => Ok(Input::Program(Recipe { origin: Origin::File(path), flags })),
@@ -36,7 +36,7 @@ impl Input {
 
     pub fn demo(demo: &'static Demo, flags: Flags) -> Result<Input> {
         if demo.is_lesson() {
-            Input::lesson(Script::parse(&Source::new(demo.file_name, demo.text)), &flags)
+            Input::lesson(Script::parse(&Source::new(demo.file_name, demo.text)), flags)
         } else {
             Ok(Input::Program(Recipe { origin: Origin::Demo(demo), flags }))
         }
@@ -100,9 +100,10 @@ impl Input {
         Ok((debugger, script))
     }
 
-    fn lesson(script: Result<Script>, flags: &Flags) -> Result<Input> {
+    fn lesson(script: Result<Script>, flags: Flags) -> Result<Input> {
+        let (machine, flags) = flags.split_machine();
         flags.ensure_none("a lesson gives each program its own")?;
-        script.map(Input::Lesson)
+        Ok(Input::Lesson(script?.with_flags(machine)))
     }
 }
 

@@ -2,51 +2,41 @@
 
 use crate::course::examine::{Limits, discard, examine};
 use crate::recipe::demos::{DEMOS, STARTER};
-use crate::recipe::{Flags, Job, Origin, Recipe, compile, quoted};
-use crate::system::failure::{Result, cannot, refuse};
+use crate::recipe::{Flags, Job, Origin, Recipe, compile, quoted, run_untraced};
+use crate::system::failure::{Result, refuse};
 use crate::system::files;
 use crate::system::text::harmless;
 use garter_compiler::{Options, Purpose};
-use garter_runtime::abi::Status;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use garter_runtime::abi::{Machine, Status};
+use garter_tracer::Finding;
 use std::{path::Path, process::ExitCode};
 
-/// Becomes the program, so there is no child to outlive us and the status is the program's own.
+/// On the processor it becomes the program, so there is no child to outlive us.
 pub fn run(recipe: &Recipe) -> Result<ExitCode> {
     let job = recipe.job(Purpose::Run)?;
     if job.options.user_collector.is_some() {
         return supervise(&job);
     }
-    let started = garter_tracer::executable_in_memory(&compile(&job.source, &job.options)?)
-        .and_then(|(mut command, _file)| Err(command.exec()));
-    started.map_err(cannot("start the program"))
+    let executable = compile(&job.source, &job.options)?;
+    Ok(garter_tracer::run_in_place(&executable, job.options.machine)?.into())
 }
 
 /// Stays, so that if the collector is at fault the run can be repeated under the tracer, to say where.
 fn supervise(job: &Job) -> Result<ExitCode> {
-    const FAULT: i32 = Status::CollectorFault as i32;
     let executable = compile(&job.source, &Options { is_supervised: true, ..job.options.clone() })?;
-    let ended = garter_tracer::child_in_memory(&executable, None)
-        .and_then(|(mut command, _file)| command.status());
-    let ended = ended.map_err(cannot("start the program"))?;
-    if ended.code() == Some(FAULT) {
+    let status = garter_tracer::run_attached(&executable, job.options.machine)?;
+    if status == Status::CollectorFault as u8 {
         let report = match examine(job, Limits::NONE, &mut discard) {
             Ok(run) => run.fault().map(|fault| fault.report(&job.debug_command())),
             // With no tracer, the runtime's own few words will have to do.
             Err(_) => {
-                let again = garter_tracer::run_untraced(&compile(&job.source, &job.options)?, None);
-                let errors =
-                    String::from_utf8_lossy(&again.map_err(cannot("start the program"))?.stderr)
-                        .into_owned();
+                let errors = run_untraced(&job.source, &job.options, None)?.errors;
                 errors.rfind("error: ").map(|start| errors[start..].trim_end().into())
             }
         };
         report.iter().for_each(|report| files::print_error(report));
     }
-    // As a shell reports a death by a signal.
-    Ok(ExitCode::from(
-        ended.code().or(ended.signal().map(|signal| 128 + signal)).unwrap_or(FAULT) as u8
-    ))
+    Ok(status.into())
 }
 
 pub fn build(recipe: &Recipe, output: &Path) -> Result<ExitCode> {
@@ -70,15 +60,23 @@ pub fn new_collector(path: &Path) -> Result<ExitCode> {
 
 pub fn doctor() -> Result<ExitCode> {
     let recipe = Recipe { origin: Origin::Demo(&DEMOS[0]), flags: Flags::default() };
-    let findings = garter_tracer::diagnose(recipe.compile(&recipe.read()?, Purpose::Trace)?);
+    let findings = garter_tracer::diagnose(&recipe.compile(&recipe.read()?, Purpose::Trace)?);
     let mut report = String::new();
-    for finding in &findings {
-        report +=
-            &format!("{} {}\n", if finding.passed { "ok     " } else { "PROBLEM" }, finding.text);
-        report.extend(finding.advice.iter().map(|advice| format!("        {advice}\n")));
+    for Finding { machine, outcome } in &findings {
+        let name = machine.name();
+        report += &match outcome {
+            Ok(()) => format!("ok      {name}: a program runs to its end, and goes back\n"),
+            Err(error) => format!("PROBLEM {name}: {error}\n"),
+        };
+        let advice = outcome.as_ref().err().into_iter().flat_map(|error| error.advice());
+        report.extend(advice.map(|advice| format!("        {advice}\n")));
     }
-    let healthy = findings.iter().all(|finding| finding.passed);
-    report += if healthy { "This machine can trace.\n" } else { "This machine cannot trace.\n" };
+    let usable = findings.iter().find(|finding| finding.outcome.is_ok());
+    report += match usable.map(|finding| finding.machine) {
+        Some(Machine::Software) => "This machine can trace, with the software machine.\n",
+        Some(_) => "This machine can trace, with ptrace.\n",
+        None => "This machine cannot trace.\n",
+    };
     files::print(&report)?;
-    Ok(if healthy { ExitCode::SUCCESS } else { ExitCode::from(Status::BadUsage as u8) })
+    Ok(if usable.is_some() { ExitCode::SUCCESS } else { ExitCode::from(Status::BadUsage as u8) })
 }

@@ -45,11 +45,12 @@ pub fn header(pen: &mut Pen, stage: &Stage) {
 
     let file = Path::new(&program.path).file_name().unwrap_or_default().to_string_lossy();
     let details = format!(
-        " · {}{} · {}{}",
+        " · {}{} · {}{}{}",
         if program.is_optimised() { "-O · " } else { "" },
         program.collector_name(),
         counted(snapshot.heap_words(), "word"),
-        if program.encoding.has_gc_words() { " · headed" } else { "" }
+        if program.encoding.has_gc_words() { " · headed" } else { "" },
+        stage.view.machine.map_or(String::new(), |machine| format!(" · {}", machine.name()))
     );
     let runs = [(&*file, Ink::Text.bold()), (&details, dim)];
     pen.label(area.x, area.y, start - area.x - 2, Role::Label, &runs);

@@ -1,7 +1,7 @@
 //! Everything about the picture that the user chooses, as opposed to what the program did.
 
 use super::{Area, Card, Quiz, Secret};
-use garter_runtime::abi::Address;
+use garter_runtime::abi::{Address, Machine};
 use garter_tracer::{HeapGraph, ObjectId, Snapshot, Step};
 use std::str::FromStr;
 
@@ -38,6 +38,8 @@ pub struct View {
     pub heap_scroll: Option<u64>,
     /// Just these. Otherwise, all that there is room for.
     pub panes: Option<Vec<PaneName>>,
+    /// What executes the program, where the header is to say.
+    pub machine: Option<Machine>,
     /// Fills the screen.
     pub card: Option<Card>,
     /// The lecturer has picked these out.

@@ -4,11 +4,8 @@
 //! is restored, and how a snapshot stays still for another thread to read.
 
 use super::arming::{Armed, Plan};
-use crate::process::{Footprint, RawRegisters, Resume, Stop, Tracee};
-use crate::{
-    Error, Interrupt, Memory, Moment, Position, Program, Registers, Result, SiteKind, Snapshot,
-    Step,
-};
+use crate::process::{self, Footprint, Process, ProcessRegisters, Resume, Stop};
+use crate::{Error, Interrupt, Moment, Position, Program, Result, SiteKind, Snapshot, Step};
 use bytemuck::Zeroable;
 use garter_runtime::abi::memory_map::{STACK_BOTTOM, STATE};
 use garter_runtime::abi::{self, Address, Control, State, Watch};
@@ -17,6 +14,10 @@ use std::time::{Duration, Instant};
 
 /// The flags with only the bits that are always set.
 const QUIET_FLAGS: u64 = 0x202;
+/// Among the numbered registers, which start at `r8`.
+const R11: usize = 3;
+const R14: usize = 6;
+const R15: usize = 7;
 
 #[derive(Clone)]
 pub struct Machine {
@@ -28,9 +29,9 @@ pub struct Machine {
     /// As it was when the process last forked.
     footprint_seen: Footprint,
     world: Arc<World>,
-    tracee: Arc<Tracee>,
+    process: Arc<dyn Process>,
     /// The truth: the process's own are set from these each time that it runs.
-    registers: RawRegisters,
+    registers: ProcessRegisters,
     armed: Arc<Armed>,
 }
 
@@ -53,25 +54,25 @@ pub enum Advance {
 
 impl Machine {
     /// A new process at step 0.
-    pub fn launch(world: Arc<World>) -> Result<Machine> {
-        let tracee = Arc::new(Tracee::launch(&world.program)?);
+    pub fn launch(world: Arc<World>, kind: abi::Machine) -> Result<Machine> {
+        let process = process::launch(&world.program, kind)?;
         let armed = world.unarmed.armed.clone();
-        tracee.patch(&Armed::default().changes_to(&armed, &world.program))?;
-        tracee.resume(Resume::Freely, &Interrupt::default())?;
+        process.patch(&Armed::default().changes_to(&armed, &world.program))?;
+        process.resume(Resume::Freely, &Interrupt::default())?;
         let site =
             world.program.site_numbered(0).ok_or(Error::NoStart("it has no steps".into()))?;
         let (position, registers) = Default::default();
         let moment =
             Moment { position, site, registers, at_step: registers, state: State::zeroed() };
         let (age, footprint_seen, registers) =
-            (Duration::ZERO, Footprint::default(), tracee.registers()?);
+            (Duration::ZERO, Footprint::default(), process.registers()?);
         let mut machine = Machine {
             moment,
             age,
             inherited_time: age,
             footprint_seen,
             world,
-            tracee,
+            process,
             registers,
             armed,
         };
@@ -95,15 +96,15 @@ impl Machine {
     }
 
     pub fn is_alive(&self) -> bool {
-        self.tracee.is_alive()
+        self.process.is_alive()
     }
 
     pub fn processor_time(&self) -> Duration {
-        self.inherited_time + self.tracee.processor_time()
+        self.inherited_time + self.process.processor_time()
     }
 
     pub fn footprint(&self) -> Footprint {
-        self.tracee.footprint()
+        self.process.footprint()
     }
 
     /// A copy to keep, and the pages that were written since the last one.
@@ -118,20 +119,24 @@ impl Machine {
             .faulted
             .saturating_sub(before.faulted)
             .max(now.resident.saturating_sub(before.resident));
-        let tracee = Arc::new(self.tracee.fork()?);
+        let process = self.process.fork()?;
         Ok((
-            Machine { tracee, inherited_time: self.processor_time(), ..self.clone() },
+            Machine { process, inherited_time: self.processor_time(), ..self.clone() },
             Footprint { faulted, ..now },
         ))
     }
 
-    /// Fills `words` from each range in turn. A range is an address and a count of words.
-    pub fn read_scattered(&self, ranges: &[(Address, u64)], words: &mut [u64]) {
-        self.tracee.read_scattered(ranges, words);
+    pub fn kind(&self) -> abi::Machine {
+        self.process.machine()
+    }
+
+    /// As [`Process::take_writes`]. It must have a process of its own.
+    pub fn take_writes(&self, take: &mut dyn FnMut(Address, u64)) -> bool {
+        self.process.take_writes(take)
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot::new(self.world.program.clone(), self.moment, self.tracee.clone())
+        Snapshot::new(self.world.program.clone(), self.moment, self.process.clone())
     }
 
     /// Runs `steps` at most, stopping sooner at a hit (unless surveying) or at the end.
@@ -153,11 +158,11 @@ impl Machine {
         let (started, target) = (Instant::now(), self.step() + steps);
         let mut how = Resume::Freely;
         loop {
-            let stop = self.tracee.resume(how, &self.world.interrupt)?;
-            self.registers = self.tracee.registers()?;
+            let stop = self.process.resume(how, &self.world.interrupt)?;
+            self.registers = self.process.registers()?;
             how = match stop {
                 Stop::Trap if self.arrive(target)? => break,
-                Stop::Trap if self.registers.r11 == abi::OUTPUT_TRAP_MARK => {
+                Stop::Trap if self.registers.general.numbered[R11] == abi::OUTPUT_TRAP_MARK => {
                     self.moment.state = self.read_state()?;
                     drain(&self.snapshot());
                     Resume::Freely
@@ -181,20 +186,21 @@ impl Machine {
         let world = self.world.clone();
         let at_site = |pc| world.program.site_beginning_at(pc).is_some();
         let mut run = 0;
-        let mut step_is_next = at_site(Address(self.registers.rip));
+        let mut step_is_next = at_site(self.registers.general.rip);
         if !step_is_next {
             self.prepare(1, &world.unarmed, false)?;
             while run < count && !step_is_next {
-                let stop = self.tracee.resume(Resume::OneInstruction, &Interrupt::default())?;
-                step_is_next = stop == Stop::Fault || at_site(self.tracee.instruction_pointer()?);
+                let stop = self.process.resume(Resume::OneInstruction, &Interrupt::default())?;
+                step_is_next =
+                    stop == Stop::Fault || at_site(self.process.registers()?.general.rip);
                 run += 1;
             }
-            self.registers = self.tracee.registers()?;
+            self.registers = self.process.registers()?;
             self.moment.position.instruction += run;
         }
         if !step_is_next {
             (self.moment.registers, self.moment.state) =
-                (visible(&self.registers), self.read_state()?);
+                (self.registers.general, self.read_state()?);
         } else if let Advance::Stuck(_) = self.advance(1, &world.unarmed, false)? {
             return Err(Error::Interrupted);
         }
@@ -204,14 +210,14 @@ impl Machine {
     /// Gets a process of its own, and tells it where to stop.
     fn prepare(&mut self, steps: u64, plan: &Plan, survey: bool) -> Result<Control> {
         let world = &self.world;
-        if Arc::strong_count(&self.tracee) > 1 {
+        if Arc::strong_count(&self.process) > 1 {
             self.inherited_time = self.processor_time();
-            (self.tracee, self.footprint_seen.faulted) = (Arc::new(self.tracee.fork()?), 0);
+            (self.process, self.footprint_seen.faulted) = (self.process.fork()?, 0);
         }
         if !Arc::ptr_eq(&self.armed, &plan.armed) {
             let patches = self.armed.changes_to(&plan.armed, &world.program);
             if !patches.is_empty() {
-                self.tracee.patch(&patches)?;
+                self.process.patch(&patches)?;
             }
             self.armed = plan.armed.clone();
         }
@@ -227,17 +233,17 @@ impl Machine {
         for (watch, &address) in control.watches.iter_mut().zip(&plan.words) {
             // The heap may not have grown that far yet.
             for byte in [address, address.plus_bytes(7)] {
-                self.tracee.ensure_mapped(byte)?;
+                self.process.ensure_mapped(byte)?;
             }
             *watch = Watch { address, word: 0 };
-            self.tracee.read(address, bytemuck::bytes_of_mut(&mut watch.word));
+            self.process.read(address, bytemuck::bytes_of_mut(&mut watch.word));
         }
-        self.tracee.write(State::CONTROL, bytemuck::bytes_of(&control))?;
+        self.process.write(State::CONTROL, bytemuck::bytes_of(&control))?;
         // Between steps the counter is 1 wherever it is, and `r14` may be the runtime's own.
         if self.moment.position.instruction == 0 && self.in_program() {
-            self.registers.r14 = steps;
+            self.registers.general.numbered[R14] = steps;
         }
-        self.tracee.set_registers(self.registers)?;
+        self.process.set_registers(&self.registers)?;
         Ok(control)
     }
 
@@ -246,16 +252,17 @@ impl Machine {
     /// Every step is reached through the hook and then made to look the same, so the state at a
     /// position does not depend on how it was reached.
     fn arrive(&mut self, target: Step) -> Result<bool> {
-        let site = self.world.program.site_resuming_at(Address(self.registers.r11));
-        let Some(site) = site.filter(|_| self.registers.rip == self.world.trap.0) else {
+        let resume = Address(self.registers.general.numbered[R11]);
+        let site = self.world.program.site_resuming_at(resume);
+        let Some(site) = site.filter(|_| self.registers.general.rip == self.world.trap) else {
             return Ok(false);
         };
-        (self.registers.rip, self.registers.eflags) = (self.registers.r11, QUIET_FLAGS);
+        (self.registers.general.rip, self.registers.flags) = (resume, QUIET_FLAGS);
         self.moment.site = site;
         if self.in_program() {
-            self.registers.r14 = 1;
+            self.registers.general.numbered[R14] = 1;
         }
-        let (registers, state) = (visible(&self.registers), self.read_state()?);
+        let (registers, state) = (self.registers.general, self.read_state()?);
         let position = Position::at(target.saturating_sub(state.control.counter));
         self.moment = Moment { position, site, registers, at_step: registers, state };
         Ok(true)
@@ -264,17 +271,17 @@ impl Machine {
     /// The runtime's handler counts a last step, so it needs what a call to it would have saved.
     fn enter_fault_handler(&mut self) -> Result<Resume> {
         let mut state = self.read_state()?;
-        if self.world.program.function_at(Address(self.registers.rip)).is_some() {
-            state.control.counter = self.registers.r14;
+        if self.world.program.function_at(self.registers.general.rip).is_some() {
+            state.control.counter = self.registers.general.numbered[R14];
         }
         if state.entry_rsp.0 == 0 {
             (state.top, state.entry_rsp, state.entry_rbp) = (
-                Address(self.registers.r15),
-                Address(self.registers.rsp),
-                Address(self.registers.rbp),
+                Address(self.registers.general.numbered[R15]),
+                self.registers.general.rsp,
+                self.registers.general.rbp,
             );
         }
-        self.tracee.write(STATE, bytemuck::bytes_of(&state))?;
+        self.process.write(STATE, bytemuck::bytes_of(&state))?;
         Ok(Resume::WithFault)
     }
 
@@ -284,7 +291,7 @@ impl Machine {
 
     fn read_state(&self) -> Result<State> {
         let mut state = State::zeroed();
-        let whole = self.tracee.read_mapped(STATE, bytemuck::bytes_of_mut(&mut state))?
+        let whole = self.process.read_mapped(STATE, bytemuck::bytes_of_mut(&mut state))?
             == size_of::<State>();
         if whole { Ok(state) } else { Err(Error::Killed) }
     }
@@ -298,24 +305,5 @@ impl World {
             program: Arc::new(program),
             interrupt,
         })
-    }
-}
-
-fn visible(raw: &RawRegisters) -> Registers {
-    let &RawRegisters {
-        rax, rbx, rcx, rdx, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15, ..
-    } = raw;
-    let (rip, rsp, rbp) = (Address(raw.rip), Address(raw.rsp), Address(raw.rbp));
-    Registers {
-        rip,
-        rsp,
-        rbp,
-        rax,
-        rbx,
-        rcx,
-        rdx,
-        rsi,
-        rdi,
-        numbered: [r8, r9, r10, r11, r12, r13, r14, r15],
     }
 }

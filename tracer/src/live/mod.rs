@@ -1,7 +1,7 @@
-//! A timeline over a real process. Time travel is re-execution.
+//! A timeline over a running process. Time travel is re-execution.
 //!
 //! A Garter program is deterministic, so its history need not be stored. The program counts its
-//! own steps and traps at zero, which makes "run N steps" a single `PTRACE_CONT`. To go back, the
+//! own steps and traps at zero, which makes "run N steps" a single resume. To go back, the
 //! tracer forks the nearest earlier checkpoint and runs that forward.
 
 mod arming;
@@ -20,6 +20,7 @@ use crate::{
 };
 use arming::Plan;
 use checkpoints::Checkpoints;
+use garter_runtime::abi;
 use idle_work::IdleWork;
 use machine::{Machine, World};
 use runner::LiveRunner;
@@ -45,13 +46,14 @@ impl Live {
     /// Starts `executable` and stops it at step 0. `progress` hears of long moves as they go.
     pub fn launch(
         executable: Vec<u8>,
+        kind: abi::Machine,
         budget: Budget,
         interrupt: Interrupt,
         progress: Progress,
     ) -> Result<Live> {
         let reaper = Reaper;
         let world = Arc::new(World::new(Program::load(executable)?, interrupt)?);
-        let mut traveller = Traveller::new(world, Checkpoints::new(budget), progress);
+        let mut traveller = Traveller::new(world, kind, Checkpoints::new(budget), progress);
         let here = traveller.restore(0);
         process::release_core();
         Ok(Live {
@@ -265,9 +267,13 @@ impl Timeline for Live {
         self.notice.take()
     }
 
-    fn runner(&mut self, step: Step) -> Result<Box<dyn Runner + '_>> {
+    fn machine(&self) -> Option<abi::Machine> {
+        Some(self.here.kind())
+    }
+
+    fn runner(&mut self, step: Step, grain: Grain) -> Result<Box<dyn Runner + '_>> {
         let machine = self.machine_at(step)?;
-        Ok(Box::new(LiveRunner::new(machine, &mut self.traveller)))
+        Ok(Box::new(LiveRunner::new(machine, grain, &mut self.traveller)?))
     }
 }
 

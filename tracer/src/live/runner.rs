@@ -1,27 +1,60 @@
 //! Takes a process through a run one state at a time, for the recorder.
+//!
+//! To go by steps or instructions it uses the software machine, whatever the debugger is using. That stops
+//! with no system call, and sees each word that is written.
 
 use super::arming::Plan;
 use super::machine::{Advance, Machine};
 use super::travel::Traveller;
 use crate::{Error, Grain, Overview, Result, Runner, SiteKind, Snapshot, Step, Triggers};
-use garter_runtime::abi::{Address, EventKind};
+use garter_runtime::abi::{self, Address, EventKind};
+
+/// Between chances to interrupt.
+const SLICE_STEPS: Step = 1 << 20;
 
 pub struct LiveRunner<'a> {
     machine: Machine,
     traveller: &'a mut Traveller,
     phases: Plan,
+    grain: Grain,
 }
 
 impl<'a> LiveRunner<'a> {
-    pub(super) fn new(machine: Machine, traveller: &'a mut Traveller) -> LiveRunner<'a> {
+    pub(super) fn new(
+        mut machine: Machine,
+        grain: Grain,
+        traveller: &'a mut Traveller,
+    ) -> Result<LiveRunner<'a>> {
+        if grain != Grain::Phase {
+            machine = in_software(machine, traveller)?;
+            machine.take_writes(&mut |_, _| {});
+        }
         let program = &traveller.world.program;
         let sites =
             program.sites_where(|site| matches!(site.kind, SiteKind::Event(EventKind::Begin)));
-        LiveRunner {
-            phases: Plan::new(program, &Triggers { sites, ..Triggers::default() }),
-            machine,
-            traveller,
-        }
+        let phases = Plan::new(program, &Triggers { sites, ..Triggers::default() });
+        Ok(LiveRunner { phases, machine, traveller, grain })
+    }
+}
+
+/// A software machine of its own, at the same step as `machine`.
+fn in_software(mut machine: Machine, traveller: &mut Traveller) -> Result<Machine> {
+    if machine.kind() == abi::Machine::Software {
+        return Ok(machine.split()?.0);
+    }
+    let mut copy = Machine::launch(traveller.world.clone(), abi::Machine::Software)?;
+    while copy.step() < machine.step() {
+        traveller.check_in(copy.step())?;
+        let steps = SLICE_STEPS.min(machine.step() - copy.step());
+        advance(&mut copy, steps, traveller)?;
+    }
+    Ok(copy)
+}
+
+fn advance(machine: &mut Machine, steps: u64, traveller: &Traveller) -> Result<()> {
+    match machine.advance(steps, &traveller.world.unarmed, false)? {
+        Advance::Stuck(_) => Err(Error::Interrupted),
+        Advance::Stopped { .. } => Ok(()),
     }
 }
 
@@ -40,41 +73,19 @@ impl Runner for LiveRunner<'_> {
         &self.traveller.overview
     }
 
-    fn advance(&mut self, grain: Grain, limit: Step) -> Result<()> {
+    fn advance(&mut self, limit: Step) -> Result<()> {
         let (machine, traveller) = (&mut self.machine, &mut *self.traveller);
         traveller.check_in(machine.step())?;
-        match grain {
+        match self.grain {
             Grain::Phase => return traveller.run(machine, limit, &self.phases, false).map(drop),
             Grain::Instruction => _ = machine.run_instructions(1)?,
-            Grain::Step => {
-                if let Advance::Stuck(_) = machine.advance(1, &traveller.world.unarmed, false)? {
-                    return Err(Error::Interrupted);
-                }
-            }
+            Grain::Step => advance(machine, 1, traveller)?,
         }
         traveller.survey(machine);
         Ok(())
     }
 
-    fn read_each(
-        &self,
-        ranges: &mut dyn Iterator<Item = (Address, u64)>,
-        take: &mut dyn FnMut(Address, &[u64]),
-    ) {
-        const BATCH_WORDS: u64 = 4096;
-        let mut ranges = ranges.peekable();
-        while let Some(first) = ranges.next() {
-            let (mut batch, mut total) = (vec![first], first.1);
-            while let Some(next) = ranges.next_if(|next| total + next.1 <= BATCH_WORDS) {
-                batch.push(next);
-                total += next.1;
-            }
-            let mut words = vec![0; total as usize];
-            self.machine.read_scattered(&batch, &mut words);
-            batch.into_iter().fold(&words[..], |rest, (start, count)| {
-                take(start, &rest[..count as usize]);
-                &rest[count as usize..]
-            });
-        }
+    fn take_writes(&mut self, take: &mut dyn FnMut(Address, u64)) -> bool {
+        self.grain != Grain::Phase && self.machine.take_writes(take)
     }
 }

@@ -4,8 +4,8 @@ use super::arming::Plan;
 use super::checkpoints::Checkpoints;
 use super::machine::{Advance, Machine, World};
 use crate::{Error, Overview, Progress, Result, Sample, Step};
-use garter_runtime::abi::Milestone;
 use garter_runtime::abi::memory_map::{MILESTONE_COUNT, MILESTONES};
+use garter_runtime::abi::{self, Milestone};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -20,6 +20,8 @@ pub struct Traveller {
     pub overview: Overview,
     /// Whether runs stop now and then for the overview's sake.
     pub takes_samples: bool,
+    /// Once one has started, the whole run stays on that kind.
+    kind: abi::Machine,
     progress: Progress,
     milestones_seen: u64,
     slice_steps: u64,
@@ -33,9 +35,15 @@ pub struct Hit {
 }
 
 impl Traveller {
-    pub fn new(world: Arc<World>, checkpoints: Checkpoints, progress: Progress) -> Traveller {
+    pub fn new(
+        world: Arc<World>,
+        kind: abi::Machine,
+        checkpoints: Checkpoints,
+        progress: Progress,
+    ) -> Traveller {
         Traveller {
             world,
+            kind,
             checkpoints,
             overview: Overview::default(),
             takes_samples: true,
@@ -50,7 +58,8 @@ impl Traveller {
         if let Some(checkpoint) = self.checkpoints.at_or_before(step) {
             return Ok(checkpoint.clone());
         }
-        let mut machine = Machine::launch(self.world.clone())?;
+        let mut machine = Machine::launch(self.world.clone(), self.kind)?;
+        self.kind = machine.kind();
         self.note(&mut machine);
         Ok(machine)
     }

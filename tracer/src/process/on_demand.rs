@@ -3,12 +3,11 @@
 //! Whole, they are hundreds of megabytes, and strict overcommit would charge every checkpoint for
 //! that. The program cannot tell: its instruction faults, and runs again with the same registers.
 
-use super::Tracee;
-use crate::{Error, Result};
+use super::Process;
+use crate::Program;
 use garter_runtime::abi::Address;
 use garter_runtime::abi::memory_map::{PAGE_BYTES, STACK_BOTTOM, STREAM_BYTES, STREAMS};
-use nix::libc;
-use nix::sys::ptrace;
+use std::ops::Range;
 
 /// Every region's start and size are multiples of this.
 const PIECE_BYTES: u64 = 256 << 10;
@@ -18,47 +17,48 @@ const SIGNAL_FRAME_BYTES: i64 = 32 << 10;
 /// Where those regions are.
 #[derive(Clone, Copy)]
 pub struct OnDemand {
-    pub stack_bytes: u64,
+    stack_bytes: u64,
 }
 
 impl OnDemand {
-    /// The start of the piece that `address` is in, if it is in any.
-    pub fn piece_at(self, address: Address) -> Option<Address> {
+    pub fn of(program: &Program) -> OnDemand {
+        OnDemand { stack_bytes: program.stack_bytes }
+    }
+
+    pub fn has(self, address: Address) -> bool {
         let is_in = |start: u64, bytes| (start..start + bytes).contains(&address.0);
-        (is_in(STACK_BOTTOM.0 - self.stack_bytes, self.stack_bytes)
-            || STREAMS.iter().any(|ring| is_in(ring.0, STREAM_BYTES)))
-        .then_some(Address(address.0 / PIECE_BYTES * PIECE_BYTES))
-    }
-}
-
-impl Tracee {
-    /// Makes `address` readable, as zero. False if it already was.
-    pub fn ensure_mapped(&self, address: Address) -> Result<bool> {
-        if self.read_mapped(address, &mut [0])? > 0 {
-            return Ok(false);
-        }
-        let (start, bytes, access) = match self.on_demand.piece_at(address) {
-            Some(piece) => (piece.0, PIECE_BYTES, libc::PROT_READ | libc::PROT_WRITE),
-            None => (address.0 / PAGE_BYTES * PAGE_BYTES, PAGE_BYTES, libc::PROT_READ),
-        };
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_FIXED | libc::MAP_NORESERVE;
-        let arguments = [start, bytes, access as u64, flags as u64, u64::MAX, 0];
-        self.system_call("give the program more memory", libc::SYS_mmap, arguments).map(|_| true)
+        is_in(STACK_BOTTOM.0 - self.stack_bytes, self.stack_bytes)
+            || STREAMS.iter().any(|ring| is_in(ring.0, STREAM_BYTES))
     }
 
-    /// After a `SIGSEGV`. False if the program had no right to what it touched.
-    pub(super) fn map_what_faulted(&self) -> Result<bool> {
-        let signal = ptrace::getsiginfo(self.pid).map_err(Error::during("examine a fault"))?;
-        // SAFETY: the field is plain bytes whatever the signal, and is used only as a number.
-        let address = Address(unsafe { signal.si_addr() } as u64);
-        Ok(self.on_demand.piece_at(address).is_some() && self.ensure_mapped(address)?)
+    /// What to map so that `address` can be read, and whether that is for writing too.
+    pub fn mapping_for(self, address: Address) -> (Range<Address>, bool) {
+        let bytes = if self.has(address) { PIECE_BYTES } else { PAGE_BYTES };
+        let start = Address(address.0 / bytes * bytes);
+        (start..start.plus_bytes(bytes as i64), self.has(address))
     }
 
-    /// The kernel cannot wait for a piece while it calls a handler: it would kill the process.
-    pub(super) fn map_signal_frame(&self) -> Result<()> {
-        let rsp = Address(self.registers()?.rsp);
+    /// What must be mapped before a signal. The kernel cannot wait for a piece: it would kill the process.
+    pub fn signal_frame(self, rsp: Address) -> impl Iterator<Item = Address> {
         let ends = [rsp.plus_bytes(-1), rsp.plus_bytes(-SIGNAL_FRAME_BYTES)];
-        let mut pieces = ends.into_iter().filter_map(|end| self.on_demand.piece_at(end));
-        pieces.try_for_each(|piece| self.ensure_mapped(piece).map(drop))
+        ends.into_iter().filter(move |&end| self.has(end))
+    }
+
+    /// Memory that would be mapped on demand reads as the zeroes that it would hold.
+    pub fn read(self, process: &impl Process, address: Address, bytes: &mut [u8]) -> usize {
+        let mut done = 0;
+        while let Ok(count) =
+            process.read_mapped(address.plus_bytes(done as i64), &mut bytes[done..])
+        {
+            done += count;
+            let next = address.plus_bytes(done as i64);
+            if done == bytes.len() || !self.has(next) {
+                break;
+            }
+            let zeroes = (bytes.len() - done).min((PAGE_BYTES - next.0 % PAGE_BYTES) as usize);
+            bytes[done..][..zeroes].fill(0);
+            done += zeroes;
+        }
+        done
     }
 }

@@ -47,6 +47,13 @@ impl Mirror {
             .map_or(0, |chunk| chunk.words[(index % CHUNK_WORDS) as usize])
     }
 
+    /// False if it held that already.
+    pub fn set(&mut self, index: u64, word: u64) -> bool {
+        let mut has_changed = false;
+        self.update(index, &[word], |_| has_changed = true);
+        has_changed
+    }
+
     /// Takes in `words` from index `first` on, and tells `changed` of each that differs.
     pub fn update(&mut self, mut first: u64, mut words: &[u64], mut changed: impl FnMut(Write)) {
         while !words.is_empty() {

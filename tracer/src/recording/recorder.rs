@@ -1,8 +1,7 @@
 //! Steps a process and writes down what each step changed.
 //!
-//! A step says what it touched, so only that is read, whatever the heap's size: the top of the
-//! stack, the words that the step names, and those that the collector notes. Everything is compared only when a collection ends, and
-//! when the recording is not by step.
+//! The software machine says exactly which words a step has written, whatever the heap's size. A recording
+//! by phases compares all of memory instead. Either keeps only what a debugger can show.
 
 use super::chunks::Mirror;
 use super::container::{self, Kind};
@@ -12,7 +11,7 @@ use crate::{
     Error, Grain, Happening, HeapGraph, Position, Result, Runner, Snapshot, Status, Step, Timeline,
 };
 use garter_runtime::abi::memory_map::*;
-use garter_runtime::abi::{self, Address, Event, StepKind};
+use garter_runtime::abi::{self, Address, Control, Event};
 use serde::{Deserialize, Serialize};
 use std::io;
 
@@ -23,6 +22,15 @@ const BLOCK_SIZE: usize = 400_000;
 const MOST_WRITES: usize = 2048;
 /// A large range is read this many words at a time.
 const PIECE_WORDS: u64 = 1 << 16;
+/// The runtime's, without those by which the tracer steers it, and those of a collector of the user's own.
+const VARIABLES: [(Address, Address); 3] = [
+    (STATE, abi::State::CONTROL),
+    (
+        abi::State::CONTROL.plus_bytes(size_of::<Control>() as i64),
+        STATE.plus_bytes(size_of::<abi::State>() as i64),
+    ),
+    (COLLECTOR_STATE, COLLECTOR_STATE.plus_words(MAX_COLLECTOR_VARIABLES)),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
@@ -57,8 +65,10 @@ pub struct Recorder<'a> {
     mirror: Mirror,
     /// Of the state that has been read but not yet put in a block.
     writes: Vec<Write>,
-    /// The end of the part of the stack that the next step can write to.
-    stack_reach: Address,
+    /// The recording has the stack from here up.
+    stack_top: Address,
+    /// That state, and whether the run goes on after it.
+    state: (State, bool),
 }
 
 impl<'a> Recorder<'a> {
@@ -70,9 +80,10 @@ impl<'a> Recorder<'a> {
         out: &mut dyn io::Write,
     ) -> Result<Recorder<'a>> {
         let first = HeapGraph::position_for(&timeline.snapshot_at(request.from)?).step;
-        let runner = timeline.runner(first)?;
+        let runner = timeline.runner(first, request.grain)?;
         let snapshot = runner.snapshot();
         let (first, program) = (snapshot.position().step, snapshot.program.clone());
+        let state = (State::of(&snapshot), true);
         drop(snapshot);
         let mut payload =
             postcard::to_stdvec(&Preamble { grain: request.grain }).expect("it is plain data");
@@ -86,7 +97,8 @@ impl<'a> Recorder<'a> {
             summary,
             mirror: Mirror::default(),
             writes: Vec::new(),
-            stack_reach: STACK_BOTTOM,
+            stack_top: STACK_BOTTOM,
+            state,
         };
         recorder.read_changes(true);
         Ok(recorder)
@@ -101,8 +113,8 @@ impl<'a> Recorder<'a> {
         self.writes.clear();
         // The first block is short, so that a file that is cut off early still has something.
         for _ in 0..if self.summary.states == 0 { BLOCK_STATES / 64 } else { BLOCK_STATES } {
-            let state = State::of(&self.runner.snapshot());
-            encoder.add(&state, &self.writes);
+            let (state, _) = &self.state;
+            encoder.add(state, &self.writes);
             (last, self.summary.states) = (state.position, self.summary.states + 1);
             ending = self.advance()?;
             if ending.is_some() || self.writes.len() > MOST_WRITES || encoder.size() > BLOCK_SIZE {
@@ -153,143 +165,83 @@ impl<'a> Recorder<'a> {
 
     /// Reads the next state, or says why there is none.
     fn advance(&mut self) -> Result<Option<Ending>> {
-        let snapshot = self.runner.snapshot();
-        if snapshot.position() >= Position::at(self.request.to)
-            || snapshot.status() != Status::Stopped
-        {
+        let (state, goes_on) = &self.state;
+        if state.position >= Position::at(self.request.to) || !goes_on {
             return Ok(Some(Ending::Complete));
         }
-        drop(snapshot);
         if self.summary.states >= self.request.most_states {
             return Ok(Some(Ending::Limit));
         }
-        match self.runner.advance(self.request.grain, self.request.to) {
+        match self.runner.advance(self.request.to) {
             Err(Error::Interrupted) => return Ok(Some(Ending::Interrupted)),
             advanced => advanced?,
         }
-        self.read_changes(self.request.grain != Grain::Step);
+        self.read_changes(false);
         Ok(None)
     }
 
-    fn read_changes(&mut self, everything: bool) {
+    fn read_changes(&mut self, is_first: bool) {
         let snapshot = self.runner.snapshot();
-        let (is_done, rsp) = (snapshot.ends_collection(), snapshot.stack_top().plus_bytes(-8));
-        let mut ranges = match self.noted(&snapshot).filter(|_| !everything && !is_done) {
-            Some(noted) => [noted, self.touched(&snapshot)].concat(),
-            None => all_memory(&snapshot),
-        };
-        ranges.push((rsp, if everything { STACK_BOTTOM } else { self.stack_reach.max(rsp) }));
-        ranges.extend(self.new_output(&snapshot));
-
+        self.state = (State::of(&snapshot), snapshot.status() == Status::Stopped);
+        let top = snapshot.stack_top().plus_bytes(-8);
         self.writes.clear();
         let (writes, mirror) = (&mut self.writes, &mut self.mirror);
-        let mut take = |start: Address, words: &[u64]| {
-            mirror.update(start.0 / 8, words, |write| {
-                writes.extend((writes.len() <= MOST_WRITES).then_some(write))
-            })
-        };
-        take(
-            STATE,
-            bytemuck::cast_slice(&[abi::State {
-                control: bytemuck::Zeroable::zeroed(),
-                ..snapshot.moment.state
-            }]),
-        );
-        let pieces = ranges.into_iter().flat_map(|(start, end)| {
+        let mut note = |write| writes.extend((writes.len() <= MOST_WRITES).then_some(write));
+        let are_known = !is_first
+            && self.runner.take_writes(&mut |address, word| {
+                if is_kept(address, top) && mirror.set(address.0 / 8, word) {
+                    note((address.0 / 8, word));
+                }
+            });
+        let mut update = |start: Address, end: Address, mirror: &mut Mirror| {
             let (start, end) = (start.0 / 8, end.0.div_ceil(8));
-            (start..end)
-                .step_by(PIECE_WORDS as usize)
-                .map(move |first| (Address(first * 8), PIECE_WORDS.min(end - first)))
-        });
-        self.runner.read_each(&mut { pieces }, &mut take);
-
-        // After a return, the caller may write anywhere in its own frame before its next step.
-        let rbp = match snapshot.collector_frames().next() {
-            Some(frame) => frame.rbp,
-            None if snapshot.in_runtime() => snapshot.moment.state.entry_rbp,
-            None => snapshot.moment.registers.rbp,
-        };
-        let caller_rbp = Address(self.mirror.word(rbp.0 / 8));
-        self.stack_reach =
-            if (rbp..STACK_BOTTOM).contains(&caller_rbp) { caller_rbp } else { STACK_BOTTOM };
-    }
-
-    /// The writes that the collector has noted since the last state, unless there were too many.
-    fn noted(&self, snapshot: &Snapshot) -> Option<Vec<(Address, Address)>> {
-        let (state, known) =
-            (&snapshot.moment.state, self.mirror.word(abi::State::WRITES_NOTED.0 / 8));
-        let written = (known..state.writes_noted)
-            .map(|index| state.written_ranges[(index % abi::WRITES_NOTED) as usize]);
-        (state.writes_noted.saturating_sub(known) <= abi::WRITES_NOTED).then(|| {
-            written.map(|range| (range.start, range.start.plus_words(range.words))).collect()
-        })
-    }
-
-    /// What this step may have written, beyond the top of the stack.
-    fn touched(&self, snapshot: &Snapshot) -> Vec<(Address, Address)> {
-        let mut ranges = Vec::new();
-        let mut object = |start: Address, end: Address| {
-            ranges.extend([(start, end), (entry_for(BIRTHS, start), entry_for(BIRTHS, end))])
-        };
-        let words_of = |at: Address| {
-            snapshot
-                .encoding()
-                .shape_of(abi::Value(self.mirror.word(at.0 / 8)))
-                .map_or(0, |shape| shape.words())
-        };
-        let (slot, noted) = match snapshot.happening() {
-            Happening::Step { kind: StepKind::Allocate, value, .. } => {
-                value.heap_target().into_iter().for_each(|start| object(start, snapshot.top()));
-                (None, None)
+            for first in (start..end).step_by(PIECE_WORDS as usize) {
+                let words = snapshot.read_many(Address(first * 8), PIECE_WORDS.min(end - first));
+                mirror.update(first, &words, &mut note);
             }
-            Happening::Step { kind: StepKind::Store | StepKind::Assign, slot, .. }
-            | Happening::Event(Event::Redirect { slot, .. }) => (Some(slot), None),
-            Happening::Event(
-                Event::Mark { object, .. } | Event::Forward { object, .. } | Event::Keep { object },
-            ) => (None, Some(object)),
-            Happening::Event(Event::Save { slot, object }) => (Some(slot), Some(object)),
-            Happening::Event(Event::Remember { slot } | Event::Poke { address: slot, .. }) => {
-                (Some(slot), None)
-            }
-            Happening::Event(Event::SetMark { object } | Event::SetForward { object }) => {
-                (None, Some(object))
-            }
-            Happening::Event(Event::Move { from, to }) => {
-                object(to, to.plus_words(words_of(from)));
-                object(from, from.plus_words(abi::MIN_OBJECT_WORDS));
-                (None, Some(from))
-            }
-            _ => (None, None),
         };
-        let mut words = Vec::from_iter(slot);
-        if let Some(object) = noted {
-            words.extend(side_words(snapshot, object));
-            words.extend(
-                snapshot
-                    .moment
-                    .state
-                    .worklist_length
-                    .checked_sub(1)
-                    .map(|last| WORKLIST.plus_words(last)),
-            );
+        // What was written below the stack's top is kept when the stack grows over it.
+        update(top, if are_known { self.stack_top } else { STACK_BOTTOM }, mirror);
+        self.stack_top = top;
+        if !are_known {
+            for (start, end) in
+                new_output(&snapshot, mirror).into_iter().chain(all_memory(&snapshot))
+            {
+                update(start, end, mirror);
+            }
         }
-        ranges.into_iter().chain(words.into_iter().map(|word| (word, word.plus_bytes(1)))).collect()
     }
+}
 
-    fn new_output(&self, snapshot: &Snapshot) -> Vec<(Address, Address)> {
-        let mut ranges = Vec::new();
-        for (stream, start) in STREAMS.into_iter().enumerate() {
-            let known = self.mirror.word(abi::State::WRITTEN.0 / 8 + stream as u64);
-            let (from, to) = (known % STREAM_BYTES, snapshot.moment.state.written[stream]);
-            let fresh = to.saturating_sub(known);
-            let bytes =
-                if from + fresh > STREAM_BYTES { 0..STREAM_BYTES } else { from..from + fresh };
-            ranges.extend((fresh > 0).then(|| {
+/// Whether a debugger can show the word at `address`, when the stack ends at `top`.
+fn is_kept(address: Address, top: Address) -> bool {
+    const TABLES: [Address; 8] =
+        [MARKS, FORWARDS, WORKLIST, REMEMBERED, LINES, BLOCKS, STREAMS[0], STREAMS[1]];
+    match address {
+        _ if address < PROGRAM_DATA => {
+            VARIABLES.iter().any(|(start, end)| (start..end).contains(&&address))
+        }
+        _ if address < STACK_BOTTOM => address >= top,
+        // The table of births, and the heap.
+        _ if address < MARKS => true,
+        _ => TABLES.iter().any(|table| table.0 >> 32 == address.0 >> 32),
+    }
+}
+
+fn new_output(snapshot: &Snapshot, mirror: &Mirror) -> Vec<(Address, Address)> {
+    let mut ranges = Vec::new();
+    for (stream, start) in STREAMS.into_iter().enumerate() {
+        let known = mirror.word(abi::State::WRITTEN.0 / 8 + stream as u64);
+        let (from, to) = (known % STREAM_BYTES, snapshot.moment.state.written[stream]);
+        let fresh = to.saturating_sub(known);
+        let bytes = if from + fresh > STREAM_BYTES { 0..STREAM_BYTES } else { from..from + fresh };
+        ranges.extend(
+            (fresh > 0).then(|| {
                 (start.plus_bytes(bytes.start as i64), start.plus_bytes(bytes.end as i64))
-            }));
-        }
-        ranges
+            }),
+        );
     }
+    ranges
 }
 
 impl State {
@@ -300,14 +252,6 @@ impl State {
             site: moment.site.0,
             registers: bytemuck::cast([moment.registers, moment.at_step]),
         }
-    }
-}
-
-/// Where the collector notes things about `object`.
-fn side_words(snapshot: &Snapshot, object: Address) -> Vec<Address> {
-    match snapshot.encoding().gc_word(object) {
-        None => vec![mark_bit(object).0, forward_entry(object)],
-        Some(word) => vec![word],
     }
 }
 
@@ -328,13 +272,7 @@ fn all_memory(snapshot: &Snapshot) -> Vec<(Address, Address)> {
         (WORKLIST, WORKLIST.plus_words(snapshot.moment.state.worklist_length)),
     ];
     ranges.push((REMEMBERED, REMEMBERED.plus_words(snapshot.remembered().len() as u64)));
-    ranges.extend(
-        snapshot
-            .program
-            .user
-            .iter()
-            .map(|user| (COLLECTOR_STATE, COLLECTOR_STATE.plus_words(user.state.len() as u64))),
-    );
+    ranges.extend(VARIABLES);
     if let Some(geometry) = snapshot.geometry() {
         ranges.extend([
             (LINES, LINES.plus_bytes((snapshot.heap_words() >> geometry.line_shift) as i64)),

@@ -302,7 +302,11 @@ impl Timeline for Replay {
         self.notice.take()
     }
 
-    fn runner(&mut self, _: Step) -> Result<Box<dyn Runner + '_>> {
+    fn machine(&self) -> Option<garter_runtime::abi::Machine> {
+        None
+    }
+
+    fn runner(&mut self, _: Step, _: Grain) -> Result<Box<dyn Runner + '_>> {
         Err(Error::Recording("this is a recording already".into()))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::abi::memory_map::{BLOCKS, HEAP, LINES};
 use crate::abi::{Address, BlockRecord, BlockUse, Geometry};
-use crate::heap::{Heap, Object, note_written};
+use crate::heap::{Heap, Object};
 use crate::machine::memory::{Refused, Region, Variable, config, state, zero_bytes};
 use core::ops::Range;
 
@@ -56,7 +56,6 @@ impl Blocks {
 
     pub fn clear_lines(&self) {
         zero_bytes(LINES, line_count());
-        note_written(LINES, line_count().div_ceil(8));
     }
 
     /// Conservative line marking: an object no larger than a line marks only the line that it starts
@@ -139,7 +138,6 @@ impl Block {
 
     fn set_record(self, record: BlockRecord) {
         self.record().set(record);
-        note_written(self.record().address(), 1);
     }
 }
 
@@ -169,5 +167,4 @@ fn is_marked(line: u64) -> bool {
 #[inline(always)]
 fn mark_line(line: u64) {
     Variable::<u8>::at(LINES.plus_bytes(line as i64)).set(1);
-    note_written(LINES.plus_words(line / 8), 1);
 }

@@ -14,7 +14,7 @@ use super::sizing::headroom;
 use super::{copying, marking};
 use crate::abi::memory_map::HEAP;
 use crate::abi::{Address, BlockUse, Event, Phase};
-use crate::heap::{Heap, Object, Worklist, note_marked, roots};
+use crate::heap::{Heap, Object, Worklist, roots};
 use crate::machine::memory::Refused;
 use crate::machine::step::announce;
 use allocator::Cursors;
@@ -159,7 +159,6 @@ impl Immix {
         for object in heap.marked_objects(heap.end()) {
             heap.release(scan..object.address());
             object.unmark();
-            note_marked(object);
             if is_relaid {
                 self.blocks.mark_every_line(object);
             }

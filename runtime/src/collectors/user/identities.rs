@@ -9,7 +9,7 @@ use super::survivors::Survivors;
 use super::word_table::{self, birth_half, record};
 use crate::abi::memory_map::{BIRTHS, HEAP, entry_for};
 use crate::abi::{Address, Birth};
-use crate::heap::{Object, note_written};
+use crate::heap::Object;
 use crate::machine::TRACED;
 use crate::machine::memory::{Variable, slot, state};
 use core::ops::Range;
@@ -62,8 +62,6 @@ pub fn forget_objects_in(block: Range<Address>) {
         }
         set(object, Birth::NONE);
     }
-    let first = covering.unwrap_or(block.start);
-    note_written(entry_for(BIRTHS, first), block.end.words_from(first).div_ceil(2) + 1);
 }
 
 /// After a collection. Returns the words that objects now take.

@@ -87,6 +87,7 @@ impl App {
     fn draw(&mut self) -> Result<()> {
         let size = self.screen.borrow().size();
         self.session.debugger.view.size = size;
+        self.session.debugger.view.machine = self.session.debugger.engine.timeline().machine();
         self.session.debugger.view.footer =
             self.prompt.footer(size.columns).unwrap_or(self.message.clone());
         let scene = self.session.debugger.scene();

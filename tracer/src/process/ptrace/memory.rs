@@ -2,9 +2,9 @@
 //! quickest is tried first.
 
 use super::Tracee;
-use crate::{Error, Memory, Result};
+use crate::process::Process;
+use crate::{Error, Result};
 use garter_runtime::abi::Address;
-use garter_runtime::abi::memory_map::PAGE_BYTES;
 use nix::errno::Errno;
 use nix::libc;
 use nix::sys::ptrace::{self, AddressType};
@@ -14,8 +14,7 @@ use std::io::{self, IoSlice, IoSliceMut};
 use std::os::unix::fs::FileExt;
 
 impl Tracee {
-    /// How many bytes could be read before the first that is not mapped.
-    pub fn read_mapped(&self, address: Address, bytes: &mut [u8]) -> Result<usize> {
+    pub(super) fn read_some(&self, address: Address, bytes: &mut [u8]) -> Result<usize> {
         let remote = [RemoteIoVec { base: address.0 as usize, len: bytes.len() }];
         match process_vm_readv(self.pid, &mut [IoSliceMut::new(bytes)], &remote) {
             Ok(count) => Ok(count),
@@ -30,34 +29,16 @@ impl Tracee {
         }
     }
 
-    /// Fills `words` from each range in turn. A range is an address and a count of words.
-    pub fn read_scattered(&self, ranges: &[(Address, u64)], words: &mut [u64]) {
-        let remote: Vec<_> = ranges
-            .iter()
-            .map(|(start, count)| RemoteIoVec { base: start.0 as usize, len: *count as usize * 8 })
-            .collect();
-        let mut rest: &mut [u8] = bytemuck::cast_slice_mut(words);
-        if process_vm_readv(self.pid, &mut [IoSliceMut::new(rest)], &remote) == Ok(rest.len()) {
-            return;
-        }
-        // A process that has gone fails its next resume, which is where that is reported.
-        for &(start, count) in ranges {
-            let part;
-            (part, rest) = rest.split_at_mut(count as usize * 8);
-            self.read(start, part);
-        }
-    }
-
-    pub fn write(&self, address: Address, bytes: &[u8]) -> Result<()> {
+    pub(super) fn write_quickly(&self, address: Address, bytes: &[u8]) -> Result<()> {
         let remote = [RemoteIoVec { base: address.0 as usize, len: bytes.len() }];
         process_vm_writev(self.pid, &[IoSlice::new(bytes)], &remote)
             .map(drop)
-            .or_else(|_| self.patch(&[(address, bytes)]))
+            .or_else(|_| self.write_through(&[(address, bytes)]))
     }
 
     /// Writes through the page protection, as only a tracer may. Since Linux 6.12 a kernel may be
     /// set to offer that through ptrace alone.
-    pub fn patch(&self, patches: &[(Address, impl AsRef<[u8]>)]) -> Result<()> {
+    pub(super) fn write_through(&self, patches: &[(Address, impl AsRef<[u8]>)]) -> Result<()> {
         let file = File::options().write(true).open(self.memory_file());
         for (at, bytes) in patches {
             if !file.as_ref().is_ok_and(|file| file.write_all_at(bytes.as_ref(), at.0).is_ok()) {
@@ -87,24 +68,5 @@ impl Tracee {
     /// A dead process's files refuse in many ways, so its death is asked about first.
     fn failure(&self, action: &'static str, cause: io::Error) -> Error {
         if self.is_alive() { Error::System { action, cause } } else { Error::Killed }
-    }
-}
-
-impl Memory for Tracee {
-    /// Memory that would be mapped on demand reads as the zeroes that it would hold.
-    fn read(&self, address: Address, bytes: &mut [u8]) -> usize {
-        let mut done = 0;
-        while let Ok(count) = self.read_mapped(address.plus_bytes(done as i64), &mut bytes[done..])
-        {
-            done += count;
-            let next = address.plus_bytes(done as i64);
-            if done == bytes.len() || self.on_demand.piece_at(next).is_none() {
-                break;
-            }
-            let zeroes = (bytes.len() - done).min((PAGE_BYTES - next.0 % PAGE_BYTES) as usize);
-            bytes[done..][..zeroes].fill(0);
-            done += zeroes;
-        }
-        done
     }
 }

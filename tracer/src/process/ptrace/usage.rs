@@ -1,5 +1,6 @@
 //! What processes use, as `/proc` tells it. What cannot be read counts as nothing.
 
+use crate::process::Footprint;
 use nix::unistd::Pid;
 use std::fs::read_to_string;
 use std::sync::LazyLock;
@@ -8,16 +9,6 @@ use std::sync::LazyLock;
 static FORKS_ARE_CHARGED_IN_FULL: LazyLock<bool> = LazyLock::new(|| {
     read_to_string("/proc/sys/vm/overcommit_memory").is_ok_and(|mode| mode.trim() == "2")
 });
-
-/// Memory use, in pages.
-#[derive(Clone, Copy, Default)]
-pub struct Footprint {
-    /// Touched for the first time or copied since the process was forked.
-    pub faulted: u64,
-    pub resident: u64,
-    /// What the kernel sets aside for each copy of the process.
-    pub charged: u64,
-}
 
 pub fn footprint(pid: Pid) -> Footprint {
     let [faulted, resident] = stat(pid, [10, 24]).unwrap_or_default();
