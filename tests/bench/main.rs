@@ -12,6 +12,7 @@ mod optimiser;
 #[path = "../support/pty.rs"]
 mod pty;
 mod recording;
+mod software;
 #[allow(dead_code)]
 #[path = "../support/mod.rs"]
 mod support;
@@ -25,6 +26,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("overhead", time_travel::overhead),
     ("latency", time_travel::latency),
     ("pictures", time_travel::pictures),
+    ("software", software::software),
     ("gdb", time_travel::against_gdb),
     ("recording", recording::recording),
     ("exports", exports::exports),

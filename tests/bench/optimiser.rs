@@ -6,7 +6,7 @@ use crate::support::{Scratch, run};
 use std::process::Command;
 
 /// These have a twin only in Chez Scheme.
-const OWN_WORKLOADS: [(&str, u64, &str); 4] = [
+pub const OWN_WORKLOADS: [(&str, u64, &str); 4] = [
     ("closures", 16_000, "919402"),
     ("avl", 2_000_000, "515110"),
     ("matrix", 600, "164572"),

@@ -85,9 +85,11 @@ fn under_seccomp_doctor_says_so_and_the_rest_works() {
     let scratch = workplace();
     let garter = |line: &str| refusing(&[(libc::SYS_ptrace, libc::EPERM)], &scratch, line);
     assert_works_without_ptrace(garter);
-    for line in ["doctor", "demo ex4 --batch", "record ex4.gtr -o again.gtrace"] {
-        assert_fails(garter(line), 2, "a seccomp filter is in force");
-    }
+    let doctor = garter("doctor").stdout;
+    ["a seccomp filter is in force", "can trace, with the software machine"]
+        .iter()
+        .for_each(|words| assert_contains(&doctor, words));
+    assert_fails(garter("demo ex4 --batch --machine ptrace"), 2, "a seccomp filter is in force");
 }
 
 /// From too little to start with up to plenty, every limit gives the answer or says what is short.

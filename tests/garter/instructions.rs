@@ -70,8 +70,11 @@ fn random_case(random: &mut fastrand::Rng, at: Address) -> Option<Case> {
     bytes.truncate(instruction.len());
     let is_fit = garter_tracer::is_known_instruction(&instruction)
         && !matches!(instruction.mnemonic(), Mnemonic::Syscall | Mnemonic::Int3);
-    // Intel and AMD disagree on what this prefix does to a jump.
-    let is_disputed = bytes[0] == 0x66 && instruction.flow_control() != FlowControl::Next;
+    // Intel and AMD disagree on what these prefixes do to a jump, and to `pause`.
+    let is_disputed = match instruction.flow_control() {
+        FlowControl::Next => instruction.mnemonic() == Mnemonic::Pause && bytes.len() > 2,
+        _ => bytes.iter().take(4).any(|&byte| byte == 0x66),
+    };
     (is_fit && !is_disputed).then(|| {
         let data = (0..DATA_BYTES / 8).flat_map(|_| operand(random).to_le_bytes()).collect();
         let mut case = Case { bytes, instruction, registers: random_registers(random, at), data };

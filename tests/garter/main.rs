@@ -40,6 +40,7 @@ mod real_files;
 mod recordings;
 mod released;
 mod screens;
+mod software_machine;
 mod tables;
 mod terminal;
 mod time_travel;

@@ -161,3 +161,17 @@ fn no_color_draws_without_colours() {
 fn the_list_of_demos_shows_whole_names() {
     Pty::garter("demo").press(&"j".repeat(22), "own-mark-compact  ");
 }
+
+#[test]
+fn the_title_bar_names_the_machine_and_an_endless_program_can_be_stopped_on_either() {
+    let scratch = Scratch::new();
+    for machine in ["ptrace", "software"] {
+        let mut pty = Pty::garter(&format!(
+            "{} --machine {machine}",
+            scratch.debug("while true: (1, 2) end")
+        ));
+        pty.wait_for(&format!("words · {machine}"));
+        pty.press("c", "Running");
+        pty.press("x", "Interrupted");
+    }
+}

@@ -54,7 +54,9 @@ fn under_qemu_doctor_says_so_and_the_rest_works() {
     let scratch = workplace();
     let garter = |line: &str| shell(&scratch, &format!("qemu-x86_64 ./garter {line}"));
     assert_works_without_ptrace(garter);
-    assert_fails(garter("doctor"), 2, "under qemu-user");
+    assert_contains(&garter("doctor").stdout, "under qemu-user");
+    let lecture = garter("demo lecture --batch -ex 'click 1000'").stdout;
+    assert_contains(&lecture, "Mark what is live, forward it");
     // The machine itself runs what an emulated process starts, so the program is emulated separately.
     assert_eq!(garter("build ex4.gtr --heap 12 -o ex4 && qemu-x86_64 ./ex4").stdout, RESULT);
 }
@@ -78,10 +80,9 @@ fn a_refusal_of_ptrace_is_explained() {
     let under_strace = |arguments: &[&str]| {
         run(Command::new("strace").args(["-f", "-o", "/dev/null", GARTER]).args(arguments))
     };
-    let (doctor, debug) = (under_strace(&["doctor"]), under_strace(&["demo", "ex1", "--batch"]));
-    assert_eq!((doctor.status, debug.status), (2, 2));
-    assert_contains(&doctor.stdout, "outside strace");
-    assert_contains(&debug.stderr, "`garter run` and `garter build` work without ptrace");
+    assert_contains(&under_strace(&["doctor"]).stdout, "outside strace");
+    let debug = under_strace(&["demo", "ex1", "--batch", "--machine", "ptrace"]);
+    assert_fails(debug, 2, "`--machine software` needs no ptrace");
     assert_eq!(under_strace(&["run", "demos/ex1.gtr"]).stdout, "(31, 32)\n");
 }
 
@@ -90,7 +91,7 @@ fn a_refusal_to_read_memory_is_not_taken_for_a_death() {
     // The C library's loader reads its own files with the first few calls.
     let refusals = "-e inject=process_vm_readv:error=EPERM -e inject=pread64:error=EPERM:when=3+";
     let outcome = shell(&workplace(), &format!("strace -o /dev/null {refusals} ./garter doctor"));
-    assert_fails(outcome, 2, "cannot read the program's memory: Operation not permitted");
+    assert_contains(&outcome.stdout, "cannot read the program's memory: Operation not permitted");
 }
 
 /// The setting belongs to the process namespace, so the rest of the machine does not see it.
