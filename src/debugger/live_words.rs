@@ -134,7 +134,7 @@ fn chart(extent: &Extent, overview: &Overview, measured: &BTreeMap<Step, Words>)
         note += ", too many to mark, so words in use are shown at their peaks";
         used = peaks(overview, extent.last);
     }
-    note += &format!(". Live words were counted at {}.", counted(measured.len() as u64, "step"));
+    note += &format!(". Live words were counted {}.", counted(measured.len() as u64, "time"));
 
     let live = measured.iter().map(|(&step, words)| (step, words.live)).collect();
     Chart {

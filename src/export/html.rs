@@ -55,7 +55,8 @@ pub fn start(settings: Settings) -> Box<dyn Exporter> {
 
 /// The page sets the sentence or the quiz itself, beneath this, so that neither is ever cut short.
 pub fn upright_scene(stage: &Stage) -> Scene {
-    let size = if stage.view.card.is_some() { UPRIGHT_CARD_SIZE } else { UPRIGHT_SIZE };
+    let has_no_words = stage.view.card.is_some() && stage.view.quiz.is_none();
+    let size = if has_no_words { UPRIGHT_CARD_SIZE } else { UPRIGHT_SIZE };
     let mut view = View { size, has_words_apart: true, ..stage.view.clone() };
     // A screenshot of the debugger has every pane, and a phone has room for those of a slide.
     view.panes.get_or_insert(scene::PaneName::OF_A_SLIDE.into());

@@ -6,9 +6,11 @@ use crate::support::*;
 const OWN_SLIDES: &str = "points Generations
   - Most objects die young,
     and few live long.
-    - So collect the <young> often.
+    - So collect the </young> often.
 
-  That is the whole idea.
+  That is the **whole** idea:
+  1. Copy.
+  2. Call `flip`.
 note Breathe here.
 code Marking
   # until nothing is grey
@@ -59,7 +61,7 @@ fn notes_are_exported_only_when_they_are_asked_for() {
             export(&scratch, output, &format!("{lesson}{flags}"));
             let text = std::fs::read_to_string(scratch.path(written)).unwrap();
             assert_eq!(text.contains("Breathe"), !flags.is_empty(), "{output}{flags}");
-            assert_eq!(text.contains("<young>"), output == "a.txt", "{output}");
+            assert_eq!(text.contains("</young>"), output == "a.txt", "{output}");
         }
     }
 }
@@ -83,6 +85,7 @@ fn panes_detail_and_highlights_hold_until_they_are_changed() {
     };
     assert_ne!(picture("highlight shared"), picture(""));
     assert_eq!(picture("highlight shared"), picture("highlight A"));
+    assert_eq!(picture("say Here.\nhighlight A"), picture("highlight A\nsay Here."));
     assert_eq!(picture("highlight A\nhighlight off"), picture(""));
 }
 

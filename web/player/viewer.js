@@ -36,7 +36,7 @@ export class Viewer {
     const main = byId("slide"), isUpright = this.#portrait.matches;
     const isCrowded = slide.quiz?.choices.some((choice) => !choice.place) ?? false;
     const picture = isUpright || isCrowded ? slide.upright : slide.wide;
-    const hasWordsApart = (isUpright || isCrowded) && !slide.isCard;
+    const hasWordsApart = (isUpright || isCrowded) && (!slide.isCard || slide.quiz !== undefined);
     main.className = hasWordsApart ? "apart" : "drawn";
     main.classList.toggle("upright", isUpright);
     main.classList.toggle("asks", Boolean(slide.quiz));

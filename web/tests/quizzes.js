@@ -69,3 +69,14 @@ onEachScreen("a screen reader is told enough to answer, and not the answer", asy
   assert.match(redirect, /What will l hold[^]*l is 0x51 \(points to F\)/);
   assert.match(redirect, /pair F holds .*, going to 0x20/);
 });
+
+const copying = exported("copying.html", "copying", "--to", "roots");
+
+onEachScreen("a lecturer's own question under a card can be read and answered", async ({ page, tap }) => {
+  await page.goto(`${copying}#slide=4`);
+  assert.ok(await page.getByText("Why is no stack or worklist needed?").locator("visible=true").count());
+  const box = await page.locator("#choices button").nth(1).boundingBox() ?? assert.fail();
+  assert.ok(box.x + box.width <= (page.viewportSize() ?? assert.fail()).width);
+  await tap(box.x + 10, box.y + box.height / 2);
+  assert.match(String(await page.textContent("#verdict")), /is right\. The objects between scan and free/);
+});

@@ -20,11 +20,19 @@ pub fn points(block: &[Line]) -> Result<Body> {
     for (index, line) in block.iter().enumerate() {
         let text = line.text.trim();
         let follows_on = index > 0 && block[index - 1].number + 1 == line.number;
-        match (after_bullet(text), points.last_mut()) {
+        let is_number =
+            |it: &str| it.strip_suffix(['.', ')']).is_some_and(|it| it.parse::<u8>().is_ok());
+        let numbered = text.split_once(' ').filter(|(first, _)| is_number(first));
+        let number = numbered.map(|(number, _)| number.into());
+        match (numbered.map(|(_, text)| text.trim()).or(after_bullet(text)), points.last_mut()) {
             (Some(text), _) => {
                 indents.retain(|&outer| outer < line.indent());
                 indents.push(line.indent());
-                points.push(Bullet { depth: indents.len().min(3) as i32, text: text.into() });
+                points.push(Bullet {
+                    depth: indents.len().min(3) as i32,
+                    number,
+                    text: text.into(),
+                });
             }
             (None, Some(last))
                 if follows_on && indents.last().is_none_or(|&it| line.indent() > it) =>
@@ -33,7 +41,7 @@ pub fn points(block: &[Line]) -> Result<Body> {
             }
             (None, _) => {
                 indents.clear();
-                points.push(Bullet { depth: 0, text: text.into() });
+                points.push(Bullet { depth: 0, number, text: text.into() });
             }
         }
     }

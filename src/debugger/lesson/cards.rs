@@ -46,8 +46,9 @@ pub fn profile(debugger: &mut Debugger, heading: &str) -> Result<Card> {
 }
 
 pub fn chart(debugger: &mut Debugger, heading: &str) -> Result<Card> {
-    let body = Body::Chart(debugger.live_words_chart()?);
-    Ok(Card { heading: or(heading, "The heap over the whole run"), body })
+    let mut chart = debugger.live_words_chart()?;
+    let heading = or(heading, &std::mem::take(&mut chart.title));
+    Ok(Card { heading, body: Body::Chart(chart) })
 }
 
 fn or(heading: &str, usual: &str) -> String {

@@ -24,12 +24,15 @@ impl Tour {
         detail: Detail,
     ) -> Result<Tour> {
         let mut tour = Tour::starting(debugger);
-        for (line, instruction) in &script.instructions {
+        for (index, (line, instruction)) in script.instructions.iter().enumerate() {
             if tour.is_cut_short || tour.slide(debugger).place() > part.last {
                 break;
             }
             tour.template.line = *line;
-            match tour.follow(debugger, instruction, part, detail) {
+            let mut rest = script.instructions[index + 1..].iter().map(|(_, it)| it);
+            let next = rest.find(|it| !it.is_a_look() && !matches!(it, Instruction::Note(_)));
+            let is_said_next = matches!(next, Some(Instruction::Say(_) | Instruction::Why(_)));
+            match tour.follow(debugger, instruction, is_said_next, part, detail) {
                 Err(Failure::Usage(message)) => refuse!("{}:{line}: {message}", script.path),
                 followed => followed?,
             }
@@ -42,6 +45,7 @@ impl Tour {
         &mut self,
         debugger: &mut Debugger,
         instruction: &Instruction,
+        is_said_next: bool,
         part: Part,
         detail: Detail,
     ) -> Result<()> {
@@ -108,7 +112,10 @@ impl Tour {
             Instruction::Highlight(names) => {
                 let objects = names.iter().map(|name| Ok(debugger.engine.find_object(name)?.id));
                 look.highlighted = objects.collect::<Result<_>>()?;
-                self.restyle(is_plain);
+                // After a caption, it is for that slide, unless another caption follows.
+                let is_captioned =
+                    is_on_show && self.slides.last().is_some_and(|it| it.caption.is_some());
+                self.restyle(is_plain || (is_captioned && !is_said_next && !names.is_empty()));
             }
             Instruction::Panes(panes) => {
                 look.panes = panes.clone();
@@ -219,9 +226,9 @@ impl Tour {
         Ok(())
     }
 
-    /// A change of look holds for the plain slide that is on show, as well as for those that follow.
-    fn restyle(&mut self, is_plain: bool) {
-        if let Some(slide) = self.slides.last_mut().filter(|_| is_plain) {
+    /// A change of look holds for the slides that follow, and may hold for the one on show.
+    fn restyle(&mut self, holds_now: bool) {
+        if let Some(slide) = self.slides.last_mut().filter(|_| holds_now) {
             slide.look = self.template.look.clone();
         }
     }

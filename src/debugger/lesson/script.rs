@@ -104,6 +104,11 @@ impl Script {
 }
 
 impl Instruction {
+    pub(super) fn is_a_look(&self) -> bool {
+        use Instruction::*;
+        matches!(self, Highlight(_) | Panes(_) | Zoom(_) | ShowGarbage(_))
+    }
+
     fn needs_a_program(&self) -> bool {
         use Instruction::*;
         !matches!(self, Card(_) | Question(_) | Note(_) | Panes(_) | Zoom(_) | ShowGarbage(_))

@@ -38,6 +38,8 @@ struct Shared {
     quit_keys: Option<fn(KeyEvent) -> bool>,
     /// When the end was first asked for, and the status to end with.
     ending: Option<(Instant, u8)>,
+    /// Keys wait their turn, however long the work takes. Only Ctrl-C interrupts it.
+    is_patient: bool,
     reader: Reader,
     /// When another program last gave the terminal back.
     returned: Option<Instant>,
@@ -92,6 +94,14 @@ impl Inputs {
             }
         })?;
         Ok(inputs)
+    }
+
+    /// For work that would leave the user somewhere strange if a stray key cut it short.
+    pub fn patiently<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.lock().is_patient = true;
+        let result = work();
+        self.lock().is_patient = false;
+        result
     }
 
     /// Reads no keys while `work` runs another program on the terminal.
@@ -202,9 +212,8 @@ impl Shared {
     fn interrupt_if_wanted(&self) {
         let Some((since, interrupt)) = &self.busy else { return };
         let wants = |input: &Input| match input {
-            Input::Event(Event::Key(_)) => {
-                self.reader == Reader::Us && since.elapsed() >= LONG_MOVE
-            }
+            Input::Event(Event::Key(key)) if self.is_patient => is_ctrl('c', *key),
+            Input::Event(Event::Key(_)) => since.elapsed() >= LONG_MOVE,
             Input::Event(_) => false,
             Input::Suspend | Input::Terminate(_) => true,
         };

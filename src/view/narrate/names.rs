@@ -156,10 +156,9 @@ pub(super) fn holder(names: Names, slot: Address) -> String {
         None => format!("Cell {}", names.address(slot)),
         Some(frame) => {
             let name = names.root(frame, slot);
-            let name = if name.starts_with("the value of ") {
-                capital(&name)
-            } else {
-                format!("Root {name}")
+            let name = match name.strip_prefix("the value of ") {
+                Some(expression) => format!("The temporary for {expression}"),
+                None => format!("Root {name}"),
             };
             let frame = frame.find_slot(&snapshot.program, slot).map_or(frame, |(own, _)| own);
             let function = snapshot

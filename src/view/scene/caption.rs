@@ -24,6 +24,8 @@ pub fn draw(pen: &mut Pen, stage: &Stage) {
 
 /// The lecturer's notes, under a rule.
 pub fn notes(pen: &mut Pen, notes: Option<&str>) {
-    pen.title("notes", "");
-    pen.wrapped(pen.area, Role::Label, notes.unwrap_or_default(), Ink::Text.into());
+    if let Some(notes) = notes {
+        pen.title("notes", "");
+        pen.wrapped(pen.area, Role::Label, notes, Ink::Text.into());
+    }
 }

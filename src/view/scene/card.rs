@@ -8,7 +8,10 @@ use super::{Area, Chart, Ink, Item, Quiz, Role, Style, chart, point};
 /// the rows that ten lines take.
 const POINT_SIZES: [(Role, i32, i32); 3] =
     [(Role::Point, 16, 18), (Role::Sentence, 12, 14), (Role::Label, 10, 11)];
-const INDENT_COLUMNS: i32 = 4;
+const INDENT_COLUMNS: i32 = 5;
+/// With its rule.
+const HEADING_ROWS: i32 = 4;
+const CHART_ROWS: i32 = 13;
 
 #[derive(Clone, Debug)]
 pub struct Card {
@@ -30,6 +33,9 @@ pub enum Body {
 pub struct Bullet {
     /// From 1. A paragraph, which has no bullet, has 0.
     pub depth: i32,
+    /// As in `2.`, in place of the bullet.
+    pub number: Option<String>,
+    /// What is between backticks is code, and what is between pairs of stars is bold.
     pub text: String,
 }
 
@@ -45,7 +51,7 @@ impl Card {
                         "{}{}{}",
                         "  ".repeat((it.depth - 1).max(0) as usize),
                         it.sign(),
-                        it.text
+                        plain(&it.runs())
                     )
                 })
                 .collect(),
@@ -59,31 +65,70 @@ impl Card {
         let is_roomy = pen.area.height >= 30;
         let mut page = pen.area.inset((pen.area.width / 20).max(1), i32::from(is_roomy));
         if let Some(quiz) = quiz {
-            let has_room = is_roomy && quiz.rows(page.width, Print::Large) <= page.height / 3;
+            // In a picture, the body's letters are larger than the grid's too.
+            let spare = page.height - HEADING_ROWS - 1 - self.fewest_rows() * 4 / 3;
+            let has_room = is_roomy && quiz.rows(page.width, Print::Large) < spare;
             let print = if has_room { Print::Large } else { Print::Small };
             let beneath;
-            (page, beneath) = page.split_bottom(quiz.rows(page.width, print) + 1);
+            (page, beneath) = page.split_bottom(quiz.rows(page.width, print) + i32::from(is_roomy));
             quiz.draw(&mut Pen::new(pen.scene, beneath), print);
             pen.area.height = page.bottom() - pen.area.y;
         }
-        let (top, body) = page.split_top(3);
-        let body = body.split_top(1 + i32::from(is_roomy)).1;
+        let is_tight = page.height <= HEADING_ROWS + self.fewest_rows();
+        let (top, body) = page.split_top(if is_tight { 1 } else { HEADING_ROWS - 1 });
+        let body = body.split_top(1 + i32::from(is_roomy && !is_tight)).1;
         match &self.body {
             Body::Nothing => return title(pen, &self.heading),
             Body::Points(all) => points(&mut Pen::new(pen.scene, body), all),
             Body::Code(lines) => code(&mut Pen::new(pen.scene, body), lines),
             Body::Chart(chart) => chart::draw(&mut Pen::new(pen.scene, body), chart),
         }
-        pen.wrapped(top.split_top(1).1, Role::Heading, &self.heading, Ink::Title.bold());
+        pen.wrapped(
+            top.split_top((!is_tight).into()).1,
+            Role::Heading,
+            &self.heading,
+            Ink::Title.bold(),
+        );
         let rule = vec![point(page.x, top.bottom()), point(page.right() - 1, top.bottom())];
         pen.add(Item::Line { points: rule, ink: Ink::Collector });
+    }
+
+    fn fewest_rows(&self) -> i32 {
+        match &self.body {
+            Body::Nothing => 0,
+            Body::Points(points) => points.len() as i32,
+            Body::Code(lines) => lines.len() as i32,
+            Body::Chart(_) => CHART_ROWS,
+        }
     }
 }
 
 impl Bullet {
-    fn sign(&self) -> &'static str {
-        ["", "• ", "– "][self.depth.min(2) as usize]
+    fn sign(&self) -> String {
+        let bullet = ["", "• ", "– "][self.depth.min(2) as usize];
+        self.number.as_ref().map_or(bullet.into(), |number| format!("{number} "))
     }
+
+    fn runs(&self) -> Vec<(String, Style)> {
+        let usual = Style::from(if self.depth > 1 { Ink::Dim } else { Ink::Text });
+        let mut runs = Vec::new();
+        for (is_code, text) in marked(&self.text, "`") {
+            let parts = if is_code { vec![(false, text)] } else { marked(text, "**") };
+            let ink = if is_code { Ink::Function } else { usual.ink };
+            runs.extend(
+                parts.into_iter().map(|(bold, text)| (text.into(), Style { ink, bold, ..usual })),
+            );
+        }
+        runs
+    }
+}
+
+/// The pieces of `text`, each with whether it lies between two of `mark`. Marks that do not pair up stay.
+fn marked<'a>(text: &'a str, mark: &str) -> Vec<(bool, &'a str)> {
+    if text.matches(mark).count() % 2 == 1 {
+        return vec![(false, text)];
+    }
+    [false, true].into_iter().cycle().zip(text.split(mark)).collect()
 }
 
 fn title(pen: &mut Pen, title: &str) {
@@ -119,10 +164,13 @@ fn points(pen: &mut Pen, points: &[Bullet]) {
     for (bullet, rows) in points.iter().zip(heights(size)) {
         let indent = bullet.depth * INDENT_COLUMNS;
         let place = Area::new(area.x + indent, y, area.width - indent, rows.min(area.bottom() - y));
-        let sign = Area { x: place.x - 3, width: 3, ..place };
-        pen.wrapped(sign, size.0, bullet.sign(), Ink::Collector.bold());
-        let ink = if bullet.depth > 1 { Ink::Dim } else { Ink::Text };
-        pen.wrapped(place, size.0, &bullet.text, ink.into());
+        let sign = Area { x: place.x - 4, width: 4, ..place };
+        pen.wrapped(sign, size.0, &bullet.sign(), Ink::Collector.bold());
+        let runs = bullet.runs();
+        let borrowed: Vec<_> = runs.iter().map(|(text, style)| (&text[..], *style)).collect();
+        Pen::new(pen.scene, place).prose(place, size.0, &borrowed, |pen| {
+            pen.paragraph(place.x, place.y, &plain(&runs), Ink::Text);
+        });
         y += rows + gap;
     }
 }
@@ -133,7 +181,18 @@ fn code(pen: &mut Pen, lines: &[Vec<(String, Style)>]) {
         .iter()
         .flat_map(|line| line.iter().map(|(text, style)| (&text[..], *style)).chain([end]));
     pen.prose(area, Role::Code, &runs.collect::<Vec<_>>(), |pen| {
-        for (y, line) in (area.y..).zip(lines) {
+        let is_cut = lines.len() as i32 > area.height;
+        let shown = area.split_bottom(is_cut.into()).0;
+        if is_cut {
+            let hidden = lines.len() as i32 - shown.height;
+            pen.text(
+                area.x,
+                shown.bottom(),
+                &format!("… {hidden} more lines need a taller window"),
+                Ink::Dim,
+            );
+        }
+        for (y, line) in (shown.y..shown.bottom()).zip(lines) {
             line.iter()
                 .fold(area.x, |x, (text, style)| pen.text(x, y, &fit(text, area.width), *style));
         }

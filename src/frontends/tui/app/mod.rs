@@ -165,9 +165,10 @@ impl App {
         let (interrupt, session) = (self.session.debugger.interrupt(), &mut self.session);
         let (reply, interrupted) = self.inputs.while_busy(interrupt.clone(), || {
             let reply = command.and_then(|command| match command {
-                Command::Edit(_) => {
+                Command::Edit(_) => self.inputs.patiently(|| {
                     self.screen.borrow_mut().lend(&self.inputs, || session.perform(command))
-                }
+                }),
+                Command::Lesson => self.inputs.patiently(|| session.perform(command)),
                 _ => session.perform(command),
             });
             (reply, interrupt.is_raised())

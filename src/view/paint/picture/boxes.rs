@@ -100,6 +100,9 @@ impl Painter {
         if let Some(wash) = wash {
             let halo = [left - HALO, top - HALO, right + HALO, bottom + HALO];
             self.fill(form(halo), self.theme.wash(wash));
+            if wash == Wash::Selected {
+                self.stroke(form(halo), self.theme.ink(Ink::Text), 3.5, None);
+            }
         }
         let (tint, width, dash) = match outline {
             Outline::Live => (0.1, 2.0, None),

@@ -51,6 +51,12 @@ impl Painter {
     /// Straight if it can be, and otherwise bowed just enough to miss the other nodes.
     pub(super) fn edge(&mut self, edge: &Edge) {
         let to = node_sides(edge.to, edge.level_rows);
+        let width = if edge.is_bold { 3.2 } else { 1.6 };
+        if edge.from == edge.to {
+            let [near, far] = [at(8.0, -52.0), at(56.0, -18.0)].map(|it| middle(to) + it);
+            let curve = Curve([rim(to, near, false), near, far, rim(to, far, false)]);
+            return self.arrow(curve, edge.ink, width, edge.dotted);
+        }
         let from = if edge.is_root {
             grown(bounds(edge.from), 2.0)
         } else {
@@ -76,7 +82,7 @@ impl Painter {
             BOWS.len()
         });
         let curve = bows.map(bowed).min_by_key(strays).expect("there are some");
-        self.arrow(curve, edge.ink, if edge.is_bold { 3.2 } else { 1.6 }, edge.dotted);
+        self.arrow(curve, edge.ink, width, edge.dotted);
     }
 
     fn arrow(

@@ -70,6 +70,9 @@ impl Canvas<'_> {
     }
 
     pub(super) fn edge(&mut self, edge: &Edge) {
+        if let [beside] = edge.route[..] {
+            return self.text(beside, "↺", edge.ink.into());
+        }
         let stroke = if edge.dotted { Stroke::Dotted } else { Stroke::Round };
         self.path(&edge.route, Weight::Light, stroke, edge.ink);
         if let ([.., from, to], true) = (&edge.route[..], edge.has_head) {

@@ -71,7 +71,11 @@ pub fn draw(pen: &mut Pen, chart: &Chart) {
 fn heading(pen: &mut Pen, chart: &Chart) -> Area {
     let Area { x, width: columns, height, .. } = pen.area;
     let air = i32::from(height >= ROOMY_ROWS);
-    let (title, rest) = pen.area.split_top(1 + i32::from(height > ROOMY_ROWS + 4));
+    let (title, rest) = pen.area.split_top(if chart.title.is_empty() {
+        0
+    } else {
+        1 + i32::from(height > ROOMY_ROWS + 4)
+    });
     pen.wrapped(title, Role::Sentence, &chart.title, Ink::Text.bold());
 
     let lines = textwrap::wrap(&chart.note, columns as usize);

@@ -68,7 +68,8 @@ impl Chart {
     /// What it shows, for those who cannot see it.
     pub fn words(&self) -> String {
         let series: Vec<_> = self.series.iter().map(|series| self.course_of(series)).collect();
-        harmless(format!("{}. {}. {}", self.title, series.join("; "), self.note).trim_end())
+        let title = if self.title.is_empty() { String::new() } else { format!("{}. ", self.title) };
+        harmless(format!("{title}{}. {}", series.join("; "), self.note).trim_end())
     }
 
     /// Where it starts and ends, and its peak if that lies between.

@@ -239,9 +239,15 @@ fn objects_in_play(stage: &Stage, focus: &Focus) -> Vec<Object> {
     };
     let words = [stage.selected_word(), focus.filled, focus.tagged.map(|(at, _)| at), slot];
     let around = words.into_iter().flatten().filter_map(|word| snapshot.object_around(word));
+    let targets = values.into_iter().flatten().filter_map(|it| snapshot.target_of(it));
+    let asked = stage.view.quiz.iter().filter_map(|quiz| match quiz.secret {
+        Secret::Word { pointer, .. } => pointer.map(|(_, id)| id),
+        Secret::Reachability | Secret::Nothing => None,
+    });
+    let named = asked.chain(stage.view.highlighted.iter().copied());
+    let named = named.filter_map(|id| snapshot.locate(id, stage.graph?.find(id)?.address));
     let mut objects = Vec::new();
-    for object in around.chain(values.into_iter().flatten().filter_map(|it| snapshot.target_of(it)))
-    {
+    for object in around.chain(targets).chain(named) {
         if !objects.contains(&object) {
             objects.push(object);
         }

@@ -173,9 +173,12 @@ impl Drawing<'_> {
                 back.or_else(|| self.router.route(edge.from, edge.to)).unwrap_or_default();
             self.routes.insert((from, to), route.clone());
             pen.add(Item::Edge(Edge { route, ..edge }));
-        } else if self.router.is_clear(beside) {
+        } else {
+            // A terminal has only a sign beside the node, where a picture has a loop.
+            let has_room = self.router.is_clear(beside);
             self.router.block(beside);
-            pen.text(beside.x, beside.y, "↺", edge.ink);
+            let route = Vec::from_iter(has_room.then_some(beside.middle()));
+            pen.add(Item::Edge(Edge { route, ..edge }));
         }
     }
 
