@@ -24,6 +24,8 @@ pub struct Machine {
     pub moment: Moment,
     /// About how long it takes to run from the start to here.
     pub age: Duration,
+    /// Whether `age` is kept. Reading the clock would be much of the cost of a single step.
+    pub is_timed: bool,
     /// What the processes that this one was forked from had spent of processor time.
     inherited_time: Duration,
     /// As it was when the process last forked.
@@ -69,6 +71,7 @@ impl Machine {
         let mut machine = Machine {
             moment,
             age,
+            is_timed: true,
             inherited_time: age,
             footprint_seen,
             world,
@@ -100,7 +103,7 @@ impl Machine {
     }
 
     pub fn processor_time(&self) -> Duration {
-        self.inherited_time + self.process.processor_time()
+        self.process.processor_time().map_or(self.age, |own| self.inherited_time + own)
     }
 
     pub fn footprint(&self) -> Footprint {
@@ -155,7 +158,7 @@ impl Machine {
     ) -> Result<Advance> {
         let steps = if self.moment.position.instruction > 0 { 1 } else { steps };
         let before = self.prepare(steps, plan, survey)?;
-        let (started, target) = (Instant::now(), self.step() + steps);
+        let (started, target) = (self.is_timed.then(Instant::now), self.step() + steps);
         let mut how = Resume::Freely;
         loop {
             let stop = self.process.resume(how, &self.world.interrupt)?;
@@ -163,18 +166,18 @@ impl Machine {
             how = match stop {
                 Stop::Trap if self.arrive(target)? => break,
                 Stop::Trap if self.registers.general.numbered[R11] == abi::OUTPUT_TRAP_MARK => {
-                    self.moment.state = self.read_state()?;
+                    self.read_state()?;
                     drain(&self.snapshot());
                     Resume::Freely
                 }
                 Stop::Stuck if self.read_state()?.entry_rsp.0 != 0 => {
-                    return Ok(Advance::Stuck(target - self.read_state()?.control.counter));
+                    return Ok(Advance::Stuck(target - self.moment.state.control.counter));
                 }
                 Stop::Stuck | Stop::Forked => Resume::Freely,
                 Stop::Trap | Stop::Fault => self.enter_fault_handler()?,
             };
         }
-        self.age += started.elapsed();
+        self.age += started.map_or(Duration::ZERO, |it| it.elapsed());
         let after = &self.moment.state.control;
         let hit = (after.last_hit != u64::MAX).then(|| target - after.last_hit);
         Ok(Advance::Stopped { hit, word_changed: after.watches != before.watches })
@@ -199,8 +202,8 @@ impl Machine {
             self.moment.position.instruction += run;
         }
         if !step_is_next {
-            (self.moment.registers, self.moment.state) =
-                (self.registers.general, self.read_state()?);
+            self.moment.registers = self.registers.general;
+            self.read_state()?;
         } else if let Advance::Stuck(_) = self.advance(1, &world.unarmed, false)? {
             return Err(Error::Interrupted);
         }
@@ -262,15 +265,16 @@ impl Machine {
         if self.in_program() {
             self.registers.general.numbered[R14] = 1;
         }
-        let (registers, state) = (self.registers.general, self.read_state()?);
-        let position = Position::at(target.saturating_sub(state.control.counter));
-        self.moment = Moment { position, site, registers, at_step: registers, state };
+        self.read_state()?;
+        let moment = &mut self.moment;
+        moment.position = Position::at(target.saturating_sub(moment.state.control.counter));
+        (moment.registers, moment.at_step) = (self.registers.general, self.registers.general);
         Ok(true)
     }
 
     /// The runtime's handler counts a last step, so it needs what a call to it would have saved.
     fn enter_fault_handler(&mut self) -> Result<Resume> {
-        let mut state = self.read_state()?;
+        let mut state = *self.read_state()?;
         if self.world.program.function_at(self.registers.general.rip).is_some() {
             state.control.counter = self.registers.general.numbered[R14];
         }
@@ -289,11 +293,10 @@ impl Machine {
         matches!(self.world.program.site(self.moment.site).kind, SiteKind::Step(..))
     }
 
-    fn read_state(&self) -> Result<State> {
-        let mut state = State::zeroed();
-        let whole = self.process.read_mapped(STATE, bytemuck::bytes_of_mut(&mut state))?
-            == size_of::<State>();
-        if whole { Ok(state) } else { Err(Error::Killed) }
+    fn read_state(&mut self) -> Result<&State> {
+        let bytes = bytemuck::bytes_of_mut(&mut self.moment.state);
+        let is_whole = self.process.read_mapped(STATE, bytes)? == bytes.len();
+        if is_whole { Ok(&self.moment.state) } else { Err(Error::Killed) }
     }
 }
 

@@ -28,6 +28,7 @@ impl<'a> LiveRunner<'a> {
         if grain != Grain::Phase {
             machine = in_software(machine, traveller)?;
             machine.take_writes(&mut |_, _| {});
+            machine.is_timed = false;
         }
         let program = &traveller.world.program;
         let sites =

@@ -159,16 +159,20 @@ impl Traveller {
         if !self.is_new_ground(machine) {
             return;
         }
-        let snapshot = machine.snapshot();
-        let (used_words, heap_words) = (snapshot.used_words(), snapshot.heap_words());
         let step = machine.step();
         if step >= self.overview.next_sample() || step == 0 || machine.is_finished() {
+            let snapshot = machine.snapshot();
+            let (used_words, heap_words) = (snapshot.used_words(), snapshot.heap_words());
             self.overview.add_sample(Sample { step, used_words, heap_words });
         }
         self.overview.frontier = step;
         self.overview.complete = machine.is_finished();
 
         let written = machine.moment.state.trace.milestones;
+        if written == self.milestones_seen {
+            return;
+        }
+        let snapshot = machine.snapshot();
         let unseen = self.milestones_seen.max(written.saturating_sub(MILESTONE_COUNT))..written;
         let address = |index| {
             MILESTONES.plus_bytes((index % MILESTONE_COUNT * size_of::<Milestone>() as u64) as i64)

@@ -46,8 +46,8 @@ pub trait Process: Memory {
 
     fn is_alive(&self) -> bool;
 
-    /// Since it was started or forked. Zero if it has gone.
-    fn processor_time(&self) -> Duration;
+    /// Since it was started or forked, if the system counts that. Zero if it has gone.
+    fn processor_time(&self) -> Option<Duration>;
 
     fn footprint(&self) -> Footprint;
 

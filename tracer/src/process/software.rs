@@ -12,14 +12,8 @@ use std::time::{Duration, Instant};
 const SLICE: Span = Span::Blocks(20_000);
 
 struct Emulated {
-    state: Mutex<State>,
+    computer: Mutex<Computer>,
     on_demand: OnDemand,
-}
-
-struct State {
-    computer: Computer,
-    /// That it has spent in running.
-    time: Duration,
 }
 
 pub fn launch(program: &Program) -> Result<Arc<dyn Process>> {
@@ -28,14 +22,11 @@ pub fn launch(program: &Program) -> Result<Arc<dyn Process>> {
 
 impl Emulated {
     fn of(computer: Computer, on_demand: OnDemand) -> Arc<dyn Process> {
-        Arc::new(Emulated {
-            state: Mutex::new(State { computer, time: Duration::ZERO }),
-            on_demand,
-        })
+        Arc::new(Emulated { computer: Mutex::new(computer), on_demand })
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, Computer> {
+        self.computer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn map(&self, computer: &mut Computer, address: Address) -> bool {
@@ -81,33 +72,30 @@ impl Process for Emulated {
     }
 
     fn registers(&self) -> Result<ProcessRegisters> {
-        let (general, flags) = self.lock().computer.registers();
+        let (general, flags) = self.lock().registers();
         Ok(ProcessRegisters { general, flags })
     }
 
     fn set_registers(&self, registers: &ProcessRegisters) -> Result<()> {
-        self.lock().computer.set_registers(&registers.general, registers.flags);
+        self.lock().set_registers(&registers.general, registers.flags);
         Ok(())
     }
 
     fn resume(&self, how: Resume, interrupt: &Interrupt) -> Result<Stop> {
-        let (mut state, began) = (self.lock(), Instant::now());
-        let stop = self.run(&mut state.computer, how, interrupt);
-        state.time += began.elapsed();
-        stop
+        self.run(&mut self.lock(), how, interrupt)
     }
 
     fn fork(&self) -> Result<Arc<dyn Process>> {
-        Ok(Emulated::of(self.lock().computer.fork(), self.on_demand))
+        Ok(Emulated::of(self.lock().fork(), self.on_demand))
     }
 
     fn read_mapped(&self, address: Address, bytes: &mut [u8]) -> Result<usize> {
-        Ok(self.lock().computer.read(address, bytes))
+        Ok(self.lock().read(address, bytes))
     }
 
     fn write(&self, address: Address, bytes: &[u8]) -> Result<()> {
         let cause = || std::io::Error::other("nothing is mapped there");
-        let is_written = self.lock().computer.write(address, bytes);
+        let is_written = self.lock().write(address, bytes);
         is_written
             .then_some(())
             .ok_or_else(|| Error::System { action: "write to the program", cause: cause() })
@@ -118,24 +106,24 @@ impl Process for Emulated {
     }
 
     fn ensure_mapped(&self, address: Address) -> Result<bool> {
-        Ok(self.map(&mut self.lock().computer, address))
+        Ok(self.map(&mut self.lock(), address))
     }
 
     fn is_alive(&self) -> bool {
         true
     }
 
-    fn processor_time(&self) -> Duration {
-        self.lock().time
+    fn processor_time(&self) -> Option<Duration> {
+        None
     }
 
     fn footprint(&self) -> Footprint {
-        let (resident, faulted) = self.lock().computer.pages();
+        let (resident, faulted) = self.lock().pages();
         Footprint { faulted, resident, charged: 0 }
     }
 
     fn take_writes(&self, take: &mut dyn FnMut(Address, u64)) -> bool {
-        self.lock().computer.take_writes(take);
+        self.lock().take_writes(take);
         true
     }
 }

@@ -41,19 +41,6 @@ struct Version {
 }
 
 impl Mirror {
-    pub fn word(&self, index: u64) -> u64 {
-        self.0
-            .get(&(index / CHUNK_WORDS))
-            .map_or(0, |chunk| chunk.words[(index % CHUNK_WORDS) as usize])
-    }
-
-    /// False if it held that already.
-    pub fn set(&mut self, index: u64, word: u64) -> bool {
-        let mut has_changed = false;
-        self.update(index, &[word], |_| has_changed = true);
-        has_changed
-    }
-
     /// Takes in `words` from index `first` on, and tells `changed` of each that differs.
     pub fn update(&mut self, mut first: u64, mut words: &[u64], mut changed: impl FnMut(Write)) {
         while !words.is_empty() {
@@ -143,8 +130,9 @@ impl Archive {
 
 /// Every word's lowest byte, then every word's next, and so on. Like bytes then lie together.
 fn transposed(words: &[u64]) -> Vec<u8> {
-    (0..64)
-        .step_by(8)
-        .flat_map(|shift| words.iter().map(move |word| (word >> shift) as u8))
-        .collect()
+    let mut planes = vec![0; 8 * words.len()];
+    for (shift, plane) in (0..64).step_by(8).zip(planes.chunks_mut(words.len())) {
+        plane.iter_mut().zip(words).for_each(|(byte, word)| *byte = (word >> shift) as u8);
+    }
+    planes
 }

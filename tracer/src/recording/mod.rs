@@ -5,6 +5,7 @@
 //! registers since the one before. Every block starts afresh from a compressed image of memory,
 //! so that reaching any state takes part of one block and the few chunks that are looked at.
 
+mod blocks;
 mod chunks;
 mod container;
 mod cursor;

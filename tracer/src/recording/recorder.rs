@@ -3,9 +3,9 @@
 //! The software machine says exactly which words a step has written, whatever the heap's size. A recording
 //! by phases compares all of memory instead. Either keeps only what a debugger can show.
 
-use super::chunks::Mirror;
+use super::blocks::{Block, BlockMaker};
 use super::container::{self, Kind};
-use super::states::{Encoder, State, Write};
+use super::states::State;
 use super::{BlockHeader, Preamble};
 use crate::{
     Error, Grain, Happening, HeapGraph, Position, Result, Runner, Snapshot, Status, Step, Timeline,
@@ -15,11 +15,6 @@ use garter_runtime::abi::{self, Address, Control, Event};
 use serde::{Deserialize, Serialize};
 use std::io;
 
-const BLOCK_STATES: u64 = 16_384;
-/// Ends a block early, so that reading one stays quick.
-const BLOCK_SIZE: usize = 400_000;
-/// A state that changes more words than this starts a block, whose chunks hold them better.
-const MOST_WRITES: usize = 2048;
 /// A large range is read this many words at a time.
 const PIECE_WORDS: u64 = 1 << 16;
 /// The runtime's, without those by which the tracer steers it, and those of a collector of the user's own.
@@ -62,13 +57,15 @@ pub struct Recorder<'a> {
     runner: Box<dyn Runner + 'a>,
     request: Request,
     summary: Summary,
-    mirror: Mirror,
-    /// Of the state that has been read but not yet put in a block.
-    writes: Vec<Write>,
-    /// The recording has the stack from here up.
+    maker: BlockMaker,
+    /// How many states it has been given, and where the latest is.
+    given: (u64, Position),
+    has_run_ended: bool,
+    /// Once it has been given the last.
+    ending: Option<Ending>,
+    /// The recording has the stack from here up, and this much of each stream.
     stack_top: Address,
-    /// That state, and whether the run goes on after it.
-    state: (State, bool),
+    written_bytes: [u64; 2],
 }
 
 impl<'a> Recorder<'a> {
@@ -83,7 +80,6 @@ impl<'a> Recorder<'a> {
         let runner = timeline.runner(first, request.grain)?;
         let snapshot = runner.snapshot();
         let (first, program) = (snapshot.position().step, snapshot.program.clone());
-        let state = (State::of(&snapshot), true);
         drop(snapshot);
         let mut payload =
             postcard::to_stdvec(&Preamble { grain: request.grain }).expect("it is plain data");
@@ -95,36 +91,20 @@ impl<'a> Recorder<'a> {
             runner,
             request,
             summary,
-            mirror: Mirror::default(),
-            writes: Vec::new(),
+            maker: BlockMaker::start()?,
+            given: (0, Position::default()),
+            has_run_ended: false,
+            ending: None,
             stack_top: STACK_BOTTOM,
-            state,
+            written_bytes: [0; 2],
         };
-        recorder.read_changes(true);
+        recorder.give_state();
         Ok(recorder)
     }
 
     /// Writes one block. After the last, it ends the file and returns what it holds.
     pub fn write_block(&mut self, out: &mut dyn io::Write) -> Result<Option<Summary>> {
-        let (mut chunk_bytes, mut encoder) = (Vec::new(), Encoder::new());
-        let (chunks, first) =
-            (self.mirror.store(&mut chunk_bytes), self.runner.snapshot().position());
-        let (mut last, mut ending) = (first, None);
-        self.writes.clear();
-        // The first block is short, so that a file that is cut off early still has something.
-        for _ in 0..if self.summary.states == 0 { BLOCK_STATES / 64 } else { BLOCK_STATES } {
-            let (state, _) = &self.state;
-            encoder.add(state, &self.writes);
-            (last, self.summary.states) = (state.position, self.summary.states + 1);
-            ending = self.advance()?;
-            if ending.is_some() || self.writes.len() > MOST_WRITES || encoder.size() > BLOCK_SIZE {
-                break;
-            }
-        }
-
-        let states = container::compress(
-            &postcard::to_stdvec(&encoder.streams).expect("they are plain data"),
-        );
+        let Block { first, last, state_count, states, chunks, chunk_bytes } = self.next_block()?;
         let (overview, steps) = (self.runner.overview(), first.step..=last.step);
         let fresh =
             |step: Step| steps.contains(&step) && (step > first.step || first.instruction == 0);
@@ -150,7 +130,8 @@ impl<'a> Recorder<'a> {
             [postcard::to_stdvec(&header).expect("it is plain data"), states, chunk_bytes].concat();
         self.summary.bytes +=
             container::write_record(out, Kind::Block, &payload).map_err(unwritable)?;
-        self.summary.last = last.step;
+        (self.summary.last, self.summary.states) = (last.step, self.summary.states + state_count);
+        let ending = self.ending.filter(|_| self.summary.states == self.given.0);
 
         let Some(ending) =
             ending.or((self.summary.bytes >= self.request.most_bytes).then_some(Ending::Limit))
@@ -163,53 +144,70 @@ impl<'a> Recorder<'a> {
         Ok(Some(Summary { ending, ..self.summary }))
     }
 
-    /// Reads the next state, or says why there is none.
-    fn advance(&mut self) -> Result<Option<Ending>> {
-        let (state, goes_on) = &self.state;
-        if state.position >= Position::at(self.request.to) || !goes_on {
-            return Ok(Some(Ending::Complete));
+    fn next_block(&mut self) -> Result<Block> {
+        loop {
+            if let Some(block) = self.maker.next_block() {
+                return Ok(block);
+            }
+            assert!(self.ending.is_none(), "every state is in a block");
+            self.ending = self.run_on()?;
+            self.ending.iter().for_each(|_| self.maker.finish());
         }
-        if self.summary.states >= self.request.most_states {
-            return Ok(Some(Ending::Limit));
-        }
-        match self.runner.advance(self.request.to) {
-            Err(Error::Interrupted) => return Ok(Some(Ending::Interrupted)),
-            advanced => advanced?,
-        }
-        self.read_changes(false);
-        Ok(None)
     }
 
-    fn read_changes(&mut self, is_first: bool) {
-        let snapshot = self.runner.snapshot();
-        self.state = (State::of(&snapshot), snapshot.status() == Status::Stopped);
+    /// Gives the maker some more states, or says why there are no more.
+    fn run_on(&mut self) -> Result<Option<Ending>> {
+        loop {
+            let (count, position) = self.given;
+            if position >= Position::at(self.request.to) || self.has_run_ended {
+                return Ok(Some(Ending::Complete));
+            }
+            if count >= self.request.most_states {
+                return Ok(Some(Ending::Limit));
+            }
+            match self.runner.advance(self.request.to) {
+                Err(Error::Interrupted) => return Ok(Some(Ending::Interrupted)),
+                advanced => advanced?,
+            }
+            if self.give_state() {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// Returns whether a block may be ready.
+    fn give_state(&mut self) -> bool {
+        let (snapshot, is_first, maker) =
+            (self.runner.snapshot(), self.given.0 == 0, &mut self.maker);
         let top = snapshot.stack_top().plus_bytes(-8);
-        self.writes.clear();
-        let (writes, mirror) = (&mut self.writes, &mut self.mirror);
-        let mut note = |write| writes.extend((writes.len() <= MOST_WRITES).then_some(write));
-        let are_known = !is_first
-            && self.runner.take_writes(&mut |address, word| {
-                if is_kept(address, top) && mirror.set(address.0 / 8, word) {
-                    note((address.0 / 8, word));
-                }
-            });
-        let mut update = |start: Address, end: Address, mirror: &mut Mirror| {
+        let mut take = |address: Address, word| {
+            if is_kept(address, top) {
+                maker.add_words(address.0 / 8, &[word]);
+            }
+        };
+        let are_known = !is_first && self.runner.take_writes(&mut take);
+        let mut give = |(start, end): (Address, Address)| {
             let (start, end) = (start.0 / 8, end.0.div_ceil(8));
             for first in (start..end).step_by(PIECE_WORDS as usize) {
                 let words = snapshot.read_many(Address(first * 8), PIECE_WORDS.min(end - first));
-                mirror.update(first, &words, &mut note);
+                // A recording's memory starts as zeroes.
+                if !is_first || words.iter().fold(0, |any, word| any | word) != 0 {
+                    maker.add_words(first, &words);
+                }
             }
         };
         // What was written below the stack's top is kept when the stack grows over it.
-        update(top, if are_known { self.stack_top } else { STACK_BOTTOM }, mirror);
-        self.stack_top = top;
+        give((top, if are_known { self.stack_top } else { STACK_BOTTOM }));
         if !are_known {
-            for (start, end) in
-                new_output(&snapshot, mirror).into_iter().chain(all_memory(&snapshot))
-            {
-                update(start, end, mirror);
-            }
+            new_output(&snapshot, self.written_bytes)
+                .into_iter()
+                .chain(all_memory(&snapshot))
+                .for_each(give);
         }
+        (self.stack_top, self.written_bytes) = (top, snapshot.moment.state.written);
+        self.given = (self.given.0 + 1, snapshot.position());
+        self.has_run_ended = snapshot.status() != Status::Stopped;
+        self.maker.add_state(State::of(&snapshot))
     }
 }
 
@@ -228,10 +226,10 @@ fn is_kept(address: Address, top: Address) -> bool {
     }
 }
 
-fn new_output(snapshot: &Snapshot, mirror: &Mirror) -> Vec<(Address, Address)> {
+fn new_output(snapshot: &Snapshot, known: [u64; 2]) -> Vec<(Address, Address)> {
     let mut ranges = Vec::new();
     for (stream, start) in STREAMS.into_iter().enumerate() {
-        let known = mirror.word(abi::State::WRITTEN.0 / 8 + stream as u64);
+        let known = known[stream];
         let (from, to) = (known % STREAM_BYTES, snapshot.moment.state.written[stream]);
         let fresh = to.saturating_sub(known);
         let bytes = if from + fresh > STREAM_BYTES { 0..STREAM_BYTES } else { from..from + fresh };

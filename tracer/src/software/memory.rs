@@ -92,7 +92,8 @@ impl Memory {
         if let Some(journal) = &mut self.journal {
             let [first, last] =
                 [address.0, address.0 + count as u64 - 1].map(|it| Address(it & !7));
-            journal.push(first);
+            // A frame's slot or a counter is often written twice in a row.
+            journal.extend((journal.last() != Some(&first)).then_some(first));
             journal.extend((last != first).then_some(last));
         }
         Ok(())

@@ -148,8 +148,12 @@ impl Process for Tracee {
         ptrace::read_user(self.pid, std::ptr::null_mut()).is_ok()
     }
 
-    fn processor_time(&self) -> Duration {
-        clock_getcpuclockid(self.pid).and_then(ClockId::now).map_or(Duration::ZERO, Duration::from)
+    fn processor_time(&self) -> Option<Duration> {
+        Some(
+            clock_getcpuclockid(self.pid)
+                .and_then(ClockId::now)
+                .map_or(Duration::ZERO, Duration::from),
+        )
     }
 
     fn footprint(&self) -> Footprint {
