@@ -40,6 +40,7 @@ mod released;
 mod screens;
 mod tables;
 mod terminal;
+mod terminated;
 mod time_travel;
 mod verdicts;
 

@@ -155,6 +155,7 @@ pub fn export(input: Input, options: ExportOptions) -> Result<ExitCode> {
     if let Some(garbage) = options.garbage {
         debugger.view.conceal_garbage = garbage == Garbage::Hidden;
     }
+    crate::system::files::remove_drafts_on_termination()?;
     let bar = watch(&mut debugger)?;
     let tour = match &script {
         Some(script) => options.tour_of_lesson(&mut debugger, script),

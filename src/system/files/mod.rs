@@ -2,21 +2,23 @@
 
 mod kind;
 mod signatures;
+mod temporary;
 
 pub use kind::{FOUND_BY_FUZZ, Kind, SERIES_MARK, SHEETS_TEX_START, TEX_START};
+pub use temporary::remove_drafts_on_termination;
 
 use crate::system::failure::{Result, cannot, refuse};
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use tempfile::TempPath;
+use temporary::Temporary;
 
 /// A file that is being written under another name. Dropped unpublished, it leaves no trace.
 pub struct Draft {
     file: File,
     /// Its temporary name and its real one, until it is published.
-    names: Option<(TempPath, PathBuf)>,
+    names: Option<(Temporary, PathBuf)>,
     action: String,
 }
 
@@ -108,10 +110,7 @@ impl Draft {
     /// Gives it its real name. It can still be added to.
     pub fn publish(&mut self) -> Result<()> {
         let Some((temporary, path)) = self.names.take() else { return Ok(()) };
-        self.file
-            .sync_all()
-            .and_then(|()| Ok(temporary.persist(path)?))
-            .map_err(cannot(&self.action))
+        self.file.sync_all().and_then(|()| temporary.rename(&path)).map_err(cannot(&self.action))
     }
 
     pub fn finish(mut self) -> Result<()> {
@@ -122,16 +121,12 @@ impl Draft {
     }
 }
 
-fn create(path: &Path, mode: u32) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
+fn create(path: &Path, mode: u32) -> io::Result<(File, Option<(Temporary, PathBuf)>)> {
     // A device or a pipe is written to, not replaced.
     if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
         return Ok((File::create(path)?, None));
     }
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let temporary = tempfile::Builder::new()
-        .permissions(Permissions::from_mode(mode))
-        .tempfile_in(path.parent().unwrap_or(&path));
-    // tempfile's errors name its temporary file, which would only puzzle.
-    let (file, name) = temporary.map_err(|error| io::Error::from(error.kind()))?.into_parts();
+    let (file, name) = Temporary::create_in(path.parent().unwrap_or(&path), mode)?;
     Ok((file, Some((name, path))))
 }
