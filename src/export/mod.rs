@@ -3,13 +3,13 @@
 mod beamer;
 mod cast;
 pub mod charts;
-mod compress;
 mod gif;
 mod html;
 pub mod passes;
 mod pdf;
 pub(crate) mod sheets;
 mod stills;
+mod strips;
 mod transcript;
 mod worker;
 

@@ -1,6 +1,6 @@
 //! `.svg` and `.png`: one picture, or a numbered series.
 
-use super::compress::deflate::Compressor;
+use super::strips::Strips;
 use super::worker::{MOST_WAITING, Worker};
 use super::{Exporter, Settings, Slide};
 use crate::system::failure::{Result, cannot};
@@ -32,7 +32,7 @@ struct Still {
 
 struct Encoder {
     /// `None` for SVG.
-    pixels: Option<(Rasteriser, Compressor)>,
+    pixels: Option<(Rasteriser, Strips)>,
     /// They take turns.
     writers: Vec<Worker<(), (PathBuf, Kind, Vec<u8>)>>,
 }
@@ -54,10 +54,7 @@ pub fn start_png(settings: Settings) -> Box<dyn Exporter> {
     start(settings, || Some(Default::default()))
 }
 
-fn start(
-    settings: Settings,
-    pixels: fn() -> Option<(Rasteriser, Compressor)>,
-) -> Box<dyn Exporter> {
+fn start(settings: Settings, pixels: fn() -> Option<(Rasteriser, Strips)>) -> Box<dyn Exporter> {
     let writer = |_| {
         Worker::start((), |(), (path, kind, bytes): (PathBuf, Kind, Vec<u8>)| {
             files::write(&path, kind, &bytes)
@@ -101,8 +98,8 @@ impl Encoder {
     fn encode(&mut self, Still { picture, words, path, kind }: Still) -> Result<()> {
         let mark = (kind == Kind::NumberedSlide).then_some(SERIES_MARK);
         let bytes = match &mut self.pixels {
-            Some((rasteriser, compressor)) => {
-                next_png(&rasteriser.draw_next(&picture, PNG_SCALE), compressor, mark)
+            Some((rasteriser, strips)) => {
+                next_png(&rasteriser.draw_next(&picture, PNG_SCALE), strips, mark)
                     .map_err(cannot("encode the picture"))?
             }
             None => {
@@ -169,12 +166,12 @@ pub(super) fn png(
     comment: Option<&str>,
 ) -> std::result::Result<Vec<u8>, png::EncodingError> {
     let changes = vec![0..pixmap.width() as usize; pixmap.height() as usize];
-    next_png(&Drawing { pixmap, changes }, &mut Compressor::default(), comment)
+    next_png(&Drawing { pixmap, changes }, &mut Strips::default(), comment)
 }
 
 fn next_png(
     drawing: &Drawing,
-    compressor: &mut Compressor,
+    strips: &mut Strips,
     comment: Option<&str>,
 ) -> std::result::Result<Vec<u8>, png::EncodingError> {
     let mut bytes = Vec::new();
@@ -184,6 +181,6 @@ fn next_png(
     // By this, a later export knows that it may replace the file.
     let (keyword, text) = comment.map_or(("Software", "Garter"), |comment| ("Comment", comment));
     encoder.add_text_chunk(keyword.into(), text.into())?;
-    encoder.write_header()?.write_chunk(png::chunk::IDAT, &compressor.compress(drawing))?;
+    encoder.write_header()?.write_chunk(png::chunk::IDAT, &strips.compress(drawing)?)?;
     Ok(bytes)
 }

@@ -21,12 +21,15 @@ fn pixels_of_png(path: &str) -> Vec<u8> {
 /// What a viewer shows after each frame, as indices into the palette.
 fn screens_of_gif(path: &str) -> Vec<Vec<u8>> {
     let frames = gif::DecodeOptions::new().read_info(std::fs::File::open(path).unwrap()).unwrap();
-    let mut screen = Vec::new();
+    let width = usize::from(frames.width());
+    let mut screen = vec![u8::MAX; width * usize::from(frames.height())];
     let show = |frame: gif::Frame| {
-        screen.resize(frame.buffer.len(), u8::MAX);
-        for (shown, &new) in screen.iter_mut().zip(frame.buffer.iter()) {
-            if Some(new) != frame.transparent {
-                *shown = new;
+        let rows = screen.chunks_mut(width).skip(frame.top.into());
+        for (row, new_row) in rows.zip(frame.buffer.chunks(frame.width.into())) {
+            for (shown, &new) in row[frame.left.into()..].iter_mut().zip(new_row) {
+                if Some(new) != frame.transparent {
+                    *shown = new;
+                }
             }
         }
         screen.clone()
