@@ -43,6 +43,7 @@ mod screens;
 mod software_machine;
 mod tables;
 mod terminal;
+mod terminated;
 mod time_travel;
 mod verdicts;
 
