@@ -8,7 +8,8 @@ use crate::process::{self, Footprint, Process, ProcessRegisters, Resume, Stop};
 use crate::{Error, Interrupt, Moment, Position, Program, Result, SiteKind, Snapshot, Step};
 use bytemuck::Zeroable;
 use garter_runtime::abi::memory_map::{STACK_BOTTOM, STATE};
-use garter_runtime::abi::{self, Address, Control, State, Watch};
+use garter_runtime::abi::{self, Address, Control, MAX_WATCHES, State, Watch};
+use std::mem::offset_of;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -138,6 +139,7 @@ impl Machine {
         self.process.take_writes(take)
     }
 
+    #[inline]
     pub fn snapshot(&self) -> Snapshot {
         Snapshot::new(self.world.program.clone(), self.moment, self.process.clone())
     }
@@ -180,7 +182,7 @@ impl Machine {
         self.age += started.map_or(Duration::ZERO, |it| it.elapsed());
         let after = &self.moment.state.control;
         let hit = (after.last_hit != u64::MAX).then(|| target - after.last_hit);
-        Ok(Advance::Stopped { hit, word_changed: after.watches != before.watches })
+        Ok(Advance::Stopped { hit, word_changed: !after.watches.starts_with(&before) })
     }
 
     /// Runs `count` instructions, or fewer if a step comes first, and returns how many.
@@ -210,8 +212,8 @@ impl Machine {
         Ok(run.max(1))
     }
 
-    /// Gets a process of its own, and tells it where to stop.
-    fn prepare(&mut self, steps: u64, plan: &Plan, survey: bool) -> Result<Control> {
+    /// Gets a process of its own, and tells it where to stop. Returns the words that it watches.
+    fn prepare(&mut self, steps: u64, plan: &Plan, survey: bool) -> Result<Vec<Watch>> {
         let world = &self.world;
         if Arc::strong_count(&self.process) > 1 {
             self.inherited_time = self.processor_time();
@@ -224,30 +226,30 @@ impl Machine {
             }
             self.armed = plan.armed.clone();
         }
-        let mut control = Control {
-            counter: steps,
-            target_step: self.step() + steps,
-            frame_floor: plan.frame_floor.unwrap_or(STACK_BOTTOM),
-            survey: if survey { u64::MAX } else { 0 },
-            last_hit: u64::MAX,
-            watch_count: plan.words.len() as u64,
-            ..Control::zeroed()
-        };
-        for (watch, &address) in control.watches.iter_mut().zip(&plan.words) {
+        let control = &mut self.moment.state.control;
+        (control.counter, control.target_step) = (steps, self.moment.position.step + steps);
+        control.frame_floor = plan.frame_floor.unwrap_or(STACK_BOTTOM);
+        (control.survey, control.last_hit) = (if survey { u64::MAX } else { 0 }, u64::MAX);
+        control.watch_count = plan.words.len() as u64;
+        let mut watches = Vec::new();
+        for &address in plan.words.iter().take(MAX_WATCHES) {
             // The heap may not have grown that far yet.
             for byte in [address, address.plus_bytes(7)] {
                 self.process.ensure_mapped(byte)?;
             }
-            *watch = Watch { address, word: 0 };
-            self.process.read(address, bytemuck::bytes_of_mut(&mut watch.word));
+            let mut word = 0;
+            self.process.read(address, bytemuck::bytes_of_mut(&mut word));
+            watches.push(Watch { address, word });
         }
-        self.process.write(State::CONTROL, bytemuck::bytes_of(&control))?;
+        control.watches[..watches.len()].copy_from_slice(&watches);
+        let in_use = offset_of!(Control, watches) + size_of_val(&watches[..]);
+        self.process.write(State::CONTROL, &bytemuck::bytes_of(control)[..in_use])?;
         // Between steps the counter is 1 wherever it is, and `r14` may be the runtime's own.
         if self.moment.position.instruction == 0 && self.in_program() {
             self.registers.general.numbered[R14] = steps;
         }
         self.process.set_registers(&self.registers)?;
-        Ok(control)
+        Ok(watches)
     }
 
     /// Takes stock after a trap. False if it was not the step hook's.

@@ -9,7 +9,8 @@ use super::travel::Traveller;
 use crate::{Error, Grain, Overview, Result, Runner, SiteKind, Snapshot, Step, Triggers};
 use garter_runtime::abi::{self, Address, EventKind};
 
-/// Between chances to interrupt.
+/// Between chances to interrupt: while recording, and on the way to where that starts.
+const CHECK_IN_STEPS: Step = 64;
 const SLICE_STEPS: Step = 1 << 20;
 
 pub struct LiveRunner<'a> {
@@ -76,7 +77,9 @@ impl Runner for LiveRunner<'_> {
 
     fn advance(&mut self, limit: Step) -> Result<()> {
         let (machine, traveller) = (&mut self.machine, &mut *self.traveller);
-        traveller.check_in(machine.step())?;
+        if self.grain != Grain::Step || machine.step().is_multiple_of(CHECK_IN_STEPS) {
+            traveller.check_in(machine.step())?;
+        }
         match self.grain {
             Grain::Phase => return traveller.run(machine, limit, &self.phases, false).map(drop),
             Grain::Instruction => _ = machine.run_instructions(1)?,

@@ -72,9 +72,10 @@ impl BlockMaker {
     }
 
     /// `first` is a word's address divided by eight.
+    #[inline(always)]
     pub fn add_words(&mut self, first: u64, words: &[u64]) {
         self.batch.runs.push((first, words.len()));
-        self.batch.words.extend(words);
+        self.batch.words.extend(words.iter().copied());
         if self.batch.words.len() >= BATCH_WORDS {
             self.hand_over();
         }

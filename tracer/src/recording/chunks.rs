@@ -52,7 +52,9 @@ impl Mirror {
             });
             let offset = (first % CHUNK_WORDS) as usize;
             let (part, rest) = words.split_at(words.len().min(CHUNK_WORDS as usize - offset));
-            if chunk.words[offset..][..part.len()] != *part {
+            let known = &chunk.words[offset..][..part.len()];
+            // Most parts are one word, for which a call of `memcmp` would be slow.
+            if known[0] != part[0] || (part.len() > 1 && known != part) {
                 chunk.stored.get_or_insert_with(|| chunk.words.clone());
                 let slots = (first..).zip(&mut chunk.words[offset..]).zip(part);
                 for ((index, old), &new) in slots.filter(|((_, old), new)| **old != **new) {

@@ -8,7 +8,7 @@ use super::container::{self, Kind};
 use super::states::State;
 use super::{BlockHeader, Preamble};
 use crate::{
-    Error, Grain, Happening, HeapGraph, Position, Result, Runner, Snapshot, Status, Step, Timeline,
+    Error, Grain, Happening, HeapGraph, Position, Result, Runner, Snapshot, Step, Timeline,
 };
 use garter_runtime::abi::memory_map::*;
 use garter_runtime::abi::{self, Address, Control, Event};
@@ -206,7 +206,7 @@ impl<'a> Recorder<'a> {
         }
         (self.stack_top, self.written_bytes) = (top, snapshot.moment.state.written);
         self.given = (self.given.0 + 1, snapshot.position());
-        self.has_run_ended = snapshot.status() != Status::Stopped;
+        self.has_run_ended = snapshot.site().is_last();
         self.maker.add_state(State::of(&snapshot))
     }
 }

@@ -92,6 +92,7 @@ pub enum Status {
 }
 
 impl Snapshot {
+    #[inline(always)]
     pub(crate) fn new(program: Arc<Program>, moment: Moment, memory: Arc<dyn Memory>) -> Snapshot {
         Snapshot { program, moment, memory, pages: RefCell::default() }
     }

@@ -25,15 +25,17 @@ pub fn fetch(memory: &Memory, address: Address) -> Option<Instruction> {
         .then(|| Decoder::with_ip(64, &bytes[..count], address.0, DecoderOptions::NONE).decode())
 }
 
-/// With `is_general`, it gets the function that keeps the journal.
-pub fn op(instruction: &Instruction, is_general: bool) -> Op {
+/// Only the general function of an operation keeps a journal of its stores.
+pub fn op(instruction: &Instruction, is_journalled: bool) -> Op {
     let (op, chooser) = known(instruction).unwrap_or((blank(instruction), rare::<Unknown>));
-    finished(op, chooser, is_general)
+    let may_store =
+        op.operands[0].place == Place::Memory || instruction.stack_pointer_increment() < 0;
+    finished(op, chooser, is_journalled && may_store)
 }
 
 /// For a direct call, when its target's instructions are to follow it.
-pub fn call_onward(instruction: &Instruction, is_general: bool) -> Op {
-    finished(blank(instruction), plain::<CallOnward>, is_general)
+pub fn call_onward(instruction: &Instruction, is_journalled: bool) -> Op {
+    finished(blank(instruction), plain::<CallOnward>, is_journalled)
 }
 
 pub fn jump_to(target: Address) -> Op {
