@@ -17,12 +17,14 @@ pub enum Dialect {
     Heap,
 }
 
+pub(crate) type Builtins = &'static [(&'static str, Primitive)];
+
 pub(crate) struct Policy {
     /// Whether a `let` or `def` may rebind a name from further out.
     pub shadowing: bool,
     /// Whether the variables outside all functions are at fixed addresses, and not captured.
     pub has_state: bool,
-    pub builtins: &'static [(&'static str, Primitive)],
+    pub builtins: &'static [Builtins],
     /// Where a call looks for its function.
     pub functions: Namespace,
     pub notation: Notation,
@@ -39,20 +41,24 @@ pub(crate) enum Ending {
 pub(crate) const GARTER: Policy = Policy {
     shadowing: false,
     has_state: false,
-    builtins: GARTER_BUILTINS,
+    builtins: &[SCALAR_BUILTINS, GARTER_BUILTINS],
     functions: Namespace::Values,
     notation: Notation::Tuples,
     ending: Ending::Print,
 };
 
-const GARTER_BUILTINS: &[(&str, Primitive)] = &[
-    ("print", Primitive::Print),
+/// These touch no object, so a collector may use them too.
+pub(crate) const SCALAR_BUILTINS: Builtins = &[
     ("add1", Primitive::Add1),
     ("sub1", Primitive::Sub1),
     ("isNum", Primitive::IsNumber),
     ("isnum", Primitive::IsNumber),
     ("isBool", Primitive::IsBoolean),
     ("isbool", Primitive::IsBoolean),
+];
+
+const GARTER_BUILTINS: Builtins = &[
+    ("print", Primitive::Print),
     ("isTuple", Primitive::IsTuple),
     ("istuple", Primitive::IsTuple),
     ("equal", Primitive::Equal),
@@ -63,7 +69,7 @@ const GARTER_BUILTINS: &[(&str, Primitive)] = &[
     ("gc", Primitive::Collect),
 ];
 
-const TUCAN_BUILTINS: &[(&str, Primitive)] =
+const TUCAN_BUILTINS: Builtins =
     &[("print_num", Primitive::Write), ("print_string", Primitive::Write)];
 
 impl Dialect {
@@ -134,7 +140,7 @@ impl Dialect {
             },
             Dialect::Tucan => &Policy {
                 shadowing: true,
-                builtins: TUCAN_BUILTINS,
+                builtins: &[TUCAN_BUILTINS],
                 functions: Namespace::Functions,
                 ending: Ending::ExitStatus,
                 ..GARTER
@@ -149,6 +155,6 @@ impl Policy {
         &self,
         namespace: Namespace,
     ) -> impl Iterator<Item = &(&'static str, Primitive)> {
-        self.builtins.iter().filter(move |_| namespace == self.functions)
+        self.builtins.iter().copied().flatten().filter(move |_| namespace == self.functions)
     }
 }

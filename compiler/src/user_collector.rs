@@ -1,6 +1,6 @@
 //! A collector written in Garter: what it is given, what it must define, and what it may not do.
 
-use crate::dialect::{GARTER, Policy};
+use crate::dialect::{Builtins, GARTER, Policy, SCALAR_BUILTINS};
 use crate::resolve::{self, Meaning, Resolution};
 use crate::tree::{BinderId, ExprKind, Function, FunctionId, Pattern, Primitive, Tree};
 use crate::{Diagnostic, Diagnostics, Source, syntax};
@@ -24,9 +24,10 @@ pub(crate) struct Reading {
     pub state: Vec<BinderId>,
 }
 
-const POLICY: &Policy = &Policy { builtins: BUILTINS, has_state: true, ..GARTER };
+const POLICY: &Policy =
+    &Policy { builtins: &[BUILTINS, SCALAR_BUILTINS], has_state: true, ..GARTER };
 
-const BUILTINS: &[(&str, Primitive)] = &[
+const BUILTINS: Builtins = &[
     ("heap_words", Primitive::Service(Service::HeapWords, 0)),
     ("peek", Primitive::Service(Service::Peek, 1)),
     ("poke", Primitive::Service(Service::Poke, 2)),
@@ -45,12 +46,6 @@ const BUILTINS: &[(&str, Primitive)] = &[
     ("phase", Primitive::Service(Service::Phase, 1)),
     ("out_of_memory", Primitive::Service(Service::OutOfMemory, 0)),
     ("print", Primitive::Service(Service::UserPrint, 1)),
-    ("add1", Primitive::Add1),
-    ("sub1", Primitive::Sub1),
-    ("isNum", Primitive::IsNumber),
-    ("isnum", Primitive::IsNumber),
-    ("isBool", Primitive::IsBoolean),
-    ("isbool", Primitive::IsBoolean),
     // Known only so that they can be refused with a reason.
     ("array", Primitive::Array),
     ("concat", Primitive::Concat),
