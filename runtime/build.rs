@@ -13,6 +13,8 @@ mod catalogue;
 #[allow(dead_code, unused_imports)]
 #[path = "src/abi/mod.rs"]
 mod abi;
+#[path = "build/toolchain.rs"]
+mod toolchain;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, process::Command};
@@ -24,6 +26,10 @@ fn main() {
 
     let variable = |name| env::var(name).unwrap_or_else(|_| panic!("cargo sets {name}"));
     let out = PathBuf::from(variable("OUT_DIR"));
+    let linker = match toolchain::linker_arguments(&variable("RUSTC"), &variable("HOST")) {
+        Ok(arguments) => arguments,
+        Err(advice) => return println!("cargo::error={advice}"),
+    };
     let images: [(&str, &[&str]); 4] = [
         ("bare", &[]),
         ("bare-traced", &["traced"]),
@@ -33,11 +39,12 @@ fn main() {
     let builds = images.map(|(name, switches)| {
         Command::new(variable("RUSTC"))
             .args(["src/lib.rs", "--crate-name=garter_runtime", "--crate-type=bin"])
-            .args(["--edition=2024", "--target=x86_64-unknown-linux-gnu", "--cfg=image"])
+            .args(["--edition=2024", "--target", toolchain::TARGET, "--cfg=image"])
             .args(switches.iter().map(|switch| format!("--cfg={switch}")))
             .args(["-Copt-level=3", "-Clto", "-Ccodegen-units=1", "-Cpanic=abort"])
             .args(["-Cdebuginfo=line-tables-only", "-Crelocation-model=static"])
-            .args(["-Clinker=rust-lld", "-Clinker-flavor=ld.lld", "-Clink-arg=-Timage.ld"])
+            .args(&linker)
+            .arg("-Clink-arg=-Timage.ld")
             .arg(format!("--remap-path-prefix={}=runtime", variable("CARGO_MANIFEST_DIR")))
             .arg("-o")
             .arg(out.join(name))
@@ -48,9 +55,10 @@ fn main() {
         .into_iter()
         .flat_map(|folder| files_in(Path::new(folder)))
         .map(|path| {
-            let (name, whole) =
-                (path.strip_prefix("src").unwrap(), std::path::absolute(&path).unwrap());
-            format!("({name:?}, include_str!({whole:?})),")
+            // These go into executables, which are the same whatever host made them.
+            let name = path.strip_prefix("src").unwrap().to_string_lossy().replace('\\', "/");
+            let text = fs::read_to_string(&path).expect("a source is text").replace("\r\n", "\n");
+            format!("({name:?}, {text:?}),")
         });
     fs::write(out.join("sources.rs"), format!("[{}]", entries.collect::<String>()))
         .expect("OUT_DIR is writable");

@@ -19,7 +19,9 @@ pub fn break_target(place: &str, program: &Program, sources: &Sources) -> Result
     let (file, line) =
         place.rsplit_once(':').map_or((None, place), |(file, line)| (Some(file), line));
     let is_named = |source: &&Source| {
-        file.is_none_or(|file| Path::new(source.path()).ends_with(file.trim_start_matches("./")))
+        let path = Path::new(source.path());
+        file.map(Path::new)
+            .is_none_or(|file| path.ends_with(file.strip_prefix(".").unwrap_or(file)))
     };
     let Some(source) = sources.iter().find(is_named) else {
         let paths = sources.iter().map(|source| source.path().into()).collect();

@@ -12,7 +12,7 @@ pub fn unquoted(text: &str) -> Result<String, Mistake> {
     {
         return Ok(text.into());
     }
-    match shlex::split(text) {
+    match crate::system::platform::words_of(text) {
         Some(words) => Ok(words.join(" ")),
         None => Err(Mistake::UnclosedQuote(text.into())),
     }

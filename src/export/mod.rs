@@ -2,8 +2,8 @@
 
 mod beamer;
 mod cast;
-mod compress;
 pub mod charts;
+mod compress;
 mod gif;
 mod html;
 pub mod passes;

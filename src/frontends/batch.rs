@@ -3,10 +3,10 @@
 use crate::debugger::{Debugger, Reply};
 use crate::frontends::session::Session;
 use crate::system::failure::{Failure, Result, cannot, no_thread};
+use crate::system::platform::{self, Signal};
 use crate::system::text::harmless;
 use garter_runtime::abi::Status;
 use garter_tracer::{Interrupt, Stream};
-use signal_hook::{consts::SIGINT, iterator::Signals};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -39,10 +39,12 @@ pub fn run(mut session: Session, commands: &[String], json: bool) -> Result<Exit
 }
 
 pub fn interrupt_on_ctrl_c(debugger: &Debugger) -> Result<Interrupt> {
-    let (interrupt, mut signals) =
-        (debugger.interrupt(), Signals::new([SIGINT]).map_err(cannot("catch Ctrl-C"))?);
-    let listener = std::thread::Builder::new()
-        .spawn(move || signals.forever().for_each(|_| interrupt.raise()));
+    let (interrupt, signals) = (
+        debugger.interrupt(),
+        platform::catch(&[Signal::Interrupt]).map_err(cannot("catch Ctrl-C"))?,
+    );
+    let listener =
+        std::thread::Builder::new().spawn(move || signals.for_each(|_| interrupt.raise()));
     listener.map(|_| debugger.interrupt()).map_err(no_thread)
 }
 

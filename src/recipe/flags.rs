@@ -125,7 +125,7 @@ impl Flags {
 
     /// Slides and word processors curl the quotes.
     pub fn words_of(line: &str) -> Result<Vec<String>> {
-        match shlex::split(&line.replace(['“', '”'], "\"")) {
+        match crate::system::platform::words_of(&line.replace(['“', '”'], "\"")) {
             Some(words) => Ok(words),
             None => refuse!("a quote is not closed, or a backslash has nothing after it"),
         }
@@ -177,7 +177,9 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
 pub fn collector_choice(text: &str) -> std::result::Result<Choice, String> {
     match Collector::built_in().find(|it| it.name() == text) {
         Some(collector) => Ok(Choice::BuiltIn(collector)),
-        None if text.contains(['.', '/']) || Path::new(text).is_file() => {
+        None if text.contains(['.', '/', std::path::MAIN_SEPARATOR])
+            || Path::new(text).is_file() =>
+        {
             Ok(Choice::File(text.into()))
         }
         None => Err(format!("give a collector's file, or one of {}", collector_names())),

@@ -3,6 +3,7 @@
 pub mod demos;
 mod flags;
 
+pub use crate::system::platform::quoted;
 pub use flags::{Choice, Flags, collector_choice, one_of};
 
 use crate::system::failure::{Failure, Result, refuse};
@@ -219,11 +220,6 @@ impl Traceable {
 
 pub fn compile(source: &Source, options: &Options) -> Result<Vec<u8>> {
     garter_compiler::compile(source, options).map_err(|errors| Failure::rejected(errors, source))
-}
-
-/// As one word of a shell's command.
-pub fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| word.into(), Into::into)
 }
 
 /// Where there is no such file, the name may be that of one of the demos' collectors.

@@ -3,6 +3,7 @@
 pub mod editor;
 pub mod failure;
 pub mod files;
+pub mod platform;
 pub mod slices;
 pub mod sources;
 pub mod text;

@@ -103,7 +103,12 @@ pub fn compare(recipe: &Recipe, collectors: &[Choice], runs: u32) -> Result<Comp
         let roomy = trial.run(asked.user_collector.as_ref().and(asked.heap_words))?;
         trial.patience = roomy.map(|cost| Duration::from_secs_f64(cost.total_seconds) * THRASHING);
         rows.push(Row {
-            collector: collector.name().rsplit('/').next().unwrap_or_default().into(),
+            collector: collector
+                .name()
+                .rsplit(std::path::is_separator)
+                .next()
+                .unwrap_or_default()
+                .into(),
             cost: if asked.heap_words.is_some() { trial.run(asked.heap_words)? } else { roomy },
             times: Times::default(),
             pauses: Times::default(),

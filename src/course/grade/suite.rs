@@ -12,10 +12,9 @@ const EXTENSIONS: [&str; 9] =
 pub fn suite(folder: Option<&Path>, flags: &Flags) -> Result<Vec<(String, Recipe)>> {
     let test = |origin, folder: &Path| {
         let recipe = Recipe { origin, flags: flags.clone() };
-        (
-            recipe.path().strip_prefix(folder).unwrap_or(folder).to_string_lossy().into_owned(),
-            recipe,
-        )
+        let name = recipe.path().strip_prefix(folder).unwrap_or(folder).to_string_lossy();
+        // A mark sheet has the same names wherever it was made.
+        (name.replace(std::path::MAIN_SEPARATOR, "/"), recipe)
     };
     let Some(folder) = folder else {
         return Ok(SUITE.iter().map(|demo| test(Origin::Demo(demo), Path::new("suite"))).collect());

@@ -139,6 +139,11 @@ pub fn definition() -> clap::Command {
 }
 
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let arguments = arguments.into_iter().collect();
+    crate::system::platform::start(|| run(arguments))
+}
+
+fn run(arguments: Vec<OsString>) -> ExitCode {
     // gdb's spelling, which clap would read as `-e -x`.
     let arguments =
         arguments.into_iter().map(|word| if word == "-ex" { "--ex".into() } else { word });

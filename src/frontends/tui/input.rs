@@ -2,12 +2,11 @@
 
 use super::takeover;
 use crate::system::failure::{Result, cannot, no_thread};
+use crate::system::platform::{self, Signal};
 use crossterm::event::{
     self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseEventKind,
 };
 use garter_tracer::Interrupt;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
-use signal_hook::iterator::Signals;
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -53,17 +52,16 @@ enum Reader {
 impl Inputs {
     pub fn listen() -> Result<Inputs> {
         let inputs = Inputs::default();
-        let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])
-            .map_err(cannot("catch signals"))?;
+        let signals = platform::catch(Signal::ALL).map_err(cannot("catch signals"))?;
         inputs.spawn(move |inputs| {
-            for signal in signals.forever() {
+            for signal in signals {
                 let is_lent = inputs.lock().reader == Reader::AnotherProgram;
                 match signal {
                     // These come from keys that were meant for the other program.
-                    SIGINT | SIGQUIT if is_lent => {}
-                    SIGTSTP if is_lent => _ = takeover::stop_job(),
-                    SIGTSTP => inputs.push(Input::Suspend),
-                    _ => inputs.push(Input::Terminate(status_after(signal))),
+                    Signal::Interrupt | Signal::Quit if is_lent => {}
+                    Signal::Suspend if is_lent => _ = platform::stop_job(),
+                    Signal::Suspend => inputs.push(Input::Suspend),
+                    _ => inputs.push(Input::Terminate(signal.status())),
                 }
             }
         })?;
@@ -76,7 +74,7 @@ impl Inputs {
                         event.into_iter().filter_map(classify).for_each(|input| inputs.push(input))
                     }
                     _ => {
-                        inputs.push(Input::Terminate(status_after(SIGHUP)));
+                        inputs.push(Input::Terminate(Signal::HangUp.status()));
                         thread::sleep(POLL);
                     }
                 }
@@ -207,11 +205,6 @@ impl Shared {
     }
 }
 
-/// The status that a shell reports for a process that `signal` killed.
-pub fn status_after(signal: i32) -> u8 {
-    128 + signal as u8
-}
-
 pub fn is_ctrl(letter: char, key: KeyEvent) -> bool {
     key.code == KeyCode::Char(letter) && key.modifiers == KeyModifiers::CONTROL
 }
@@ -229,6 +222,7 @@ fn classify(event: Event) -> Option<Input> {
         Event::Key(key) if is_ctrl('j', key) => {
             Some(Input::Event(Event::Key(KeyCode::Enter.into())))
         }
+        Event::Key(key) => Some(Input::Event(Event::Key(platform::as_typed(key)))),
         Event::Mouse(mouse) if mouse.kind == MouseEventKind::Moved => None,
         event => Some(Input::Event(event)),
     }

@@ -14,6 +14,7 @@ pub use side_by_side::run_side_by_side;
 use crate::frontends::session::Session;
 use crate::recipe::demos::Demo;
 use crate::system::failure::{Result, refuse};
+use crate::system::platform::Signal;
 use crate::view::scene::View;
 use app::App;
 use input::Inputs;
@@ -50,9 +51,7 @@ fn on_screen(work: impl FnOnce(Screen, Inputs) -> Result<ExitCode>) -> Result<Ex
     let inputs = Inputs::listen()?;
     match Screen::open().and_then(|screen| work(screen, inputs)) {
         // A write may find that the terminal has closed before the signal says so.
-        Err(_) if takeover::has_hung_up() => {
-            Ok(input::status_after(signal_hook::consts::SIGHUP).into())
-        }
+        Err(_) if takeover::has_hung_up() => Ok(Signal::HangUp.status().into()),
         ended => ended,
     }
 }

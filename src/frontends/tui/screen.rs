@@ -2,9 +2,10 @@
 
 use super::{input::Inputs, takeover};
 use crate::system::failure::{Result, cannot};
+use crate::system::platform;
 use crate::view::paint::{self, Colours};
 use crate::view::scene::{self, Footer, Scene, Size, View};
-use crossterm::terminal::{self, Clear, ClearType};
+use crossterm::terminal::{Clear, ClearType};
 use crossterm::{cursor, queue};
 use ratatui::{buffer::Buffer, layout::Rect};
 use std::io::{self, Write, stdout};
@@ -32,7 +33,7 @@ impl Screen {
             let set = || std::env::var(variable).ok()?.parse().ok().filter(|&cells| cells > 0);
             if told > 0 { told } else { set().unwrap_or(usual) }.min(Size::LONGEST_SIDE)
         };
-        let (columns, rows) = terminal::window_size().map_or((0, 0), |it| (it.columns, it.rows));
+        let (columns, rows) = platform::terminal_size().unwrap_or_default();
         let usual = Size::default();
         Size {
             columns: side(columns, "COLUMNS", usual.columns),
@@ -68,14 +69,14 @@ impl Screen {
 
     /// Hands the terminal to the shell until we are continued. With no shell, it does nothing.
     pub fn suspend(&mut self, inputs: &Inputs) -> Result<()> {
-        if !takeover::is_a_job() {
+        if !platform::is_a_job() {
             return Ok(());
         }
         takeover::give_back();
         self.forget_contents();
-        takeover::stop_job().map_err(cannot("suspend"))?;
+        platform::stop_job().map_err(cannot("suspend"))?;
         // `kill %1` continues a job so that it can end. Touching the terminal would stop it again.
-        if !takeover::is_in_foreground() && inputs.is_about_to_end() {
+        if !platform::is_in_foreground() && inputs.is_about_to_end() {
             return Ok(());
         }
         takeover::take().map_err(cannot("resume"))

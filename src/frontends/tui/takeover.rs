@@ -5,8 +5,6 @@ use crossterm::event::{
 };
 use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute, style};
-use nix::sys::signal::{self, SaFlags, SigAction, SigHandler, SigSet, Signal::SIGTSTP};
-use nix::unistd::{getpgrp, getsid, tcgetpgrp};
 use std::io::{self, IsTerminal, stdout};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
@@ -56,31 +54,4 @@ pub fn give_back_on_panic() {
 /// A terminal that has been closed no longer answers as one.
 pub fn has_hung_up() -> bool {
     !stdout().is_terminal()
-}
-
-/// A shell that can continue a job gives it a process group of its own. `ssh -t host garter` has none.
-pub fn is_a_job() -> bool {
-    getsid(None) != Ok(getpgrp())
-}
-
-pub fn is_in_foreground() -> bool {
-    tcgetpgrp(stdout()) == Ok(getpgrp())
-}
-
-/// Does what Ctrl-Z does outside raw mode, and returns when the job is continued.
-///
-/// Unlike `SIGSTOP`, `SIGTSTP` does nothing if the shell has gone. It is sent to the whole job, since
-/// the shell takes the terminal back only when any script that started us has stopped too.
-pub fn stop_job() -> io::Result<()> {
-    let stop = SigAction::new(SigHandler::SigDfl, SaFlags::empty(), SigSet::empty());
-    // SAFETY: the default action runs none of our code.
-    let ours = unsafe { signal::sigaction(SIGTSTP, &stop) }?;
-    let sent = if is_in_foreground() {
-        signal::killpg(getpgrp(), SIGTSTP)
-    } else {
-        signal::raise(SIGTSTP)
-    };
-    // SAFETY: this puts back the handler that was there.
-    unsafe { signal::sigaction(SIGTSTP, &ours) }?;
-    Ok(sent?)
 }

@@ -6,9 +6,9 @@ mod signatures;
 pub use kind::{FOUND_BY_FUZZ, Kind, SERIES_MARK, SHEETS_TEX_START, TEX_START};
 
 use crate::system::failure::{Result, cannot, refuse};
-use std::fs::{self, File, Permissions};
+use crate::system::platform;
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
@@ -41,8 +41,7 @@ pub fn claim(names: impl Fn(u64) -> PathBuf) -> Result<PathBuf> {
 
 /// Says at once if `path` could not be written, so that no work is done for nothing.
 pub fn ensure_writable(path: &Path, kind: Kind) -> Result<()> {
-    let is_special = fs::metadata(path).is_ok_and(|it| !it.is_file() && !it.is_dir());
-    if is_special { Ok(()) } else { Draft::new(path, kind).map(drop) }
+    if platform::is_device(path) { Ok(()) } else { Draft::new(path, kind).map(drop) }
 }
 
 /// To standard output. A reader that has gone away, as `head` does, has had all that it wanted.
@@ -72,14 +71,14 @@ pub fn ensure_distinct(input: &Path, output: &Path) -> Result<()> {
 }
 
 pub fn are_same(first: &Path, second: &Path) -> bool {
-    let identity = |path| fs::metadata(path).map(|metadata| (metadata.dev(), metadata.ino())).ok();
+    let identity = |path| platform::file_identity(path).ok();
     identity(first).is_some() && identity(first) == identity(second)
 }
 
 impl Draft {
     pub fn new(path: &Path, kind: Kind) -> Result<Draft> {
-        let action = format!("write {}", path.display());
-        if let Some(old) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
+        let (action, is_device) = (format!("write {}", path.display()), platform::is_device(path));
+        if let Some(old) = fs::metadata(path).ok().filter(|it| it.is_file() && !is_device) {
             if !kind.may_replace(path).map_err(cannot(&action))? {
                 let (name, what) = (path.display(), kind.description());
                 refuse!(
@@ -124,13 +123,11 @@ impl Draft {
 
 fn create(path: &Path, mode: u32) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     // A device or a pipe is written to, not replaced.
-    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+    if platform::is_device(path) || path.is_dir() {
         return Ok((File::create(path)?, None));
     }
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let temporary = tempfile::Builder::new()
-        .permissions(Permissions::from_mode(mode))
-        .tempfile_in(path.parent().unwrap_or(&path));
+    let temporary = platform::temporary_file(path.parent().unwrap_or(&path), mode);
     // tempfile's errors name its temporary file, which would only puzzle.
     let (file, name) = temporary.map_err(|error| io::Error::from(error.kind()))?.into_parts();
     Ok((file, Some((name, path))))

@@ -31,11 +31,12 @@ impl Colours {
     pub fn of_terminal() -> Colours {
         let [name, claim] = ["TERM", "COLORTERM"].map(|it| env::var(it).unwrap_or_default());
         let says = |words: &[&str]| name.split(['-', '.']).any(|word| words.contains(&word));
+        let is_console = name.is_empty() && crate::system::platform::HAS_OWN_CONSOLE;
         if says(&["vt100", "vt102", "vt220", "vt320", "mono", "m"]) {
             Colours::None
         } else if says(&["linux", "ansi", "cons25", "color", "8color", "16color", "88color"]) {
             Colours::Console16
-        } else if says(&["direct"]) || claim == "truecolor" || claim == "24bit" {
+        } else if says(&["direct"]) || claim == "truecolor" || claim == "24bit" || is_console {
             Colours::Millions
         } else {
             Colours::Xterm256
