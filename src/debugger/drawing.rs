@@ -27,6 +27,11 @@ impl Debugger {
 
     /// What can be drawn at once. Slow analysis is left to [`Debugger::idle`].
     pub fn scene(&mut self) -> Scene {
+        self.with_stage(scene::compose)
+    }
+
+    /// Gives `make` all that the current scene is made from.
+    pub fn with_stage<T>(&mut self, make: impl FnOnce(&Stage) -> T) -> T {
         // A process that was killed from outside comes back here; any other failure can wait for a move.
         let here = self.snapshot().position();
         let _ = self.engine.timeline_mut().seek(here);
@@ -43,7 +48,7 @@ impl Debugger {
         let fault_report = self.fault_report.as_ref().filter(|_| snapshot.blames_user_collector());
         let moved = fault_report.and_then(|it| it.unfollowed_move);
         let moved = moved.and_then(|(object, to)| snapshot.with_move(object, to));
-        scene::compose(&Stage {
+        make(&Stage {
             behaviour: behaviour.as_ref(),
             births_before_marking,
             outlook: outlook.as_deref(),

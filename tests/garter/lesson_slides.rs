@@ -9,7 +9,7 @@ const OWN_SLIDES: &str = "points Generations
     - So collect the <young> often.
 
   That is the whole idea.
-note Pause here.
+note Breathe here.
 code Marking
   # until nothing is grey
   while grey:
@@ -58,7 +58,7 @@ fn notes_are_exported_only_when_they_are_asked_for() {
         for flags in ["", " --notes"] {
             export(&scratch, output, &format!("{lesson}{flags}"));
             let text = std::fs::read_to_string(scratch.path(written)).unwrap();
-            assert_eq!(text.contains("Pause"), !flags.is_empty(), "{output}{flags}");
+            assert_eq!(text.contains("Breathe"), !flags.is_empty(), "{output}{flags}");
             assert_eq!(text.contains("<young>"), output == "a.txt", "{output}");
         }
     }
@@ -123,19 +123,21 @@ fn after_a_what_if_the_clicker_steps_through_the_new_run_until_the_lesson_is_res
 fn the_editor_gets_the_terminal_and_the_lesson_follows_the_edited_program() {
     let scratch = Scratch::new();
     let program = scratch.write("p.gtr", "// garter: --heap 2\n(1, 2); (3, 4)");
-    let editor =
-        scratch.write("editor", "echo 'Type a program'; read -r text; echo \"$text\" > \"$1\"");
+    let editor = scratch.write(
+        "editor",
+        "echo \"Replace $(tail -n 1 \"$1\")\"; read -r text; echo \"$text\" > \"$1\"",
+    );
     let lesson = scratch.write("my.lesson", "program p.gtr\nsay First.\nskip to end\nsay Last.");
     let editor = format!("sh {editor}");
     let mut pty = Pty::spawn(GARTER, &["debug", &lesson], &[("VISUAL", ""), ("EDITOR", &editor)]);
     pty.wait_for("First.");
     pty.press(PAGE_DOWN, "Last.");
-    pty.press("E", "Type a program");
+    pty.press("E", "Replace (1, 2)");
     pty.press("let nine = 9 in (nine, nine)\r", "Restarted");
     assert_eq!(std::fs::read_to_string(program).unwrap(), "let nine = 9 in (nine, nine)\n");
     pty.press("L", "Last.");
     pty.wait_for("(9, 9)");
-    pty.press("E", "Type a program");
+    pty.press("E", "Replace let nine");
     pty.press("\x03", "nothing was reloaded");
 }
 

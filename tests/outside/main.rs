@@ -9,6 +9,7 @@ mod exam_solver;
 mod exams;
 mod exports;
 mod machines;
+mod page;
 
 #[path = "../support/pty.rs"]
 pub mod pty;

@@ -9,6 +9,7 @@ mod card;
 mod chart;
 mod chooser;
 mod chrome;
+mod description;
 mod diagram;
 mod figure;
 mod focus;
@@ -31,6 +32,7 @@ pub use card::{Body, Bullet, Card};
 pub use chart::{Axis, Chart, Form, Reading, Series, Unit, sheet};
 pub use chart::{Curve, KEY_COLUMNS, Marker, Plot, Spot};
 pub use chooser::chooser;
+pub use description::describe_memory;
 pub use diagram::*;
 pub use figure::Behaviour;
 pub use graph::{GraphPlan, MOST_NODES};
@@ -69,7 +71,10 @@ pub fn compose(stage: &Stage) -> Scene {
         caption::notes(&mut Pen::new(&mut scene, beneath.inset(1, 0)), view.notes.as_deref());
     }
     match &view.card {
-        Some(card) => card.draw(&mut Pen::new(&mut scene, size.area()), view.quiz.as_ref()),
+        Some(card) => card.draw(
+            &mut Pen::new(&mut scene, size.area()),
+            view.quiz.as_ref().filter(|_| !view.has_words_apart),
+        ),
         None if size == view.size => draw_panes(&mut scene, stage),
         None => draw_panes(&mut scene, &Stage { view: &View { size, ..view.clone() }, ..*stage }),
     }
