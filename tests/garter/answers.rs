@@ -1,9 +1,12 @@
 //! What the debugger answers must be true, however it was reached.
 
+#[cfg(target_os = "linux")]
 use crate::pty::{self, Pty};
 use crate::recordings::record;
 use crate::support::*;
+#[cfg(target_os = "linux")]
 use nix::sys::signal::{Signal, kill};
+#[cfg(target_os = "linux")]
 use nix::unistd::Pid;
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
@@ -100,6 +103,7 @@ fn a_wrong_collection_is_found_after_many_right_ones() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn a_heap_that_is_too_large_to_check_is_not_passed_in_silence() {
     let scratch = Scratch::new();
     let target = scratch.debug("gc(); 0");
@@ -112,6 +116,7 @@ fn a_heap_that_is_too_large_to_check_is_not_passed_in_silence() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn the_terminal_reports_a_wrong_collection_after_a_long_move() {
     let scratch = Scratch::new();
     let mut pty = Pty::garter(&format!("{} --gc no-redirect", scratch.debug(LATE_COLLECTION)));
@@ -132,6 +137,7 @@ fn a_lesson_and_a_recording_that_opens_in_a_collection_are_checked_too() {
 
 /// Each interrupt is sent as a short step begins, so nearly all arrive during the check after it.
 #[test]
+#[cfg(target_os = "linux")]
 fn an_interrupted_check_never_leaves_the_debugger_at_an_earlier_step() {
     for flags in ["--gc no-redirect", "--gc broken/no-redirect.gtr"] {
         let target = format!("debug demos/ex3.gtr --heap 8 --layout headed {flags}");
@@ -205,6 +211,7 @@ fn a_field_can_be_watched_from_inside_a_collection_and_an_address_stays_put() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn tab_goes_on_from_where_the_selected_object_is_now() {
     let scratch = Scratch::new();
     let target = scratch.debug("let junk = (0, 0), p = (1, 2), q = (3, 4), r = (5, 6) in\njunk := nil;\ngc();\np[0] := 0;\n0");

@@ -1,6 +1,7 @@
 //! Every collector must keep what programs mean, pass the checker, and cope with large heaps.
 
 use crate::generated::{self, Case};
+#[cfg(target_os = "linux")]
 use crate::pty::Pty;
 use crate::recordings::assert_same_at_every_step;
 use crate::support::*;
@@ -202,6 +203,7 @@ fn compare_finds_each_smallest_heap() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn side_by_side_keeps_both_at_one_allocation() {
     let mut pty = Pty::garter(
         "compare demos/mark-sweep.gtr --heap 40 --with mark-sweep,semispace --side-by-side",

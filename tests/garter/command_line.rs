@@ -67,6 +67,7 @@ fn doctor_passes_here() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn reload_reads_the_file_again_and_survives_a_bad_one() {
     let scratch = Scratch::new();
     let mut pty = crate::pty::Pty::garter(&scratch.debug("(1, 2)"));

@@ -17,6 +17,7 @@ fn figures(text: &str, noun: &str) -> Vec<u64> {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn an_endless_recursion_overflows_the_stack_when_optimised() {
     let scratch = Scratch::new();
     for text in [

@@ -73,6 +73,7 @@ fn a_picture_as_the_first_release_encoded_it_is_replaced() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_slide_that_cannot_be_written_fails_the_export() {
     // The first is found while there are slides still to come, and the second only at the end.
     for number in [2, LAST_STEP + 1] {

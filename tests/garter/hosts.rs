@@ -1,5 +1,6 @@
 //! Terminals and machines that differ from the developer's.
 
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 use crate::adversity::refusing;
 use crate::pty::*;
 use crate::support::*;
@@ -194,6 +195,7 @@ fn a_terminal_of_no_size_gets_the_usual_one() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn a_checkpoint_maps_about_what_the_program_uses() {
     let scratch = Scratch::new();
     let program = "def fib(n): if n < 2: n else: fib(n - 1) + fib(n - 2)\nprint(1); fib(42)";
@@ -243,6 +245,7 @@ fn a_wild_pointer_still_faults() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn tracing_works_with_whatever_way_to_memory_is_left() {
     let scratch = workplace();
     let [read, write] =
@@ -262,6 +265,7 @@ fn tracing_works_with_whatever_way_to_memory_is_left() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn programs_run_where_none_may_run_from_memory() {
     let scratch = workplace();
     assert_all_works(|line| refusing(&[(libc::SYS_memfd_create, libc::EACCES)], &scratch, line));

@@ -1,5 +1,6 @@
 //! What a lesson can put on a slide, and leaving a lesson for a what-if.
 
+#[cfg(target_os = "linux")]
 use crate::pty::*;
 use crate::support::*;
 
@@ -120,6 +121,7 @@ fn after_a_what_if_the_clicker_steps_through_the_new_run_until_the_lesson_is_res
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn the_editor_gets_the_terminal_and_the_lesson_follows_the_edited_program() {
     let scratch = Scratch::new();
     let program = scratch.write("p.gtr", "// garter: --heap 2\n(1, 2); (3, 4)");

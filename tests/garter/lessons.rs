@@ -1,5 +1,6 @@
 //! Presenting: lessons, quizzes and clickers.
 
+#[cfg(target_os = "linux")]
 use crate::pty::*;
 use crate::support::*;
 use serde_json::json;
@@ -85,6 +86,7 @@ fn a_mistake_in_a_lesson_is_placed() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn the_whole_lecture_goes_by_clicker() {
     let mut pty = Pty::garter("demo lecture");
     pty.wait_for("Garbage collection");
@@ -103,6 +105,7 @@ fn the_whole_lecture_goes_by_clicker() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_key_records_the_run() {
     let scratch = Scratch::new();
     let script = format!("cd {} && exec {GARTER} demo ex4", scratch.path(""));

@@ -1,6 +1,11 @@
 //! End-to-end tests. They run the real `garter` command, with real ptrace and a real terminal.
 //! They need no program beyond the base system; those that do are in `tests/outside/`.
+//! Those that use a pseudo-terminal or a shell are for Linux, and those about ptrace for x86-64 Linux.
 
+// What only those use is left over elsewhere.
+#![cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), allow(unused))]
+
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod adversity;
 mod answers;
 mod architecture;
@@ -17,6 +22,7 @@ mod fuzz;
 mod generated;
 mod generator;
 mod generator_of_edges;
+#[cfg(target_os = "linux")]
 mod hosts;
 mod interpreter;
 mod lecture;
@@ -25,6 +31,7 @@ mod lessons;
 mod long_programs;
 mod manual;
 mod memory;
+#[cfg(target_os = "linux")]
 mod monkey;
 mod movement;
 mod mutants;
@@ -32,6 +39,7 @@ mod nothing_lost;
 mod optimiser;
 mod own_collectors;
 mod pictures;
+mod platforms;
 mod programs;
 mod questions;
 mod real_files;
@@ -39,10 +47,12 @@ mod recordings;
 mod released;
 mod screens;
 mod tables;
+#[cfg(target_os = "linux")]
 mod terminal;
 mod time_travel;
 mod verdicts;
 
+#[cfg(target_os = "linux")]
 #[path = "../support/pty.rs"]
 pub mod pty;
 #[path = "../support/mod.rs"]

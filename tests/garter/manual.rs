@@ -56,6 +56,7 @@ fn every_demo_runs_to_its_end() {
 
 /// Each page has a folder of its own, in which its blocks take effect in order.
 #[test]
+#[cfg(target_os = "linux")]
 fn its_commands_lessons_and_transcripts_hold() {
     for (path, page) in pages() {
         let scratch = Scratch::new();
@@ -120,6 +121,7 @@ fn type_in(scratch: &Scratch, line: &str) -> (i32, String) {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn the_examples_in_the_help_run() {
     let scratch = Scratch::new();
     std::fs::copy("demos/ex4.gtr", scratch.path("prog.gtr")).unwrap();

@@ -33,6 +33,7 @@ fn a_long_output_comes_whole_and_once() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn check_passes_output_on_while_the_program_runs() {
     let scratch = Scratch::new();
     let program = scratch.write("endless.gtr", "print(42); while true: 0 end");
@@ -47,6 +48,7 @@ fn check_passes_output_on_while_the_program_runs() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn no_command_replaces_a_source_file() {
     let scratch = workplace();
     let program = "let x = (1, 2) in x";
@@ -103,6 +105,7 @@ fn a_series_replaces_only_a_series_and_leaves_none_of_it_behind() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn fuzzers_that_run_together_save_to_different_files() {
     let scratch = workplace();
     let line =

@@ -101,6 +101,7 @@ fn each_bug_in_the_gallery_is_caught_at_its_line() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn the_command_in_a_report_opens_the_debugger_at_the_deed() {
     let outcome =
         garter(["check", "demos/ex3.gtr", "--gc", "demos/broken/no-redirect.gtr", "--heap", "8"]);

@@ -1,5 +1,6 @@
 //! `why`, `history`, `watch`, `frontier` and `profile`.
 
+#[cfg(target_os = "linux")]
 use crate::pty::{self, Pty};
 use crate::support::*;
 use crate::{generator, time_travel};
@@ -182,6 +183,7 @@ fn the_profile_counts_words_by_line() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn each_question_can_be_asked_with_keys() {
     let mut pty = Pty::garter("demo ex4 -ex phase");
     pty.wait_for("▶ MARK");

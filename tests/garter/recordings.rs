@@ -153,6 +153,7 @@ fn an_endless_program_stops_at_the_limit() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_crash_or_a_full_disk_leaves_what_was_written() {
     let scratch = Scratch::new();
     let (program, file) = (
@@ -323,6 +324,7 @@ fn resize_part(header: &mut [u8], old: usize, new: usize) {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn forged_recordings_cause_no_panic_within_a_memory_cap() {
     let (scratch, sound) =
         (Scratch::new(), std::fs::read("tests/recordings/format-1/ex4.gtrace").unwrap());

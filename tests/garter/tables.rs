@@ -1,5 +1,6 @@
 //! The `tables` command and pane.
 
+#[cfg(target_os = "linux")]
 use crate::pty::Pty;
 use crate::support::*;
 use serde_json::json;
@@ -82,6 +83,7 @@ fn the_pane_is_not_in_the_usual_sidebar() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_key_opens_them() {
     let mut pty = Pty::garter("demo ex4");
     pty.wait_for("step 0");

@@ -19,7 +19,8 @@ fn through_every_phase(pty: &mut Pty) {
 fn assert_clean_exit(mut pty: Pty, status: i32, leave: impl FnOnce(&mut Pty)) -> Pty {
     through_every_phase(&mut pty);
     let traced = children(pty.pid());
-    assert!(!traced.is_empty() && !pty.is_restored());
+    assert!(!pty.is_restored());
+    assert_eq!(!traced.is_empty(), cfg!(target_arch = "x86_64"));
     leave(&mut pty);
     assert_eq!(pty.exit_status(), Some(status));
     assert!(eventually(|| pty.is_restored()), "the terminal was not restored");

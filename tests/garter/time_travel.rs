@@ -1,5 +1,6 @@
 //! The state at a position must not depend on the way there, whatever happens to the processes.
 
+#[cfg(target_os = "linux")]
 use crate::pty::{self, Pty};
 use crate::support::*;
 use crate::{generated, generator};
@@ -11,7 +12,9 @@ use garter_tracer::Direction::{Backward, Forward};
 use garter_tracer::{
     Budget, Interrupt, Live, Position, Registers, Snapshot, Step, Stream, Timeline, Triggers,
 };
+#[cfg(target_os = "linux")]
 use nix::sys::signal::{Signal, kill};
+#[cfg(target_os = "linux")]
 use nix::unistd::Pid;
 
 const LONG_RUN: &str = "def fib(n): if n < 2: n else: fib(n - 1) + fib(n - 2)\nlet l = (fib(34), nil) in print(l[0]); (fib(33), l)";
@@ -137,6 +140,7 @@ fn a_long_run_is_the_same_from_its_checkpoints() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn a_process_killed_from_outside_is_recovered() {
     let scratch = Scratch::new();
     let mut pty = Pty::garter(&scratch.debug(LONG_RUN));
@@ -151,6 +155,7 @@ fn a_process_killed_from_outside_is_recovered() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn nothing_outlives_a_debugger_that_is_killed() {
     let scratch = Scratch::new();
     let mut pty = Pty::garter(&scratch.debug("while true: 0 end"));
@@ -162,6 +167,7 @@ fn nothing_outlives_a_debugger_that_is_killed() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn checkpoints_are_capped() {
     let scratch = Scratch::new();
     let churn =

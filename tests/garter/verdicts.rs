@@ -211,6 +211,7 @@ fn marks_are_written_whatever_the_collector_and_the_suite_are_like() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn a_short_or_busy_machine_does_not_count_against_the_collector() {
     let scratch = classroom();
     for kibibytes in [90_000, 130_000, 330_000] {

@@ -7,7 +7,11 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
-pub const GARTER: &str = env!("CARGO_BIN_EXE_garter");
+/// A command for another processor has to be started by a script that gives it to an emulator.
+pub const GARTER: &str = match option_env!("GARTER_TEST_COMMAND") {
+    Some(script) => script,
+    None => env!("CARGO_BIN_EXE_garter"),
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outcome {

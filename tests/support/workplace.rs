@@ -1,7 +1,6 @@
 //! A folder in which to try every command under hard conditions.
 
 use crate::support::*;
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 pub const RESULT: &str = "(1000, (3, (4, (5, false))))\n";
@@ -38,13 +37,13 @@ pub const PRINTERS: [&str; 10] = [
 /// A folder that anyone may use, with `garter`, `ex4.gtr` and its recording in it.
 pub fn workplace() -> Scratch {
     let scratch = Scratch::new();
-    std::fs::set_permissions(scratch.folder(), PermissionsExt::from_mode(0o777)).unwrap();
-    // Another process copies it, since a thread that forked while we wrote it would keep it busy.
-    assert_eq!(
-        run(Command::new("cp").args([GARTER, "demos/ex4.gtr", &scratch.path("")])).status,
-        0
-    );
-    assert_eq!(shell(&scratch, "./garter record ex4.gtr --heap 12 -o ex4.gtrace").status, 0);
+    if cfg!(unix) {
+        // Another process copies it, since a thread that forked while we wrote it would keep it busy.
+        assert_eq!(run(Command::new("cp").args([GARTER, &scratch.path("")])).status, 0);
+        assert_eq!(shell(&scratch, "chmod 777 .").status, 0);
+    }
+    std::fs::copy("demos/ex4.gtr", scratch.path("ex4.gtr")).unwrap();
+    assert_eq!(scratch.garter("record ex4.gtr --heap 12 -o ex4.gtrace").status, 0);
     scratch
 }
 
@@ -53,6 +52,7 @@ pub fn shell(scratch: &Scratch, script: &str) -> Outcome {
 }
 
 /// What goes before a command, to run it as someone with no privileges.
+#[cfg(unix)]
 pub fn as_ordinary_user(id: u32) -> String {
     if nix::unistd::geteuid().is_root() {
         format!("setpriv --reuid {id} --regid {id} --clear-groups")
