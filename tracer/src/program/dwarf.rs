@@ -84,6 +84,8 @@ pub(super) fn read_runtime_lines(executable: &[u8]) -> Result<Vec<(Address, Opti
             let line = row.file(header).and_then(|file| {
                 let path =
                     format!("{}/{}", text(file.directory(header)?)?, text(file.path_name())?);
+                // A rustc that ran on Windows has written its own separator.
+                let path = path.replace('\\', "/");
                 let (file, lines) =
                     sources.iter().find(|(file, _)| path.strip_prefix("src/") == Some(file))?;
                 let number = row.line()?.get() as u32;

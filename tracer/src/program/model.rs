@@ -91,7 +91,7 @@ impl Program {
     pub fn collector_name(&self) -> &str {
         self.user
             .as_ref()
-            .and_then(|user| user.path.rsplit('/').next())
+            .and_then(|user| user.path.rsplit(std::path::is_separator).next())
             .unwrap_or(&self.collector.name)
     }
 
