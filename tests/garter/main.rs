@@ -24,10 +24,12 @@ mod generator;
 mod generator_of_edges;
 #[cfg(target_os = "linux")]
 mod hosts;
+mod instructions;
 mod interpreter;
 mod lecture;
 mod lesson_slides;
 mod lessons;
+mod lockstep;
 mod long_programs;
 mod manual;
 mod memory;
