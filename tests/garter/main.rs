@@ -24,11 +24,13 @@ mod generator;
 mod generator_of_edges;
 #[cfg(target_os = "linux")]
 mod hosts;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod instructions;
 mod interpreter;
 mod lecture;
 mod lesson_slides;
 mod lessons;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod lockstep;
 mod long_programs;
 mod manual;
