@@ -18,6 +18,7 @@ pub struct Draft {
     /// Its temporary name and its real one, until it is published.
     names: Option<(TempPath, PathBuf)>,
     action: String,
+    is_device: bool,
 }
 
 pub fn write(path: &Path, kind: Kind, bytes: &[u8]) -> Result<()> {
@@ -93,7 +94,7 @@ impl Draft {
             refuse!("cannot {action}: there is no folder {}", folder.display());
         }
         let (file, names) = create(path, kind.permissions()).map_err(cannot(&action))?;
-        Ok(Draft { file, names, action })
+        Ok(Draft { file, names, action, is_device })
     }
 
     pub fn file(&mut self) -> &mut File {
@@ -114,7 +115,7 @@ impl Draft {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        if self.names.is_none() && self.file.metadata().is_ok_and(|metadata| metadata.is_file()) {
+        if self.names.is_none() && !self.is_device {
             self.file.sync_all().map_err(cannot(&self.action))?;
         }
         self.publish()
