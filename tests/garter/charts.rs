@@ -81,6 +81,7 @@ fn a_chart_reads_in_a_terminal_of_any_size() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "no file's name can have `<` in it")]
 fn each_format_is_the_same_every_time_for_a_quick_program() {
     let scratch = Scratch::new();
     scratch.write("a<b>&.gtr", LEAK);
@@ -107,6 +108,7 @@ fn each_format_is_the_same_every_time_for_a_quick_program() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn a_slow_program_is_run_several_times() {
     let scratch = Scratch::new();
     scratch.write("slow.gtr", "let i = 0, p = (1, 2) in while i < 25000000: i := i + p[0] end; i");

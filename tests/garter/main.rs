@@ -50,9 +50,12 @@ mod real_files;
 mod recordings;
 mod released;
 mod screens;
+mod software_machine;
 mod tables;
 #[cfg(target_os = "linux")]
 mod terminal;
+#[cfg(unix)]
+mod terminated;
 mod time_travel;
 mod verdicts;
 

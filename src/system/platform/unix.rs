@@ -36,6 +36,11 @@ pub fn catch(wanted: &'static [Signal]) -> io::Result<impl Iterator<Item = Signa
     }))
 }
 
+/// Does what [`Signal::Terminate`] would have done if it had not been caught.
+pub fn end_as_terminated() {
+    let _ = signal_hook::low_level::emulate_default_handler(SIGTERM as i32);
+}
+
 /// It has the chance to save its work.
 pub fn ask_to_end(child: &Child) {
     let _ = signal::kill(Pid::from_raw(child.id() as i32), SIGTERM);

@@ -44,6 +44,10 @@ pub fn catch(wanted: &'static [Signal]) -> io::Result<impl Iterator<Item = Signa
     Ok(std::iter::repeat_with(poll).flatten())
 }
 
+pub fn end_as_terminated() {
+    std::process::exit(Signal::Terminate.status().into());
+}
+
 /// The only way to end another program here would lose its work, so it is left to the user.
 pub fn ask_to_end(_: &Child) {}
 

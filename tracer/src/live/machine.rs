@@ -8,7 +8,8 @@ use crate::process::{self, Footprint, Process, ProcessRegisters, Resume, Stop};
 use crate::{Error, Interrupt, Moment, Position, Program, Result, SiteKind, Snapshot, Step};
 use bytemuck::Zeroable;
 use garter_runtime::abi::memory_map::{STACK_BOTTOM, STATE};
-use garter_runtime::abi::{self, Address, Control, State, Watch};
+use garter_runtime::abi::{self, Address, Control, MAX_WATCHES, State, Watch};
+use std::mem::offset_of;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -24,6 +25,8 @@ pub struct Machine {
     pub moment: Moment,
     /// About how long it takes to run from the start to here.
     pub age: Duration,
+    /// Whether `age` is kept. Reading the clock would be much of the cost of a single step.
+    pub is_timed: bool,
     /// What the processes that this one was forked from had spent of processor time.
     inherited_time: Duration,
     /// As it was when the process last forked.
@@ -69,6 +72,7 @@ impl Machine {
         let mut machine = Machine {
             moment,
             age,
+            is_timed: true,
             inherited_time: age,
             footprint_seen,
             world,
@@ -100,7 +104,7 @@ impl Machine {
     }
 
     pub fn processor_time(&self) -> Duration {
-        self.inherited_time + self.process.processor_time()
+        self.process.processor_time().map_or(self.age, |own| self.inherited_time + own)
     }
 
     pub fn footprint(&self) -> Footprint {
@@ -135,6 +139,7 @@ impl Machine {
         self.process.take_writes(take)
     }
 
+    #[inline]
     pub fn snapshot(&self) -> Snapshot {
         Snapshot::new(self.world.program.clone(), self.moment, self.process.clone())
     }
@@ -155,7 +160,7 @@ impl Machine {
     ) -> Result<Advance> {
         let steps = if self.moment.position.instruction > 0 { 1 } else { steps };
         let before = self.prepare(steps, plan, survey)?;
-        let (started, target) = (Instant::now(), self.step() + steps);
+        let (started, target) = (self.is_timed.then(Instant::now), self.step() + steps);
         let mut how = Resume::Freely;
         loop {
             let stop = self.process.resume(how, &self.world.interrupt)?;
@@ -163,21 +168,21 @@ impl Machine {
             how = match stop {
                 Stop::Trap if self.arrive(target)? => break,
                 Stop::Trap if self.registers.general.numbered[R11] == abi::OUTPUT_TRAP_MARK => {
-                    self.moment.state = self.read_state()?;
+                    self.read_state()?;
                     drain(&self.snapshot());
                     Resume::Freely
                 }
                 Stop::Stuck if self.read_state()?.entry_rsp.0 != 0 => {
-                    return Ok(Advance::Stuck(target - self.read_state()?.control.counter));
+                    return Ok(Advance::Stuck(target - self.moment.state.control.counter));
                 }
                 Stop::Stuck | Stop::Forked => Resume::Freely,
                 Stop::Trap | Stop::Fault => self.enter_fault_handler()?,
             };
         }
-        self.age += started.elapsed();
+        self.age += started.map_or(Duration::ZERO, |it| it.elapsed());
         let after = &self.moment.state.control;
         let hit = (after.last_hit != u64::MAX).then(|| target - after.last_hit);
-        Ok(Advance::Stopped { hit, word_changed: after.watches != before.watches })
+        Ok(Advance::Stopped { hit, word_changed: !after.watches.starts_with(&before) })
     }
 
     /// Runs `count` instructions, or fewer if a step comes first, and returns how many.
@@ -199,16 +204,16 @@ impl Machine {
             self.moment.position.instruction += run;
         }
         if !step_is_next {
-            (self.moment.registers, self.moment.state) =
-                (self.registers.general, self.read_state()?);
+            self.moment.registers = self.registers.general;
+            self.read_state()?;
         } else if let Advance::Stuck(_) = self.advance(1, &world.unarmed, false)? {
             return Err(Error::Interrupted);
         }
         Ok(run.max(1))
     }
 
-    /// Gets a process of its own, and tells it where to stop.
-    fn prepare(&mut self, steps: u64, plan: &Plan, survey: bool) -> Result<Control> {
+    /// Gets a process of its own, and tells it where to stop. Returns the words that it watches.
+    fn prepare(&mut self, steps: u64, plan: &Plan, survey: bool) -> Result<Vec<Watch>> {
         let world = &self.world;
         if Arc::strong_count(&self.process) > 1 {
             self.inherited_time = self.processor_time();
@@ -221,30 +226,30 @@ impl Machine {
             }
             self.armed = plan.armed.clone();
         }
-        let mut control = Control {
-            counter: steps,
-            target_step: self.step() + steps,
-            frame_floor: plan.frame_floor.unwrap_or(STACK_BOTTOM),
-            survey: if survey { u64::MAX } else { 0 },
-            last_hit: u64::MAX,
-            watch_count: plan.words.len() as u64,
-            ..Control::zeroed()
-        };
-        for (watch, &address) in control.watches.iter_mut().zip(&plan.words) {
+        let control = &mut self.moment.state.control;
+        (control.counter, control.target_step) = (steps, self.moment.position.step + steps);
+        control.frame_floor = plan.frame_floor.unwrap_or(STACK_BOTTOM);
+        (control.survey, control.last_hit) = (if survey { u64::MAX } else { 0 }, u64::MAX);
+        control.watch_count = plan.words.len() as u64;
+        let mut watches = Vec::new();
+        for &address in plan.words.iter().take(MAX_WATCHES) {
             // The heap may not have grown that far yet.
             for byte in [address, address.plus_bytes(7)] {
                 self.process.ensure_mapped(byte)?;
             }
-            *watch = Watch { address, word: 0 };
-            self.process.read(address, bytemuck::bytes_of_mut(&mut watch.word));
+            let mut word = 0;
+            self.process.read(address, bytemuck::bytes_of_mut(&mut word));
+            watches.push(Watch { address, word });
         }
-        self.process.write(State::CONTROL, bytemuck::bytes_of(&control))?;
+        control.watches[..watches.len()].copy_from_slice(&watches);
+        let in_use = offset_of!(Control, watches) + size_of_val(&watches[..]);
+        self.process.write(State::CONTROL, &bytemuck::bytes_of(control)[..in_use])?;
         // Between steps the counter is 1 wherever it is, and `r14` may be the runtime's own.
         if self.moment.position.instruction == 0 && self.in_program() {
             self.registers.general.numbered[R14] = steps;
         }
         self.process.set_registers(&self.registers)?;
-        Ok(control)
+        Ok(watches)
     }
 
     /// Takes stock after a trap. False if it was not the step hook's.
@@ -262,15 +267,16 @@ impl Machine {
         if self.in_program() {
             self.registers.general.numbered[R14] = 1;
         }
-        let (registers, state) = (self.registers.general, self.read_state()?);
-        let position = Position::at(target.saturating_sub(state.control.counter));
-        self.moment = Moment { position, site, registers, at_step: registers, state };
+        self.read_state()?;
+        let moment = &mut self.moment;
+        moment.position = Position::at(target.saturating_sub(moment.state.control.counter));
+        (moment.registers, moment.at_step) = (self.registers.general, self.registers.general);
         Ok(true)
     }
 
     /// The runtime's handler counts a last step, so it needs what a call to it would have saved.
     fn enter_fault_handler(&mut self) -> Result<Resume> {
-        let mut state = self.read_state()?;
+        let mut state = *self.read_state()?;
         if self.world.program.function_at(self.registers.general.rip).is_some() {
             state.control.counter = self.registers.general.numbered[R14];
         }
@@ -289,11 +295,10 @@ impl Machine {
         matches!(self.world.program.site(self.moment.site).kind, SiteKind::Step(..))
     }
 
-    fn read_state(&self) -> Result<State> {
-        let mut state = State::zeroed();
-        let whole = self.process.read_mapped(STATE, bytemuck::bytes_of_mut(&mut state))?
-            == size_of::<State>();
-        if whole { Ok(state) } else { Err(Error::Killed) }
+    fn read_state(&mut self) -> Result<&State> {
+        let bytes = bytemuck::bytes_of_mut(&mut self.moment.state);
+        let is_whole = self.process.read_mapped(STATE, bytes)? == bytes.len();
+        if is_whole { Ok(&self.moment.state) } else { Err(Error::Killed) }
     }
 }
 
