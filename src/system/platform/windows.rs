@@ -2,18 +2,20 @@
 
 use super::Signal;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use signal_hook::consts::{SIGBREAK, SIGINT};
 use std::path::{Component, Path, Prefix};
 use std::process::{Child, ExitCode};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError, mpsc};
 use std::{fs, io, thread};
+use windows_sys::Win32::Foundation::{FALSE, TRUE};
+use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler};
+use windows_sys::core::BOOL;
 
 pub const USUAL_EDITOR: &str = "notepad";
 /// `.exe` is tried unasked. VS Code's `code` is a script.
 pub const SCRIPT_ENDINGS: &[&str] = &[".cmd", ".bat"];
 pub const HAS_OWN_CONSOLE: bool = true;
+
+static LISTENERS: Mutex<Vec<(&[Signal], mpsc::Sender<Signal>)>> = Mutex::new(Vec::new());
 
 pub fn start(main: impl FnOnce() -> ExitCode + Send) -> ExitCode {
     // The first thread has 1 MiB, and the limits on nesting were chosen for the 8 MiB of Unix.
@@ -28,20 +30,26 @@ pub fn start(main: impl FnOnce() -> ExitCode + Send) -> ExitCode {
 }
 
 pub fn catch(wanted: &'static [Signal]) -> io::Result<impl Iterator<Item = Signal> + Send> {
-    const POLL: Duration = Duration::from_millis(20);
-    let mut flags = Vec::new();
-    for (signal, number) in [(Signal::Interrupt, SIGINT), (Signal::Quit, SIGBREAK)] {
-        if wanted.contains(&signal) {
-            let is_caught = Arc::new(AtomicBool::new(false));
-            signal_hook::flag::register(number, is_caught.clone())?;
-            flags.push((signal, is_caught));
-        }
+    let (sender, signals) = mpsc::channel();
+    let mut listeners = LISTENERS.lock().unwrap_or_else(PoisonError::into_inner);
+    // SAFETY: the handler has the type that Windows expects, and is there for as long as the process.
+    if listeners.is_empty() && unsafe { SetConsoleCtrlHandler(Some(on_key), TRUE) } == FALSE {
+        return Err(io::Error::last_os_error());
     }
-    let poll = move || {
-        thread::sleep(POLL);
-        flags.iter().find(|(_, is_caught)| is_caught.swap(false, SeqCst)).map(|(signal, _)| *signal)
+    listeners.push((wanted, sender));
+    Ok(signals.into_iter())
+}
+
+/// Windows calls this on a new thread, and ends the process unless it returns true.
+extern "system" fn on_key(event: u32) -> BOOL {
+    let signal = match event {
+        CTRL_C_EVENT => Signal::Interrupt,
+        CTRL_BREAK_EVENT => Signal::Quit,
+        _ => return FALSE,
     };
-    Ok(std::iter::repeat_with(poll).flatten())
+    let listeners = LISTENERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut interested = listeners.iter().filter(|(wanted, _)| wanted.contains(&signal));
+    interested.any(|(_, sender)| sender.send(signal).is_ok()).into()
 }
 
 pub fn end_as_terminated() {
