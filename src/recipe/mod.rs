@@ -3,6 +3,7 @@
 pub mod demos;
 mod flags;
 
+pub use crate::system::platform::quoted;
 pub use flags::{Choice, Flags, collector_choice, one_of};
 
 use crate::system::failure::{Failure, Result, refuse};
@@ -232,11 +233,6 @@ pub fn run_untraced(
     patience: Option<Duration>,
 ) -> Result<Ended> {
     Ok(garter_tracer::run_untraced(&compile(source, options)?, options.machine, patience)?)
-}
-
-/// As one word of a shell's command.
-pub fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| word.into(), Into::into)
 }
 
 /// Where there is no such file, the name may be that of one of the demos' collectors.

@@ -8,9 +8,9 @@ pub use kind::{FOUND_BY_FUZZ, Kind, SERIES_MARK, SHEETS_TEX_START, TEX_START};
 pub use temporary::remove_drafts_on_termination;
 
 use crate::system::failure::{Result, cannot, refuse};
+use crate::system::platform;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use temporary::Temporary;
 
@@ -20,6 +20,7 @@ pub struct Draft {
     /// Its temporary name and its real one, until it is published.
     names: Option<(Temporary, PathBuf)>,
     action: String,
+    is_device: bool,
 }
 
 pub fn write(path: &Path, kind: Kind, bytes: &[u8]) -> Result<()> {
@@ -43,8 +44,7 @@ pub fn claim(names: impl Fn(u64) -> PathBuf) -> Result<PathBuf> {
 
 /// Says at once if `path` could not be written, so that no work is done for nothing.
 pub fn ensure_writable(path: &Path, kind: Kind) -> Result<()> {
-    let is_special = fs::metadata(path).is_ok_and(|it| !it.is_file() && !it.is_dir());
-    if is_special { Ok(()) } else { Draft::new(path, kind).map(drop) }
+    if platform::is_device(path) { Ok(()) } else { Draft::new(path, kind).map(drop) }
 }
 
 /// To standard output. A reader that has gone away, as `head` does, has had all that it wanted.
@@ -74,14 +74,14 @@ pub fn ensure_distinct(input: &Path, output: &Path) -> Result<()> {
 }
 
 pub fn are_same(first: &Path, second: &Path) -> bool {
-    let identity = |path| fs::metadata(path).map(|metadata| (metadata.dev(), metadata.ino())).ok();
+    let identity = |path| platform::file_identity(path).ok();
     identity(first).is_some() && identity(first) == identity(second)
 }
 
 impl Draft {
     pub fn new(path: &Path, kind: Kind) -> Result<Draft> {
-        let action = format!("write {}", path.display());
-        if let Some(old) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
+        let (action, is_device) = (format!("write {}", path.display()), platform::is_device(path));
+        if let Some(old) = fs::metadata(path).ok().filter(|it| it.is_file() && !is_device) {
             if !kind.may_replace(path).map_err(cannot(&action))? {
                 let (name, what) = (path.display(), kind.description());
                 refuse!(
@@ -96,7 +96,7 @@ impl Draft {
             refuse!("cannot {action}: there is no folder {}", folder.display());
         }
         let (file, names) = create(path, kind.permissions()).map_err(cannot(&action))?;
-        Ok(Draft { file, names, action })
+        Ok(Draft { file, names, action, is_device })
     }
 
     pub fn file(&mut self) -> &mut File {
@@ -114,7 +114,7 @@ impl Draft {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        if self.names.is_none() && self.file.metadata().is_ok_and(|metadata| metadata.is_file()) {
+        if self.names.is_none() && !self.is_device {
             self.file.sync_all().map_err(cannot(&self.action))?;
         }
         self.publish()
@@ -123,7 +123,7 @@ impl Draft {
 
 fn create(path: &Path, mode: u32) -> io::Result<(File, Option<(Temporary, PathBuf)>)> {
     // A device or a pipe is written to, not replaced.
-    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+    if platform::is_device(path) || path.is_dir() {
         return Ok((File::create(path)?, None));
     }
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;

@@ -1,11 +1,10 @@
 //! Temporary files, which go when they are dropped, and can be made to go when the process is terminated.
 
 use crate::system::failure::{Result, cannot, no_thread};
-use signal_hook::{consts::SIGTERM, iterator::Signals, low_level::emulate_default_handler};
+use crate::system::platform::{self, Signal};
 use std::collections::BTreeMap;
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use tempfile::TempPath;
@@ -18,13 +17,13 @@ pub struct Temporary(PathBuf);
 
 /// SIGTERM still ends the process at once. This is for commands that do not catch it themselves.
 pub fn remove_drafts_on_termination() -> Result<()> {
-    let mut signals = Signals::new([SIGTERM]).map_err(cannot("catch signals"))?;
+    let signals = platform::catch(&[Signal::Terminate]).map_err(cannot("catch signals"))?;
     let listener = std::thread::Builder::new().spawn(move || {
-        for signal in signals.forever() {
+        for _ in signals {
             // The lock is held to the end, so that no other thread makes another file.
             let mut all = all();
             all.clear();
-            let _ = emulate_default_handler(signal);
+            platform::end_as_terminated();
         }
     });
     listener.map(drop).map_err(no_thread)
@@ -33,8 +32,7 @@ pub fn remove_drafts_on_termination() -> Result<()> {
 impl Temporary {
     pub fn create_in(folder: &Path, mode: u32) -> io::Result<(File, Temporary)> {
         let mut all = all();
-        let created =
-            tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder);
+        let created = platform::temporary_file(folder, mode);
         // tempfile's errors name its temporary file, which would only puzzle.
         let (file, path) = created.map_err(|error| io::Error::from(error.kind()))?.into_parts();
         let name = path.to_path_buf();
