@@ -371,9 +371,9 @@ fn every_other_long_answer_says_what_it_leaves_out() {
     let history = batch(&format!("{moves} --gc semispace"), &["step 2", "history p"]).stdout;
     assert_contains(&history, "Of its 50 moves, the list leaves out 10 before the last");
 
-    let wide = format!("({})", ["0"; 30].join(", "));
+    let wide = format!("({})", ["0"; 46].join(", "));
     let program = format!(
-        "def f(n):\n if n == 0: (gc(); 0) else: let p = (n, n) in f(n - 1) + p[0]\nlet w = {wide} in f(30)"
+        "def f(n):\n if n == 0: (gc(); 0) else: let p = (n, n) in f(n - 1) + p[0]\nlet w = {wide} in f(46)"
     );
     let what = format!("{} --heap 200 --step mark", scratch.write("deep.gtr", program));
     let text = transcript(&scratch, &what);

@@ -62,6 +62,7 @@ fn event(random: &mut Rng, (columns, rows): (u16, u16)) -> String {
 /// Asks for a file, since the screen may be too small to answer on. A key that interrupts a move is
 /// used up, so it may have to ask again.
 fn await_attention(pty: &mut Pty, file: &Path) {
+    let mut first_screen = None;
     for _ in 0..30 {
         pty.send(&format!("{ESCAPE}{ESCAPE}{ESCAPE}:screenshot alive.txt\r"));
         let asked = Instant::now();
@@ -71,8 +72,9 @@ fn await_attention(pty: &mut Pty, file: &Path) {
             }
             std::thread::sleep(Duration::from_micros(300));
         }
+        first_screen.get_or_insert_with(|| pty.screen().contents());
     }
-    panic!("it does not answer:\n{}", pty.screen().contents());
+    panic!("it does not answer:\n{}", first_screen.unwrap_or_default());
 }
 
 fn pester(open: impl Fn(&Scratch, &str) -> String) {
@@ -91,7 +93,8 @@ fn pester(open: impl Fn(&Scratch, &str) -> String) {
         let (scratch, mut random, mut size) = (Scratch::new(), Rng::with_seed(seed), (80, 24));
         let (name, flags) = demo.split_once(' ').unwrap_or((demo, ""));
         let line = format!("-C {} {GARTER} {} {flags}", scratch.path(""), open(&scratch, name));
-        let mut pty = Pty::spawn("env", &line.split_whitespace().collect::<Vec<_>>(), &[]);
+        let words: Vec<_> = line.split_whitespace().collect();
+        let mut pty = Pty::spawn("env", &words, &[("VISUAL", "true")]);
         pty.wait_for("step");
         for _ in 0..events / demos.len() / EVENTS_IN_A_BURST {
             if random.bool() {

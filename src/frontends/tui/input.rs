@@ -211,9 +211,9 @@ impl Shared {
         let Some((since, interrupt)) = &self.busy else { return };
         let wants = |input: &Input| match input {
             Input::Event(Event::Key(key)) if self.is_patient => is_ctrl('c', *key),
-            Input::Event(Event::Key(_)) => since.elapsed() >= LONG_MOVE,
+            Input::Event(Event::Key(_)) | Input::Suspend => since.elapsed() >= LONG_MOVE,
             Input::Event(_) => false,
-            Input::Suspend | Input::Terminate(_) => true,
+            Input::Terminate(_) => true,
         };
         if self.queue.iter().any(wants) {
             interrupt.raise();

@@ -68,7 +68,7 @@ impl Layout {
         let words = if view.has_words_apart { 0 } else { words };
         (rest, layout.sentence) = rest.split_top(air).1.split_bottom(words);
         if air > 0 {
-            (layout.sentence.y, rest.height) = (layout.sentence.y - 1, rest.height - 2);
+            (layout.sentence.y, rest) = (layout.sentence.y - 1, rest.split_bottom(2).0);
         }
 
         if is_upright {
