@@ -34,8 +34,10 @@ struct Encoder {
     /// `None` for SVG.
     pixels: Option<(Rasteriser, Strips)>,
     /// They take turns.
-    writers: Vec<Worker<(), (PathBuf, Kind, Vec<u8>)>>,
+    writers: Vec<Worker<(), Encoded>>,
 }
+
+type Encoded = (PathBuf, Kind, Vec<u8>);
 
 /// The names of numbered pictures.
 struct Series {
@@ -55,11 +57,8 @@ pub fn start_png(settings: Settings) -> Box<dyn Exporter> {
 }
 
 fn start(settings: Settings, pixels: fn() -> Option<(Rasteriser, Strips)>) -> Box<dyn Exporter> {
-    let writer = |_| {
-        Worker::start((), |(), (path, kind, bytes): (PathBuf, Kind, Vec<u8>)| {
-            files::write(&path, kind, &bytes)
-        })
-    };
+    let writer =
+        |_| Worker::start((), |(), (path, kind, bytes): Encoded| files::write(&path, kind, &bytes));
     let encoder = |_| {
         let writers = (0..WRITERS).map(writer).collect();
         Worker::start(Encoder { pixels: pixels(), writers }, Encoder::encode)

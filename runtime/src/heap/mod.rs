@@ -12,7 +12,7 @@ pub use object::Object;
 
 use crate::abi::memory_map::{BIRTHS, FORWARDS, HEAP, MARKS, WORKLIST};
 use crate::abi::{Address, Layout, WORD_BYTES};
-use crate::machine::memory::{Refused, Region, Variable, WordStack, config, state};
+use crate::machine::memory::{Refused, Region, WordStack, config, state};
 use crate::machine::{LAYOUT, TRACED};
 use core::ops::Range;
 
