@@ -160,7 +160,7 @@ fn no_color_draws_without_colours() {
 
 #[test]
 fn the_list_of_demos_shows_whole_names() {
-    Pty::garter("demo").press(&"j".repeat(22), "own-mark-compact  ");
+    Pty::garter("demo").press(&"j".repeat(23), "own-mark-compact  ");
 }
 
 #[test]
