@@ -50,7 +50,9 @@ fn every_state_is_as_the_release_saw_it() {
         let dumps: Vec<Value> =
             serde_json::Deserializer::from_slice(&dumps).into_iter().map(Result::unwrap).collect();
         let forward = if name.ends_with("by-instruction") { "stepi" } else { "step" };
-        let commands = ["dump", forward].repeat(dumps.len());
+        // A command line on Windows holds 32,767 characters.
+        let most_states = if cfg!(windows) { 1500 } else { usize::MAX };
+        let commands = ["dump", forward].repeat(dumps.len().min(most_states));
         let said = answers(&format!("replay {FOLDER}/{name}.gtrace"), &commands);
         for (now, then) in said.iter().step_by(2).zip(&dumps) {
             assert!(says_all_of(now, then), "{name}: it was\n{then}\nand is\n{now}");

@@ -160,7 +160,9 @@ fn no_color_draws_without_colours() {
 
 #[test]
 fn the_list_of_demos_shows_whole_names() {
-    Pty::garter("demo").press(&"j".repeat(23), "own-mark-compact  ");
+    let demos = garter::recipe::demos::DEMOS.iter();
+    let (row, longest) = demos.enumerate().max_by_key(|(_, demo)| demo.name.len()).unwrap();
+    Pty::garter("demo").press(&"j".repeat(row), &format!("{}  ", longest.name));
 }
 
 #[test]

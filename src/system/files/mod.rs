@@ -124,7 +124,7 @@ impl Draft {
 fn create(path: &Path, mode: u32) -> io::Result<(File, Option<(Temporary, PathBuf)>)> {
     // A device or a pipe is written to, not replaced.
     if platform::is_device(path) || path.is_dir() {
-        return Ok((File::create(path)?, None));
+        return Ok((File::options().write(true).open(path)?, None));
     }
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let (file, name) = Temporary::create_in(path.parent().unwrap_or(&path), mode)?;
