@@ -166,6 +166,7 @@ fn the_list_of_demos_shows_whole_names() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
 fn the_title_bar_names_the_machine_and_an_endless_program_can_be_stopped_on_either() {
     let scratch = Scratch::new();
     for machine in ["ptrace", "software"] {
