@@ -39,9 +39,14 @@ const COMMANDS: &[&[&str]] = &[
     &["profile"],
     &["where"],
     &["dump"],
+    &["tables"],
+    &["memory"],
+    &["graph"],
+    &["notes"],
     &["screen 200x50"],
     &["screenshot #/frame.png"],
     &["goto start", "break meld", "continue", "quiz live"],
+    &["goto start", "break meld", "continue", "quiz live", "answer 1"],
     &["help"],
     &["quit"],
 ];
@@ -52,6 +57,9 @@ const LIVE_COMMANDS: &[&[&str]] = &[
     &["reload"],
     &["record #/again.gtrace"],
 ];
+
+/// One waits for the user, and the other needs a lesson.
+const UNTIMED: [&str; 2] = ["edit", "lesson"];
 
 /// One program under one collector.
 struct Run {
@@ -99,8 +107,9 @@ pub fn everything() {
 
     let timed: Vec<_> =
         COMMANDS.iter().chain(LIVE_COMMANDS).flat_map(|it| it.last()?.split(' ').next()).collect();
-    let untimed: Vec<_> =
-        garter::frontends::manual::command_names().filter(|name| !timed.contains(name)).collect();
+    let untimed: Vec<_> = garter::frontends::manual::command_names()
+        .filter(|name| !timed.contains(name) && !UNTIMED.contains(name))
+        .collect();
     assert!(untimed.is_empty(), "these are not timed: {untimed:?}");
     for (mode, commands) in
         [("live", [COMMANDS, LIVE_COMMANDS].concat()), ("replay", COMMANDS.into())]
