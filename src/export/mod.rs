@@ -139,10 +139,15 @@ impl Slide {
     fn of(debugger: &mut Debugger, format: &Format) -> Result<Slide> {
         let scene = debugger.finished_scene()?;
         let is_described = ["html", "txt"].contains(&format.extension);
-        let memory = if is_described { debugger.with_stage(describe_memory) } else { Vec::new() };
+        // What is drawn may know of a move that the collector's own tables do not.
+        let (memory, snapshot) = if is_described {
+            debugger.with_stage(|stage| (describe_memory(stage), stage.snapshot.clone()))
+        } else {
+            (Vec::new(), debugger.snapshot())
+        };
         let upright =
             (format.extension == "html").then(|| debugger.with_stage(html::upright_scene));
-        let (snapshot, view) = (debugger.snapshot(), &debugger.view);
+        let view = &debugger.view;
         let begins_phase = snapshot.position() == Position::at(snapshot.phase_step());
         let marker = view
             .card

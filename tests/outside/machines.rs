@@ -134,7 +134,12 @@ fn processes_after_a_long_run(start: &str, flags: &str) -> usize {
     let mut pty = Pty::spawn("sh", &["-c", &script], &[]);
     pty.wait_for("step 0");
     pty.press(":goto 2000000000\r", "step 2,000,000,000");
-    children(pty.pid()).len()
+    // For a moment there are more, while a checkpoint replaces another.
+    let count = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        children(pty.pid()).len()
+    };
+    (0..10).map(count).min().unwrap()
 }
 
 /// In a user namespace, the processes of other tests do not count against the limit.

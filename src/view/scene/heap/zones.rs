@@ -91,8 +91,9 @@ pub fn draw_state(pen: &mut Pen, figure: &Figure, grid: &Grid) {
         if let Some(spot) = grid.boundary(address) {
             let (names, y, style) =
                 (names.join(","), grid.head_row(spot.band + 1) - 1, Ink::Collector.bold());
-            if spot.x + width(&names) < pen.area.right() {
-                pen.text(spot.x, y, &format!("▲{names} "), style);
+            let label = format!("▲{names} ");
+            if spot.x + width(&label) <= pen.area.right() {
+                pen.text(spot.x, y, &label, style);
             } else {
                 pen.text_before(spot.x + 1, y, &format!(" {names}▲"), style);
             }
