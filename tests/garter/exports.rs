@@ -82,3 +82,15 @@ fn a_recording_exports_as_its_program_does() {
         .map(|what| std::fs::read(export(&scratch, "ex3.html", what)).unwrap());
     assert!(live == replayed);
 }
+
+#[test]
+fn the_map_of_a_large_heap_is_tinted_and_makes_a_small_file() {
+    let scratch = Scratch::new();
+    let program = scratch.write("churn.gtr", "let n = 0 in while n < 9000: (n, n); n := n + 1 end");
+    let [svg, tex] = ["map.svg", "map.tex"].map(|name| {
+        let file = export(&scratch, name, &format!("{program} --heap 20000 --at end"));
+        std::fs::read_to_string(file).unwrap()
+    });
+    assert_contains(&svg, "each is ");
+    assert!(!svg.contains('░') && tex.len() < 200_000, "{} bytes of TeX", tex.len());
+}

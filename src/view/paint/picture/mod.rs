@@ -118,6 +118,17 @@ struct Painter {
     dots: Vec<(tiny_skia::Point, Ink)>,
 }
 
+/// How much of its cell a shading character covers.
+fn tint_of(character: char) -> Option<f32> {
+    match character {
+        '░' => Some(0.2),
+        '▒' => Some(0.5),
+        '▓' => Some(0.75),
+        '█' => Some(1.0),
+        _ => None,
+    }
+}
+
 impl Painter {
     fn item(&mut self, item: &Item) {
         self.owner = match item {
@@ -141,6 +152,9 @@ impl Painter {
             Item::Frame(area) => {
                 let border = self.border(*area);
                 self.stroke(border, self.theme.ink(Ink::Title), 1.0, None);
+            }
+            Item::Text { at, text, style } if text.contains(|it| tint_of(it).is_some()) => {
+                self.shaded_text(*at, text, *style)
             }
             Item::Text { at, text, style } => self.text(*at, text, *style),
             Item::Prose(prose) => self.prose(prose),
@@ -214,6 +228,24 @@ impl Painter {
                 },
                 self.theme.foreground(style, ground),
             );
+        }
+    }
+
+    /// A terminal shades a cell with dots. Here a flat tint is clearer, and far smaller in a file.
+    fn shaded_text(&mut self, mut at: Point, text: &str, style: Style) {
+        let characters: Vec<_> = text.chars().collect();
+        for run in characters.chunk_by(|&a, &b| tint_of(a) == tint_of(b)) {
+            let piece = String::from_iter(run);
+            let area = Area::new(at.x, at.y, piece.width() as i32, 1);
+            if let Some(tint) = tint_of(run[0]) {
+                let [left, top, right, bottom] = bounds(area);
+                let ground = style.wash.map_or(self.theme.paper, |wash| self.theme.wash(wash));
+                let colour = ground.towards(self.theme.ink(style.ink), tint);
+                self.fill(rounded([left, top + 1.0, right, bottom - 1.0], 0.0), colour);
+            } else {
+                self.text(at, &piece, style);
+            }
+            at.x = area.right();
         }
     }
 
