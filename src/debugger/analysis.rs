@@ -72,11 +72,19 @@ impl AnalysisCache {
         if self.worker.is_some() || !self.is_pending(&timeline.snapshot(), view) {
             return false;
         }
+        let here = timeline.snapshot();
+        let wanted = HeapGraph::position_for(&here);
+        if self.current(&here).is_none()
+            && wanted != here.position()
+            && timeline.prepare(wanted.step)
+        {
+            return true;
+        }
         let Ok(job) = self.job(timeline, view) else { return false };
         // Giving a large graph's memory back takes milliseconds, so that goes to the worker too.
         let stale = self.latest.take_if(|_| matches!(job.subject, Subject::New(_)));
         let analyse = move || {
-            garter_tracer::release_core();
+            garter_tracer::give_way();
             drop(stale);
             let analysis = job.run();
             analysis.graph.index_identities();

@@ -14,10 +14,9 @@ const IDLE_LOOKAHEAD: Step = 2_000_000_000;
 impl Debugger {
     /// Does a little of the work that can wait. False if there is none.
     pub fn idle(&mut self) -> bool {
-        let is_checking = self.show_verdict();
-        self.analysis.work(self.engine.timeline_mut(), &self.view)
-            || self.engine.timeline_mut().explore(IDLE_LOOKAHEAD)
-            || is_checking
+        let has_worked = self.analysis.work(self.engine.timeline_mut(), &self.view)
+            || self.engine.timeline_mut().explore(IDLE_LOOKAHEAD);
+        self.show_verdict(!has_worked) || has_worked
     }
 
     /// Whether a frame would show more if it were drawn again shortly.

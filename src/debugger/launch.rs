@@ -19,7 +19,7 @@ use std::sync::Arc;
 /// Any more is left unread, as if the file ended there.
 const MOST_RECORDING_BYTES: u64 = 2 << 30;
 /// The run that is checked goes back only to describe a fault, so it keeps only its start.
-const CHECKING_BUDGET: Budget = Budget { count: 1, bytes: 0 };
+const CHECKING_BUDGET: Budget = Budget { count: 1, bytes: 0, is_steered: false };
 
 /// A run for the user, and the way to start another like it for checking.
 struct Run {

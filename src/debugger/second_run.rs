@@ -44,7 +44,7 @@ impl SecondRun {
         let interrupt = Interrupt::default();
         let stop = interrupt.clone();
         let work = move || {
-            garter_tracer::release_core();
+            garter_tracer::give_way();
             let open = || {
                 let right_of_way = right_of_way.clone();
                 rerun(stop.clone(), Box::new(move |_| drop(right_of_way.lock())))
@@ -125,14 +125,11 @@ fn problem_text(problem: Problem) -> String {
 /// Running out of memory would end the whole session, so that is asked first.
 fn has_memory_for(extent_words: u64) -> bool {
     let bytes = extent_words.saturating_mul(BYTES_A_HEAP_WORD);
-    let report = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
-    let mut words = report.split_whitespace().skip_while(|&word| word != "MemAvailable:");
-    let available_kib = words.nth(1).and_then(|number| number.parse::<u64>().ok());
     // A limit on the address space shows only when it is asked for.
     let mut trial = Vec::<u8>::new();
     let is_allowed = trial.try_reserve_exact(bytes as usize).is_ok();
     drop(std::hint::black_box(trial));
-    is_allowed && available_kib.is_none_or(|kib| bytes / 1024 <= kib)
+    is_allowed && garter_tracer::available_bytes().is_none_or(|available| bytes <= available)
 }
 
 pub fn not_checked(limit: Step, cause: impl std::fmt::Display) -> String {

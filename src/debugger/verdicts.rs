@@ -46,10 +46,10 @@ impl Debugger {
         joined(note, self.await_verdict())
     }
 
-    /// Puts the verdict on the screen, if it has come. False if none was awaited.
-    pub(super) fn show_verdict(&mut self) -> bool {
+    /// Puts the verdict on the screen, if it comes in a moment. False if none was awaited.
+    pub(super) fn show_verdict(&mut self, can_wait: bool) -> bool {
         let was_awaited = self.checker.is_awaited();
-        if let Some(fault) = self.checker.listen(MOMENT) {
+        if let Some(fault) = self.checker.listen(if can_wait { MOMENT } else { Duration::ZERO }) {
             // A panel would cover what the lecturer has written.
             if self.view.caption.is_some() || self.view.card.is_some() || self.view.quiz.is_some() {
                 self.notify(fault);

@@ -5,19 +5,25 @@ use crate::pty::{self, Pty};
 use crate::support::{Scratch, answers};
 use std::time::{Duration, Instant};
 
+/// The TUI checks collections behind the user's back. `--batch` waits for that, so it is timed once only.
 pub fn overhead() {
-    heading(&["workload", "`run`, s", "`debug` to the end, s", "ratio"]);
+    heading(&["workload", "`run`, s", "End in the TUI, s", "ratio", "`--batch`, checked, s"]);
     let ratios = PEER_WORKLOADS.map(|(name, size, result)| {
         let program = format!("{} --input {size}", workload(&format!("{name}.gtr")));
-        let jobs = [
-            Job::garter(&format!("run {program}")),
-            Job::garter(&format!("debug --batch {program} -ex continue")),
-        ];
-        let [plain, traced] = race(5, jobs.map(|job| job.expecting(result)));
-        println!("| {name} | {plain:.2} | {traced:.2} | {:.2} |", traced / plain);
+        let seconds =
+            |command| Job::garter(&format!("{command} {program}")).expecting(result).seconds();
+        let to_the_end = || {
+            let began = Instant::now();
+            let _open = open(&format!("debug {program}"), pty::END, "finished");
+            began.elapsed().as_secs_f64()
+        };
+        let (plain, traced) = (0..3).map(|_| (seconds("run"), to_the_end())).unzip();
+        let (plain, traced) = (median(plain), median(traced));
+        let checked = seconds("debug --batch -ex continue");
+        println!("| {name} | {plain:.2} | {traced:.2} | {:.2} | {checked:.1} |", traced / plain);
         traced / plain
     });
-    println!("| geometric mean | | | {:.2} |", geometric_mean(&ratios));
+    println!("| geometric mean | | | {:.2} | |", geometric_mean(&ratios));
 }
 
 /// From a key's write to the terminal's showing the new frame, at 200×50.

@@ -32,14 +32,9 @@ pub fn launch(text: &str, layout: Layout, collector: Collector) -> Live {
 pub fn launch_with(text: &str, options: &Options) -> Live {
     let executable =
         garter_compiler::compile(&Source::new("generated.gtr", text), options).unwrap();
-    Live::launch(
-        executable,
-        Default::default(),
-        Budget::default(),
-        Interrupt::default(),
-        Box::new(|_| {}),
-    )
-    .unwrap()
+    let budget = Budget { is_steered: true, ..Budget::default() };
+    Live::launch(executable, Default::default(), budget, Interrupt::default(), Box::new(|_| {}))
+        .unwrap()
 }
 
 /// Every register, every word of the heap and of the stack in use, and both streams.
@@ -98,6 +93,30 @@ fn any_way_to_a_position_gives_the_same_state() {
             direct.seek(wanderer.snapshot().position()).unwrap();
             assert_eq!(state(wanderer.snapshot()), state(direct.snapshot()), "seed {}", case.seed);
         }
+    }
+}
+
+/// Such a heap is shared between forks in large pages, and a long move in it has a shadow.
+#[test]
+fn any_way_through_a_large_heap_gives_the_same_state() {
+    let text = "def tree(d): if d == 0: nil else: (tree(d - 1), tree(d - 1))\n\
+                let kept = tree(17), n = 0 in while n < 150: kept[n % 2] := tree(16); n := n + 1 end";
+    let start = || launch(text, Layout::Bare, Collector::MarkCompact);
+    let (mut wanderer, mut random) = (start(), Rng::with_seed(1));
+    wanderer.seek(Position::at(Step::MAX)).unwrap();
+    let last = wanderer.snapshot().position().step;
+    let places = [last, last - 1, last - 300_000, random.u64(..last), random.u64(..last)];
+    let mut seen = places.map(|step| {
+        wanderer.seek(Position::at(step)).unwrap();
+        (0..20).for_each(|_| _ = wanderer.explore(0));
+        // A snapshot that is held must not see what the process writes afterwards.
+        wanderer.snapshot()
+    });
+    seen.sort_by_key(|snapshot| snapshot.position());
+    let mut direct = start();
+    for snapshot in seen {
+        direct.seek(snapshot.position()).unwrap();
+        assert!(state(direct.snapshot()) == state(snapshot));
     }
 }
 
@@ -181,6 +200,8 @@ fn checkpoints_are_capped() {
         "let a = array(2000000, 0), i = 0 in while true: a[i] := i; i := (i + 511) % 2000000 end";
     let mut pty = Pty::garter(&(scratch.debug(churn) + " --checkpoint-memory 64"));
     pty.press(":goto 400000000\r", "step 400,000,000");
-    // Each copy of the array is 16 MB. The process that is on show and the one looking ahead are extra.
-    assert!(children(pty.pid()).len() <= 64 / 16 + 4);
+    // Each copy of the array is 16 MB. The process that is on show and those doing idle work are extra.
+    // Those that have been killed take a moment to go.
+    let running = || children(pty.pid()).into_iter().filter(|&pid| is_running(pid)).count();
+    assert!(eventually(|| running() <= 64 / 16 + 4));
 }

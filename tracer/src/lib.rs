@@ -29,7 +29,9 @@ pub use live::{Budget, Live};
 pub use overview::{Milestone, Overview, Sample};
 pub use position::*;
 pub use process::{Ended, Process, ProcessRegisters, Resume, Stop};
-pub use process::{launch, release_core, run_attached, run_in_place, run_untraced};
+pub use process::{
+    available_bytes, give_way, launch, release_core, run_attached, run_in_place, run_untraced,
+};
 pub use program::*;
 pub use recording::{Ending, RECORDING_MAGIC, Recorder, Replay, Request, Summary};
 pub use snapshot::*;

@@ -71,6 +71,11 @@ pub trait Timeline {
     /// move quick. False if there was nothing to do.
     fn explore(&mut self, lookahead: Step) -> bool;
 
+    /// Spends a few milliseconds on making a snapshot of `step` quick. False once it is.
+    fn prepare(&mut self, _step: Step) -> bool {
+        false
+    }
+
     /// Anything that the user should hear about the timeline itself, once.
     fn take_notice(&mut self) -> Option<String>;
 

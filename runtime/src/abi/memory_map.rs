@@ -46,6 +46,8 @@ pub const BLOCKS: Address = Address(0x44_0000_0000);
 pub const LEDGER: Address = Address(0x100_0000_0000);
 pub const SURVIVORS: Address = Address(0x110_0000_0000);
 pub const ROOT_TABLE: Address = Address(0x120_0000_0000);
+/// Traced only: where the tracer has a large page copied, on its way to its place. Nothing lies above this.
+pub const SPARE_PAGE: Address = Address(0x200_0000_0000);
 /// Scratch space for `print` and `equal`.
 pub const SCRATCH_STACK: Address = Address(0x50_0000_0000);
 pub const SCRATCH_TABLE: Address = Address(0x60_0000_0000);

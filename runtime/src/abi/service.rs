@@ -141,3 +141,5 @@ pub const STEP_TRAP_SYMBOL: &str = "garter_step_trapped";
 pub const OUTPUT_TRAP_MARK: u64 = u64::from_le_bytes(*b"output!!");
 /// `syscall; int3`, through which the tracer makes the process fork.
 pub const SYSCALL_SYMBOL: &str = "garter_syscall";
+/// `rep movsb; int3`, through which the tracer makes the process copy its own memory.
+pub const COPY_SYMBOL: &str = "garter_copy";

@@ -85,7 +85,7 @@ fn count<const KIND: u32>(words: [u64; 3]) {
 // The hook leaves the stack alone, so arming a site cannot change what the program later finds there.
 #[cfg(all(image, traced))]
 core::arch::global_asm!(
-    ".globl garter_step_hook, garter_event_hook, garter_step_trapped, garter_syscall",
+    ".globl garter_step_hook, garter_event_hook, garter_step_trapped, garter_syscall, garter_copy",
     ".section .text.garter_hooks, \"axR\", @progbits",
     "garter_step_hook:",
     "    setc byte ptr [{scratch}]",
@@ -126,6 +126,9 @@ core::arch::global_asm!(
     "garter_step_trapped:",
     "garter_syscall:",
     "    syscall",
+    "    int3",
+    "garter_copy:",
+    "    rep movsb",
     "    int3",
     armed = const crate::abi::Arming::Hit.opcodes()[1],
     scratch = const state!(control.scratch).address().0,

@@ -43,9 +43,9 @@ pub struct DebugOptions {
     /// Draw with ASCII characters only
     #[arg(long)]
     ascii: bool,
-    /// The memory that time travel may use
-    #[arg(long, value_name = "MIB", default_value_t = (Budget::default().bytes >> 20) as u32)]
-    checkpoint_memory: u32,
+    /// The memory that time travel may use [default: a quarter of what is free, up to 2048]
+    #[arg(long, value_name = "MIB")]
+    checkpoint_memory: Option<u32>,
 }
 
 pub fn demo(name: Option<&str>, flags: Flags, options: DebugOptions) -> Result<ExitCode> {
@@ -93,7 +93,8 @@ impl DebugOptions {
     }
 
     fn open(&self, input: Input) -> Result<Session> {
-        let budget = Budget { bytes: u64::from(self.checkpoint_memory) << 20, ..Budget::default() };
+        let mut budget = Budget { is_steered: !self.is_batch(), ..Budget::default() };
+        budget.bytes = self.checkpoint_memory.map_or(budget.bytes, |mib| u64::from(mib) << 20);
         let (mut debugger, tour) = input.open(self.lesson.as_deref(), budget, self.view())?;
         if self.present || tour.is_some() {
             debugger.view.present();

@@ -47,6 +47,13 @@ pub struct World {
     trap: Address,
 }
 
+/// What a process has been told to do.
+pub struct Journey {
+    target: Step,
+    /// As they were when it set out.
+    watched: Vec<Watch>,
+}
+
 /// How an [`Machine::advance`] went.
 pub enum Advance {
     /// `hit` is the latest step on the way that triggered. Unless surveying, it is this one.
@@ -123,10 +130,11 @@ impl Machine {
             .faulted
             .saturating_sub(before.faulted)
             .max(now.resident.saturating_sub(before.resident));
+        let fault_cost = now.fault_cost.saturating_sub(before.fault_cost);
         let process = self.process.fork()?;
         Ok((
             Machine { process, inherited_time: self.processor_time(), ..self.clone() },
-            Footprint { faulted, ..now },
+            Footprint { faulted, fault_cost, ..now },
         ))
     }
 
@@ -159,8 +167,26 @@ impl Machine {
         drain: &mut dyn FnMut(&Snapshot),
     ) -> Result<Advance> {
         let steps = if self.moment.position.instruction > 0 { 1 } else { steps };
-        let before = self.prepare(steps, plan, survey)?;
-        let (started, target) = (self.is_timed.then(Instant::now), self.step() + steps);
+        let journey = self.prepare(steps, plan, survey)?;
+        self.complete(journey, drain)
+    }
+
+    pub fn has_spare_core(&self) -> bool {
+        self.moment.position.instruction == 0 && self.process.has_spare_core()
+    }
+
+    /// Begins an advance on another core. Nothing but [`Machine::complete`] may follow.
+    pub fn set_going(&mut self, steps: u64, plan: &Plan) -> Result<Journey> {
+        let journey = self.prepare(steps, plan, false)?;
+        self.process.set_going().map(|()| journey)
+    }
+
+    pub fn complete(
+        &mut self,
+        Journey { target, watched }: Journey,
+        drain: &mut dyn FnMut(&Snapshot),
+    ) -> Result<Advance> {
+        let started = self.is_timed.then(|| (Instant::now(), self.process.copying_time()));
         let mut how = Resume::Freely;
         loop {
             let stop = self.process.resume(how, &self.world.interrupt)?;
@@ -179,10 +205,13 @@ impl Machine {
                 Stop::Trap | Stop::Fault => self.enter_fault_handler()?,
             };
         }
-        self.age += started.map_or(Duration::ZERO, |it| it.elapsed());
+        if let Some((started, copying_time)) = started {
+            self.age +=
+                (started.elapsed() + copying_time).saturating_sub(self.process.copying_time());
+        }
         let after = &self.moment.state.control;
         let hit = (after.last_hit != u64::MAX).then(|| target - after.last_hit);
-        Ok(Advance::Stopped { hit, word_changed: !after.watches.starts_with(&before) })
+        Ok(Advance::Stopped { hit, word_changed: !after.watches.starts_with(&watched) })
     }
 
     /// Runs `count` instructions, or fewer if a step comes first, and returns how many.
@@ -212,12 +241,14 @@ impl Machine {
         Ok(run.max(1))
     }
 
-    /// Gets a process of its own, and tells it where to stop. Returns the words that it watches.
-    fn prepare(&mut self, steps: u64, plan: &Plan, survey: bool) -> Result<Vec<Watch>> {
+    /// Gets a process of its own, and tells it where to stop.
+    fn prepare(&mut self, steps: u64, plan: &Plan, survey: bool) -> Result<Journey> {
         let world = &self.world;
         if Arc::strong_count(&self.process) > 1 {
             self.inherited_time = self.processor_time();
-            (self.process, self.footprint_seen.faulted) = (self.process.fork()?, 0);
+            self.process = self.process.fork()?;
+            self.footprint_seen =
+                Footprint { resident: self.footprint_seen.resident, ..Footprint::default() };
         }
         if !Arc::ptr_eq(&self.armed, &plan.armed) {
             let patches = self.armed.changes_to(&plan.armed, &world.program);
@@ -249,7 +280,7 @@ impl Machine {
             self.registers.general.numbered[R14] = steps;
         }
         self.process.set_registers(&self.registers)?;
-        Ok(watches)
+        Ok(Journey { target: self.step() + steps, watched: watches })
     }
 
     /// Takes stock after a trap. False if it was not the step hook's.

@@ -10,6 +10,7 @@ mod idle_work;
 mod machine;
 mod output;
 mod runner;
+mod shadow;
 mod travel;
 
 pub use checkpoints::Budget;
@@ -102,6 +103,9 @@ impl Live {
                 attempt(self)
             });
         }
+        if let Some(shadow) = self.traveller.shadow.stop() {
+            self.idle_work.adopt(shadow);
+        }
         process::release_core();
         result
     }
@@ -126,6 +130,7 @@ impl Live {
         if (machine.moment.position..=Position::at(step)).contains(&self.here.moment.position) {
             machine = self.here.clone();
         }
+        machine = self.idle_work.hand_over(machine.step(), step).unwrap_or(machine);
         self.traveller.approach(&mut machine, step)?;
         Ok(machine)
     }
@@ -259,6 +264,12 @@ impl Timeline for Live {
 
     fn explore(&mut self, lookahead: Step) -> bool {
         let has_worked = self.idle_work.work(&mut self.traveller, self.here.step(), lookahead);
+        process::release_core();
+        has_worked
+    }
+
+    fn prepare(&mut self, step: Step) -> bool {
+        let has_worked = self.idle_work.come_near(&mut self.traveller, step);
         process::release_core();
         has_worked
     }

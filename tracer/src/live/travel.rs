@@ -3,6 +3,7 @@
 use super::arming::Plan;
 use super::checkpoints::Checkpoints;
 use super::machine::{Advance, Machine, World};
+use super::shadow::Shadow;
 use crate::{Error, Overview, Progress, Result, Sample, Step};
 use garter_runtime::abi::memory_map::{MILESTONE_COUNT, MILESTONES};
 use garter_runtime::abi::{self, Milestone};
@@ -18,13 +19,14 @@ pub struct Traveller {
     pub world: Arc<World>,
     pub checkpoints: Checkpoints,
     pub overview: Overview,
+    pub shadow: Shadow,
     /// Whether runs stop now and then for the overview's sake.
     pub takes_samples: bool,
     /// Once one has started, the whole run stays on that kind.
     kind: abi::Machine,
     progress: Progress,
     milestones_seen: u64,
-    slice_steps: u64,
+    pub slice_steps: u64,
 }
 
 /// A step at which a trigger fired.
@@ -46,6 +48,7 @@ impl Traveller {
             kind,
             checkpoints,
             overview: Overview::default(),
+            shadow: Shadow::default(),
             takes_samples: true,
             progress,
             milestones_seen: 0,
@@ -79,12 +82,12 @@ impl Traveller {
             self.checkpoints.keep_nearby(machine);
         }
         // A few steps can be slow too, as when a collector walks a deep stack between two of them.
-        let mut began = Instant::now();
+        let mut age = machine.age;
         while !machine.is_finished() && step - machine.step() > 2 {
             self.run(machine, machine.step().midpoint(step), &unarmed, false)?;
-            if began.elapsed() > SLICE {
+            if machine.age > age + SLICE {
                 self.checkpoints.keep_nearby(machine);
-                began = Instant::now();
+                age = machine.age;
             }
         }
         self.run(machine, step, &unarmed, false).map(drop)
@@ -100,6 +103,9 @@ impl Traveller {
     ) -> Result<Option<Hit>> {
         let mut last = None;
         while machine.step() < step && !machine.is_finished() && (survey || last.is_none()) {
+            if machine.step() >= self.overview.frontier && self.checkpoints.wants_shadow() {
+                self.shadow.follow(machine, &self.world.unarmed);
+            }
             last = self.run_slice(machine, step, plan, survey)?.or(last);
         }
         Ok(last)
@@ -126,15 +132,19 @@ impl Traveller {
                 return Err(Error::Interrupted);
             }
         };
-        match started.elapsed() {
-            took if took > 2 * SLICE => self.slice_steps = (steps / 2).max(1024),
-            took if took < SLICE && machine.step() - from == self.slice_steps => {
-                self.slice_steps *= 2
-            }
-            _ => {}
-        }
+        self.resize_slices(machine.step() - from, started.elapsed());
         self.note(machine);
         Ok(hit.map(|step| Hit { step, word_changed }))
+    }
+
+    fn resize_slices(&mut self, steps: u64, took: Duration) {
+        if took > 2 * SLICE {
+            self.slice_steps = (self.slice_steps / 2).max(1024);
+        } else if took.as_nanos() * u128::from(self.slice_steps)
+            < SLICE.as_nanos() * u128::from(steps)
+        {
+            self.slice_steps *= 2;
+        }
     }
 
     /// Reports progress, and fails if the user has had enough.

@@ -42,4 +42,10 @@ pub fn stop_from_outside(_: i32) {}
 
 pub fn release_core() {}
 
+pub fn give_way() {}
+
+pub fn top_up_reserve() -> bool {
+    false
+}
+
 pub fn reap_all() {}

@@ -10,7 +10,9 @@ mod on_demand;
 mod software;
 mod untraced;
 
-pub use native::{Allowance, advice, reap_all, release_core, stop_from_outside};
+pub use native::{
+    Allowance, advice, give_way, reap_all, release_core, stop_from_outside, top_up_reserve,
+};
 pub use untraced::{Ended, run_attached, run_in_place, run_untraced};
 
 use crate::{Error, Interrupt, Memory, Program, Registers, Result};
@@ -29,6 +31,16 @@ pub trait Process: Memory {
 
     /// Runs until a [`Stop`].
     fn resume(&self, how: Resume, interrupt: &Interrupt) -> Result<Stop>;
+
+    /// Whether a copy could run beside this one without slowing it.
+    fn has_spare_core(&self) -> bool {
+        false
+    }
+
+    /// Lets it run on that core. The next [`Process::resume`] waits for it.
+    fn set_going(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// A stopped copy, whose registers are left for the caller to set.
     fn fork(&self) -> Result<Arc<dyn Process>>;
@@ -50,6 +62,11 @@ pub trait Process: Memory {
     fn processor_time(&self) -> Option<Duration>;
 
     fn footprint(&self) -> Footprint;
+
+    /// How much of [`Process::resume`] has gone on copying what it shared with a fork, as far as is known.
+    fn copying_time(&self) -> Duration {
+        Duration::ZERO
+    }
 
     /// Gives `take` each word that the program has written since the last call, with what it holds now.
     /// The first call gives none. Only the software machine sees writes: any other returns false.
@@ -89,9 +106,18 @@ pub enum Resume {
 pub struct Footprint {
     /// Touched for the first time or copied since the process was forked.
     pub faulted: u64,
+    /// About how long that takes.
+    pub fault_cost: Duration,
     pub resident: u64,
     /// What the kernel sets aside for each copy of the process.
     pub charged: u64,
+}
+
+/// The memory that the machine could give without swapping, if it says.
+pub fn available_bytes() -> Option<u64> {
+    let report = std::fs::read_to_string("/proc/meminfo").ok()?;
+    let mut words = report.split_whitespace().skip_while(|&word| word != "MemAvailable:");
+    Some(words.nth(1)?.parse::<u64>().ok()? << 10)
 }
 
 /// A process that is stopped before its first instruction.

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 /// Between looks at the interrupt.
 const SLICE: Span = Span::Blocks(20_000);
+const PAGE_COPY: Duration = Duration::from_nanos(1500);
 
 struct Emulated {
     computer: Mutex<Computer>,
@@ -119,7 +120,7 @@ impl Process for Emulated {
 
     fn footprint(&self) -> Footprint {
         let (resident, faulted) = self.lock().pages();
-        Footprint { faulted, resident, charged: 0 }
+        Footprint { faulted, resident, charged: 0, fault_cost: PAGE_COPY.mul_f64(faulted as f64) }
     }
 
     fn take_writes(&self, take: &mut dyn FnMut(Address, u64)) -> bool {

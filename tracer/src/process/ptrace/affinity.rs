@@ -23,6 +23,8 @@ static ALLOWED: LazyLock<Option<CpuSet>> = LazyLock::new(|| sched_getaffinity(TH
 thread_local! {
     /// The core that this thread is pinned to.
     static CORE: Cell<Option<usize>> = const { Cell::new(None) };
+    /// The cores that this thread keeps to, if it gives way.
+    static OWN_SHARE: Cell<Option<CpuSet>> = const { Cell::new(None) };
     static LAST_REVIEW: Cell<Instant> = Cell::new(Instant::now());
     static IS_CROWDED: Cell<bool> = const { Cell::new(false) };
 }
@@ -31,12 +33,12 @@ thread_local! {
 pub struct Pin(AtomicUsize);
 
 const UNPINNED: usize = usize::MAX;
-/// A new process has whatever its parent had.
-const INHERITED: usize = usize::MAX - 1;
+/// A new process has whatever its parent had, and one that was sent away has any core but ours.
+const UNKNOWN: usize = usize::MAX - 1;
 
 impl Default for Pin {
     fn default() -> Pin {
-        Pin(INHERITED.into())
+        Pin(UNKNOWN.into())
     }
 }
 
@@ -59,10 +61,13 @@ impl Pin {
         run()
     }
 
+    pub fn send_away(&self, pid: Pid) {
+        self.0.store(UNKNOWN, Relaxed);
+        move_elsewhere(pid);
+    }
+
     fn review<T>(&self, pid: Pid, run: impl FnOnce() -> T) -> T {
-        let cores =
-            |set: CpuSet| (0..CpuSet::count()).filter(|&it| set.is_set(it) == Ok(true)).count();
-        IS_CROWDED.set(usage::runnable_tasks() > ALLOWED.map(cores));
+        IS_CROWDED.set(usage::runnable_tasks() > allowed_cores());
         self.release(pid);
         let result = run();
         if IS_CROWDED.get() {
@@ -87,6 +92,24 @@ pub fn release_core() {
     unpin(THIS_THREAD);
 }
 
+pub fn has_spare_core() -> bool {
+    allowed_cores() > Some(1) && !IS_CROWDED.get()
+}
+
+/// Keeps this thread, and whatever it starts, off one core. That is then free for the user's moves, which
+/// stop so often that waiting for a turn on a busy core makes them several times as slow.
+pub fn give_way() {
+    if let Some(mut others) = ALLOWED.filter(|_| allowed_cores() > Some(1)) {
+        let first = (0..CpuSet::count()).find(|&it| others.is_set(it) == Ok(true));
+        OWN_SHARE.set(first.and_then(|core| others.unset(core).ok()).map(|()| others));
+    }
+    release_core();
+}
+
+fn allowed_cores() -> Option<usize> {
+    ALLOWED.map(|set| (0..CpuSet::count()).filter(|&it| set.is_set(it) == Ok(true)).count())
+}
+
 pub fn move_elsewhere(pid: Pid) {
     if let Some(mut others) = *ALLOWED {
         let _ = sched_getcpu()
@@ -108,7 +131,7 @@ fn pin(pid: Pid, core: usize) {
 }
 
 fn unpin(pid: Pid) {
-    if let Some(allowed) = &*ALLOWED {
-        let _ = sched_setaffinity(pid, allowed);
+    if let Some(allowed) = OWN_SHARE.get().or(*ALLOWED) {
+        let _ = sched_setaffinity(pid, &allowed);
     }
 }

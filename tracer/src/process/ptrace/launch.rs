@@ -1,16 +1,16 @@
 //! Starts an executable that the compiler has just made, with or without tracing it.
 
-use super::Tracee;
 use super::nameless::{self, PROGRAM_NAME};
+use super::{Gadgets, Tracee};
 use crate::process::on_demand::OnDemand;
 use crate::process::{Ended, Process};
 use crate::{Error, Program, Result};
-use garter_runtime::abi::SYSCALL_SYMBOL;
+use garter_runtime::abi::{COPY_SYMBOL, SYSCALL_SYMBOL};
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 use nix::sys::ptrace::{self, Options};
 use nix::sys::resource::{Resource, setrlimit};
 use nix::sys::{prctl, signal::Signal};
-use nix::unistd::{Pid, setsid};
+use nix::unistd::{Pid, getppid, setsid};
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::{
@@ -60,34 +60,45 @@ fn cannot_start(cause: io::Error) -> Error {
 /// As [`executable_in_memory`], for a child that dies with us, or when it outlasts `patience`.
 fn child_in_memory(executable: &[u8], patience: Option<Duration>) -> io::Result<(Command, File)> {
     let (mut command, file) = executable_in_memory(executable)?;
+    let parent = Pid::this();
     let prepare = move || {
         if let Some(seconds) = patience.map(|patience| patience.as_secs() + 1) {
             setrlimit(Resource::RLIMIT_CPU, seconds, seconds)?;
         }
-        Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)
+        die_with(parent)
     };
-    // SAFETY: between fork and exec, `prepare` only makes two system calls.
+    // SAFETY: between fork and exec, `prepare` only makes system calls.
     unsafe { command.pre_exec(prepare) };
     Ok((command, file))
+}
+
+/// For a child, between fork and exec. A parent that died before the signal was asked for sends none.
+fn die_with(parent: Pid) -> io::Result<()> {
+    prctl::set_pdeathsig(Signal::SIGKILL)?;
+    if getppid() == parent { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
 }
 
 pub fn launch(program: &Program) -> Result<Arc<dyn Process>> {
     /// Added to the error number from `PTRACE_TRACEME`, to tell it from one from `execve`.
     const FROM_PTRACE: i32 = 1 << 16;
 
-    let gadget = program.symbol(SYSCALL_SYMBOL)?;
+    let gadgets = Gadgets {
+        system_call: program.symbol(SYSCALL_SYMBOL)?,
+        copy: program.symbol(COPY_SYMBOL)?,
+    };
     let on_demand = OnDemand::of(program);
     let (mut command, _file) =
         executable_in_memory(program.executable()).map_err(Error::during("load the program"))?;
     command.env_clear().stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    let prepare = || {
+    let parent = Pid::this();
+    let prepare = move || {
         // Its own session keeps the terminal's signals away. The death signal covers the moment
         // before `PTRACE_O_EXITKILL` is set.
         setsid()?;
-        prctl::set_pdeathsig(Signal::SIGKILL)?;
+        die_with(parent)?;
         ptrace::traceme().map_err(|errno| io::Error::from_raw_os_error(errno as i32 + FROM_PTRACE))
     };
-    // SAFETY: between fork and exec, `prepare` only makes three system calls.
+    // SAFETY: between fork and exec, `prepare` only makes system calls.
     let child = unsafe { command.pre_exec(prepare) }.spawn();
     let child = child.map_err(|cause| match cause.raw_os_error() {
         Some(errno @ FROM_PTRACE..) => {
@@ -96,7 +107,9 @@ pub fn launch(program: &Program) -> Result<Arc<dyn Process>> {
         _ => cannot_start(cause),
     })?;
     let pid = Pid::from_raw(child.id() as i32);
-    let mut tracee = Tracee { pid, pin: Default::default(), gadget, on_demand, segments: [0; 2] };
+    let (pin, is_going, large_pages) = Default::default();
+    let mut tracee =
+        Tracee { pid, pin, is_going, gadgets, on_demand, large_pages, segments: [0; 2] };
     tracee.wait()?;
     let options = Options::PTRACE_O_EXITKILL | Options::PTRACE_O_TRACEFORK;
     ptrace::setoptions(pid, options).map_err(|errno| Error::Refused(errno.into()))?;

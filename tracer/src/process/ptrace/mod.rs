@@ -3,23 +3,27 @@
 mod advice;
 mod affinity;
 mod allowance;
+mod large_pages;
 mod launch;
 mod memory;
 mod nameless;
 mod reaper;
+mod reserve;
 mod usage;
 
 pub use advice::advice;
-pub use affinity::release_core;
+pub use affinity::{give_way, release_core};
 pub use allowance::Allowance;
 pub use launch::{launch, run_attached, run_in_place, run_untraced};
 pub use reaper::reap_all;
+pub use reserve::top_up_reserve;
 
 use super::on_demand::OnDemand;
 use super::{Footprint, Process, ProcessRegisters, Resume, Stop};
 use crate::{Error, Interrupt, Memory, Registers, Result};
 use affinity::Pin;
 use garter_runtime::abi::{Address, Machine};
+use large_pages::LargePages;
 use nix::errno::Errno;
 use nix::libc::{self, user_regs_struct as RawRegisters};
 use nix::sys::ptrace;
@@ -28,18 +32,28 @@ use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::time::{ClockId, clock_getcpuclockid};
 use nix::unistd::Pid;
 use std::io;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 /// A stopped child process, which is killed when this is dropped.
 struct Tracee {
     pid: Pid,
     pin: Pin,
-    /// The address of `syscall; int3`.
-    gadget: Address,
+    /// Whether it is running, with nobody waiting for it yet.
+    is_going: AtomicBool,
+    gadgets: Gadgets,
     on_demand: OnDemand,
+    large_pages: Mutex<LargePages>,
     /// `cs` and `ss`, which never change, but have to be set with the other registers.
     segments: [u64; 2],
+}
+
+/// Single instructions that the runtime has for the tracer's use, each followed by `int3`.
+#[derive(Clone, Copy)]
+struct Gadgets {
+    system_call: Address,
+    copy: Address,
 }
 
 /// It may have stopped by itself meanwhile, which is as good.
@@ -84,15 +98,18 @@ impl Process for Tracee {
             self.on_demand.signal_frame(rsp).try_for_each(|it| self.ensure_mapped(it).map(drop))?;
         }
         loop {
-            let status = self.pin.take_turn(self.pid, || {
+            let wait = || interrupt.while_running(self.pid.as_raw(), || self.wait());
+            let run = || {
                 match how {
                     Resume::Freely => ptrace::cont(self.pid, None),
                     Resume::OneInstruction => ptrace::step(self.pid, None),
                     Resume::WithFault => ptrace::cont(self.pid, Signal::SIGSEGV),
                 }
                 .map_err(Error::during("resume the program"))?;
-                interrupt.while_running(self.pid.as_raw(), || self.wait())
-            })?;
+                wait()
+            };
+            let is_going = self.is_going.swap(false, Relaxed);
+            let status = if is_going { wait() } else { self.pin.take_turn(self.pid, run) }?;
             if let Resume::WithFault = how {
                 how = Resume::Freely;
             }
@@ -111,11 +128,23 @@ impl Process for Tracee {
         }
     }
 
+    fn has_spare_core(&self) -> bool {
+        affinity::has_spare_core()
+    }
+
+    fn set_going(&self) -> Result<()> {
+        self.pin.send_away(self.pid);
+        self.is_going.store(true, Relaxed);
+        ptrace::cont(self.pid, None).map_err(Error::during("resume the program"))
+    }
+
     fn fork(&self) -> Result<Arc<dyn Process>> {
         // `CLONE_PARENT` makes the copy our own child, so that we can reap it.
         let flags = (libc::CLONE_PARENT | libc::SIGCHLD) as u64;
+        let large_pages = Mutex::new(self.share_large_pages()?);
         let pid = self.system_call("make a checkpoint", libc::SYS_clone, [flags, 0, 0, 0, 0, 0])?;
-        let copy = Tracee { pid: Pid::from_raw(pid as i32), pin: Pin::default(), ..*self };
+        let (pin, is_going) = Default::default();
+        let copy = Tracee { pid: Pid::from_raw(pid as i32), pin, is_going, large_pages, ..*self };
         copy.wait()?;
         Ok(Arc::new(copy))
     }
@@ -138,10 +167,8 @@ impl Process for Tracee {
         }
         let (bytes, is_writable) = self.on_demand.mapping_for(address);
         let access = libc::PROT_READ | if is_writable { libc::PROT_WRITE } else { 0 };
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_FIXED | libc::MAP_NORESERVE;
-        let (start, count) = (bytes.start.0, bytes.end.0.wrapping_sub(bytes.start.0));
-        let arguments = [start, count, access as u64, flags as u64, u64::MAX, 0];
-        self.system_call("give the program more memory", libc::SYS_mmap, arguments).map(|_| true)
+        let count = bytes.end.0.wrapping_sub(bytes.start.0);
+        self.map(bytes.start, count, access as u64).map(|()| true)
     }
 
     fn is_alive(&self) -> bool {
@@ -157,7 +184,11 @@ impl Process for Tracee {
     }
 
     fn footprint(&self) -> Footprint {
-        usage::footprint(self.pid)
+        self.large_pages().added_to(usage::footprint(self.pid))
+    }
+
+    fn copying_time(&self) -> Duration {
+        self.large_pages().copying_time
     }
 }
 
@@ -181,22 +212,45 @@ impl Tracee {
         let signal = ptrace::getsiginfo(self.pid).map_err(Error::during("examine a fault"))?;
         // SAFETY: the field is plain bytes whatever the signal, and is used only as a number.
         let address = Address(unsafe { signal.si_addr() } as u64);
-        Ok(self.on_demand.has(address) && self.ensure_mapped(address)?)
+        Ok(self.own_large_page(address)?
+            || (self.on_demand.has(address) && self.ensure_mapped(address)?))
     }
 
-    /// Has the process make the call, and leaves its registers as they were.
+    fn map(&self, start: Address, bytes: u64, access: u64) -> Result<()> {
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_FIXED | libc::MAP_NORESERVE;
+        let arguments = [start.0, bytes, access, flags as u64, u64::MAX, 0];
+        self.system_call("give the program more memory", libc::SYS_mmap, arguments).map(drop)
+    }
+
+    /// Has the process make the call.
     fn system_call(&self, action: &'static str, number: i64, arguments: [u64; 6]) -> Result<u64> {
-        let ([rdi, rsi, rdx, r10, r8, r9], before) = (arguments, self.raw_registers()?);
-        let (rip, rax) = (self.gadget.0, number as u64);
-        self.set_raw_registers(RawRegisters { rip, rax, rdi, rsi, rdx, r10, r8, r9, ..before })?;
-        let uninterrupted = Interrupt::default();
-        while self.resume(Resume::Freely, &uninterrupted)? == Stop::Forked {}
-        let result = self.raw_registers()?.rax;
-        self.set_raw_registers(before)?;
+        let [rdi, rsi, rdx, r10, r8, r9] = arguments;
+        let (rip, rax) = (self.gadgets.system_call.0, number as u64);
+        let result = self.run_gadget(|before| RawRegisters {
+            rip,
+            rax,
+            rdi,
+            rsi,
+            rdx,
+            r10,
+            r8,
+            r9,
+            ..before
+        })?;
         match result as i64 {
             errno @ -4095..0 => Err(Error::during(action)(Errno::from_raw(-errno as i32))),
             _ => Ok(result),
         }
+    }
+
+    /// Returns `rax`, and leaves the registers as they were.
+    fn run_gadget(&self, prepare: impl FnOnce(RawRegisters) -> RawRegisters) -> Result<u64> {
+        let (before, uninterrupted) = (self.raw_registers()?, Interrupt::default());
+        self.set_raw_registers(prepare(before))?;
+        while self.resume(Resume::Freely, &uninterrupted)? == Stop::Forked {}
+        let result = self.raw_registers()?.rax;
+        self.set_raw_registers(before)?;
+        Ok(result)
     }
 
     fn wait(&self) -> Result<WaitStatus> {
