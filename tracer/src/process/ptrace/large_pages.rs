@@ -33,7 +33,11 @@ impl LargePages {
     /// The kernel counts none of this.
     pub fn added_to(&self, small: Footprint) -> Footprint {
         let faulted = small.faulted + u64::from(self.copies) * LARGE_PAGE_BYTES / PAGE_BYTES;
-        Footprint { faulted, fault_cost: small.fault_cost + USUAL_COPY * self.copies, ..small }
+        // Where writable memory is charged for, so is what has only been made read-only for now.
+        let read_only = self.read_only.len() as u64 * LARGE_PAGE_BYTES / PAGE_BYTES;
+        let charged = small.charged + if small.charged > 0 { read_only } else { 0 };
+        let fault_cost = small.fault_cost + USUAL_COPY * self.copies;
+        Footprint { faulted, charged, fault_cost, ..small }
     }
 }
 
